@@ -1,0 +1,3 @@
+from dual_bridge.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The one Chat interface, and the kinds of chat behind it."""

@@ -1,0 +1,126 @@
+"""The one interface of a chat, be it a tab or an API."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from trio.abc import ReceiveChannel
+
+from dual_bridge.core.status import ChatStatus
+from dual_bridge.core.turn import Answer, Exchange, Outcome, Turn
+
+# Records `sent` and looks at Stop once more. If it raises, nothing is sent.
+Commit = Callable[[], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationRef:
+    """A tab goes to `url`; an API, which remembers nothing, is given `exchanges`."""
+
+    url: str | None = None
+    exchanges: tuple[Exchange, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class StatusChanged:
+    status: ChatStatus
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """The site has the prompt, and has answered this much (at first, nothing).
+
+    Already throttled to the screen's rate. One may still be in the channel when `send` returns.
+    """
+
+    turn_id: str
+    answer: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class TypedInTab:
+    """A turn that the person began in the tab. `Preview`s and one `TabTurnEnded` follow.
+
+    `joined` marks one that was already under way when we first saw it; it is never relayed.
+    """
+
+    turn_id: str
+    prompt: str
+    joined: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class TabTurnEnded:
+    turn_id: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Switched:
+    """The person opened another conversation in the tab. Not sent for `Chat.open`."""
+
+    url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """What the open conversation already holds: after attaching, `Switched` or `Chat.open`."""
+
+    url: str | None
+    exchanges: tuple[Exchange, ...]
+
+
+ChatUpdate = StatusChanged | Preview | TypedInTab | TabTurnEnded | Switched | Transcript
+
+
+class Chat(Protocol):
+    """All but `send` and `stop` raise BridgeError on failure; all may be cancelled."""
+
+    @property
+    def updates(self) -> ReceiveChannel[ChatUpdate]: ...
+
+    @property
+    def status(self) -> ChatStatus:
+        """As of now; the channel may lag behind it."""
+
+    async def run(self) -> None:
+        """Own the chat's background work until cancelled. The other calls need it running."""
+
+    async def open(self, conversation: ConversationRef | None) -> None:
+        """Go to a conversation, or with None to a fresh one. CONVERSATION_GONE if it is."""
+
+    async def send(self, turn: Turn, commit: Commit) -> Outcome:
+        """Send once and wait for the end, under the chat's own timeouts; one at a time.
+
+        A failure is an outcome, and is `failed` unless `commit` has returned. Only what `commit`
+        raises passes through. To stop, cancel this call and then call `stop`.
+        """
+
+    async def stop(self) -> None:
+        """Halt whatever the site is generating. Never waits long on a hung tab."""
+
+
+@runtime_checkable
+class TabChat(Chat, Protocol):
+    """What only a chat in a browser tab can do."""
+
+    async def use_tab(self, tab_id: str) -> None: ...
+
+    async def show(self) -> None: ...
+
+    async def reload(self) -> None: ...
+
+    async def reread(self, turn: Turn) -> Outcome:
+        """Read this turn's answer from the page, sending nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Which tab a chat takes: one of the person's (`tab_id`, else the first free), or its own.
+
+    Own tabs open in the background, in a window of their own, and close with the chat unless kept.
+    """
+
+    own_tab: bool = False
+    keep: bool = False
+    tab_id: str | None = None

@@ -1,0 +1,1 @@
+"""The browser, over the DevTools Protocol."""

@@ -1,0 +1,60 @@
+"""The `dual-bridge` program: finds the commands, and turns errors into exit statuses."""
+
+import importlib
+import io
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from dual_bridge import __version__
+from dual_bridge.cli import commands
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dual-bridge {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Two AI chats from your own Chrome, side by side in one terminal, with a relay between them.
+
+    Try it with no account: dual-bridge tui --demo
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,  # Rich's import would double the time of --help
+        pretty_exceptions_enable=False,  # its tracebacks can show chat text
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        build_app()(prog_name="dual-bridge")
+    except Exception as error:
+        from dual_bridge.core.phrase import BridgeError, UsageError
+        from dual_bridge.core.plain import printable
+
+        if not isinstance(error, BridgeError):
+            raise
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

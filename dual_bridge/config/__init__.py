@@ -1,0 +1,1 @@
+"""Settings, folders, logs and the files that people supply."""

@@ -1,0 +1,76 @@
+"""Every setting and its default."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from dual_bridge.core.limits import RELAY_HARD_CAP
+from dual_bridge.core.model import Frozen
+
+
+class BrowserSettings(Frozen):
+    cdp: int | str = Field(9222, description="The debugging port on 127.0.0.1, or its URL.")
+    path: str | None = Field(None, description="The browser to start; else the first found.")
+    flags: tuple[str, ...] = Field((), description="Extra flags for it.")
+
+
+class RelaySettings(Frozen):
+    consent: bool = Field(False, description="Answers may pass from one provider to another.")
+    debounce_ms: int = Field(800, ge=0, le=600_000, description="The wait before a forward.")
+    max_iterations: int = Field(10, ge=1, le=RELAY_HARD_CAP, description="Forwards, both ways.")
+    stop_phrase: str = Field("", description="An answer that holds it ends the relay.")
+    stop_on_repeat: bool = Field(True, description="End when the answers keep nearly repeating.")
+
+
+class Timeouts(Frozen):
+    connect_s: float = Field(30, gt=0, description="For the browser, and for a tab to be ready.")
+    injection_s: float = Field(
+        15, gt=0, description="To fill and send, and for the site's request."
+    )
+    generation_s: float = Field(300, gt=0, description="Without a sign of life from the site.")
+    turn_s: float = Field(3600, gt=0, description="For one answer in all.")
+    resume_s: float = Field(5, gt=0, description="For the page to resume a broken stream.")
+
+
+class HistorySettings(Frozen):
+    enabled: bool = Field(True, description="Store turns.")
+    keep_days: int = Field(0, ge=0, description="Delete older conversations; 0 keeps all.")
+
+
+class UiSettings(Frozen):
+    language: Literal["auto", "en", "ru"] = Field("auto", description="auto follows the locale.")
+    theme: Literal["dark", "light"] = Field("dark", description="The colours.")
+    bell: bool = Field(False, description="Ring after a long answer and at a relay's end.")
+    updates_per_second: int = Field(10, ge=1, le=60, description="Screen updates per window.")
+
+
+class LogSettings(Frozen):
+    level: Literal["debug", "info", "warning", "error"] = Field("info", description="How much.")
+    chat_text: bool = Field(False, description="Also log prompts and answers.")
+
+
+class ApiSettings(Frozen):
+    """One endpoint. A preset's name fills in what is left out."""
+
+    base_url: str | None = Field(None, description="An OpenAI-compatible address, with /v1.")
+    model: str | None = Field(None, description="The model to ask.")
+    region: str | None = Field(None, description="Model Studio's region.")
+    workspace: str | None = Field(None, description="Model Studio's workspace id.")
+    key_env: str | None = Field(None, description="The environment variable with the key.")
+    max_tokens: int | None = Field(None, gt=0, description="The longest answer.")
+    thinking: bool | None = Field(None, description="Model Studio's enable_thinking.")
+
+
+class Settings(Frozen):
+    windows: tuple[str, ...] = Field(
+        ("qwen", "chatgpt"), description="The site or API endpoint of window 1 and window 2."
+    )
+    browser: BrowserSettings = Field(default_factory=BrowserSettings)
+    relay: RelaySettings = Field(default_factory=RelaySettings)
+    timeouts: Timeouts = Field(default_factory=Timeouts)
+    history: HistorySettings = Field(default_factory=HistorySettings)
+    ui: UiSettings = Field(default_factory=UiSettings)
+    log: LogSettings = Field(default_factory=LogSettings)
+    keys: dict[str, str] = Field(default_factory=dict, description="Keys by action.")
+    sites: dict[str, dict[str, Any]] = Field(default_factory=dict, description="Profile keys.")
+    apis: dict[str, ApiSettings] = Field(default_factory=dict)

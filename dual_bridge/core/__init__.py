@@ -1,0 +1,1 @@
+"""The product's vocabulary and rules. No I/O; time is passed in."""

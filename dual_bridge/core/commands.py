@@ -1,0 +1,117 @@
+"""What a front end can ask of the engine.
+
+Each is answered by `Accepted`, `ConsentRequired` or `Error`, bearing its id as `command_id`.
+"""
+
+from typing import Literal
+
+from pydantic import Field
+
+from dual_bridge.core.envelope import Envelope
+from dual_bridge.core.turn import Source
+
+Direction = Literal["both", "1to2", "2to1"]
+
+
+class Command(Envelope):
+    source: Source = Source.USER_UI
+
+
+class SendPrompt(Command):
+    """The prefix is already taken off. If any target is not ready, nothing is sent."""
+
+    type: Literal["SEND_PROMPT"] = "SEND_PROMPT"
+    targets: tuple[int, ...]
+    text: str
+
+
+class RequestStatus(Command):
+    type: Literal["REQUEST_STATUS"] = "REQUEST_STATUS"
+
+
+class StopGeneration(Command):
+    type: Literal["STOP_GENERATION"] = "STOP_GENERATION"
+
+
+class AssignWindow(Command):
+    """Give a window another tab (`tab_id`), or another site or API endpoint (`site`)."""
+
+    type: Literal["ASSIGN_WINDOW"] = "ASSIGN_WINDOW"
+    window: int
+    tab_id: str | None = None
+
+
+class StartBrowser(Command):
+    type: Literal["START_BROWSER"] = "START_BROWSER"
+
+
+class ShowTab(Command):
+    type: Literal["SHOW_TAB"] = "SHOW_TAB"
+    window: int
+
+
+class ReloadTab(Command):
+    type: Literal["RELOAD_TAB"] = "RELOAD_TAB"
+    window: int
+
+
+class OpenConversation(Command):
+    """Resume the stored `conversation_id`, or with none start fresh chats in every window."""
+
+    type: Literal["OPEN_CONVERSATION"] = "OPEN_CONVERSATION"
+
+
+class ActOnTurn(Command):
+    """Send its prompt anew, read its answer from the tab again, or take it as it stands."""
+
+    type: Literal["ACT_ON_TURN"] = "ACT_ON_TURN"
+    turn_id: str
+    action: Literal["retry", "reread", "accept"]
+
+
+class ChangeSettings(Command):
+    """Apply and remember settings, by dotted key: `{"relay.consent": True}`."""
+
+    type: Literal["CHANGE_SETTINGS"] = "CHANGE_SETTINGS"
+    changes: dict[str, bool | int | float | str | list[str]]
+
+
+class SetRelay(Command):
+    """Fields left as None stay as they are."""
+
+    type: Literal["SET_RELAY"] = "SET_RELAY"
+    on: bool | None = None
+    paused: bool | None = None
+    step_mode: bool | None = None
+    direction: Direction | None = None
+
+
+class ResolveForward(Command):
+    """In step mode: send the held forward (as `text`, if edited), or skip it."""
+
+    type: Literal["RESOLVE_FORWARD"] = "RESOLVE_FORWARD"
+    forward_id: str
+    skip: bool = False
+    text: str | None = None
+
+
+class AddRelayNote(Command):
+    """Join the next forward to each target, marked as the person's."""
+
+    type: Literal["ADD_RELAY_NOTE"] = "ADD_RELAY_NOTE"
+    targets: tuple[int, ...]
+    text: str
+
+
+class CarryOn(Command):
+    """Go on from where a relay or recipe halted; at the limit, grant more forwards."""
+
+    type: Literal["CARRY_ON"] = "CARRY_ON"
+
+
+class RunRecipe(Command):
+    type: Literal["RUN_RECIPE"] = "RUN_RECIPE"
+    recipe: str
+    text: str
+    variables: dict[str, str] = Field(default_factory=dict)
+    fresh: bool = True

@@ -1,0 +1,1 @@
+"""The wording of every remark that is not an error, a module per area."""

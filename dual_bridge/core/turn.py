@@ -1,0 +1,126 @@
+"""A turn: one prompt to one chat, and its answer.
+
+Invariants: an end state is final; SENT is recorded before the click; nothing leads back to
+QUEUED or PREPARING, so nothing can be sent twice.
+"""
+
+from enum import StrEnum
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from dual_bridge.core.model import Frozen, new_id
+from dual_bridge.core.phrase import Note, Problem
+
+
+class Source(StrEnum):
+    USER_UI = "user-ui"
+    USER_CHAT_TAB = "user-chat-tab"
+    RELAY = "relay"
+    SYSTEM = "system"
+
+
+class TurnState(StrEnum):
+    QUEUED = "queued"
+    PREPARING = "preparing"
+    SENT = "sent"
+    GENERATING = "generating"
+    COMPLETED = "completed"
+    STOPPED = "stopped"
+    INCOMPLETE = "incomplete"
+    UNCERTAIN = "uncertain"
+    FAILED = "failed"
+
+    @property
+    def ended(self) -> bool:
+        return self not in _NEXT
+
+
+_S = TurnState
+_ENDS = {_S.COMPLETED, _S.STOPPED, _S.INCOMPLETE, _S.UNCERTAIN, _S.FAILED}
+_NEXT: dict[TurnState, set[TurnState]] = {
+    _S.QUEUED: {_S.PREPARING, _S.STOPPED, _S.FAILED},
+    _S.PREPARING: {_S.SENT, _S.STOPPED, _S.FAILED},
+    _S.SENT: {_S.GENERATING, *_ENDS},
+    _S.GENERATING: {_S.GENERATING, *_ENDS},
+}
+
+Capture = Literal["network", "dom", "api"]
+
+
+class Usage(Frozen):
+    input_tokens: int
+    output_tokens: int
+
+
+class Answer(Frozen):
+    """What a chat has said so far. As a preview it may still be rewritten."""
+
+    text: str = ""
+    reasoning: str = ""
+    model: str | None = None
+    capture: Capture = "network"
+
+
+class Outcome(Answer):
+    """How a turn ended. `confirmed` means that the site's own end marker was seen."""
+
+    state: TurnState
+    confirmed: bool = False
+    notes: tuple[Note, ...] = ()
+    error: Problem | None = None
+    usage: Usage | None = None
+
+
+class Exchange(Frozen):
+    """A prompt and its answer that a conversation already holds."""
+
+    prompt: str
+    text: str
+
+
+class Turn(Outcome):
+    id: str = Field(default_factory=new_id)
+    conversation_id: str
+    run_id: str | None = None
+    step: str | None = None
+    window: int
+    site: str
+    source: Source
+    iteration: int = 0
+    auto_relay: bool = False
+    prompt: str
+    state: TurnState = TurnState.QUEUED
+    url: str | None = None
+    created_at: float
+    sent_at: float | None = None
+    first_text_at: float | None = None
+    ended_at: float | None = None
+
+    def advance(self, state: TurnState, **changes: Any) -> Self:
+        if state not in _NEXT.get(self.state, ()):
+            raise ValueError(f"a turn cannot go from {self.state} to {state}")
+        return self.model_copy(update={**changes, "state": state})
+
+    def end(self, outcome: Outcome, now: float) -> Self:
+        fields = {name: getattr(outcome, name) for name in Outcome.model_fields}
+        return self.advance(**fields, ended_at=now)
+
+
+def contract_line(outcome: Outcome, *, window: int, site: str, iteration: int) -> dict[str, Any]:
+    """The public JSON line of a turn."""
+    error = outcome.error
+    return {
+        "window": window,
+        "site": site,
+        "state": outcome.state.value,
+        "text": outcome.text,
+        "reasoning": outcome.reasoning,
+        "capture": outcome.capture,
+        "confirmed": outcome.confirmed,
+        "iteration": iteration,
+        "model": outcome.model,
+        "notes": [note.message for note in outcome.notes],
+        "error": error
+        and {"code": error.code, "message": error.message, "retryable": error.retryable},
+    }

@@ -1,0 +1,119 @@
+"""What the bridge knows of a site's pages. Every key can be overridden in config.toml."""
+
+import re
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dual_bridge.core.model import Frozen
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def origin_of(url: str) -> str | None:
+    """The web origin of a URL, as a browser writes it; None for anything but http(s)."""
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in _DEFAULT_PORTS or not host:
+        return None
+    host = f"[{host}]" if ":" in host else host
+    suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
+    return f"{parts.scheme}://{host}{suffix}"
+
+
+def _web_url(url: str) -> str:
+    if origin_of(url) is None:
+        raise ValueError('an http or https address, such as "http://127.0.0.1:8001"')
+    return url
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f'a regular expression, such as "/c/[0-9a-f-]+" ({error})') from error
+    return text
+
+
+_one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+WebUrl = Annotated[str, AfterValidator(_web_url)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Selectors = Annotated[tuple[str, ...], _one_or_many]
+FillMethod = Literal["value", "paragraphs", "literal", "paste", "insert"]
+
+
+class Profile(Frozen):
+    name: str
+    title: str
+    url: WebUrl = Field(description="Where a new chat starts. Its origin identifies the tab.")
+    other_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
+        (), description="More origins of the same site. Overriding `url` drops the shipped ones."
+    )
+    conversation_path: Pattern | None = Field(
+        None, description="Matches the whole path of a conversation's lasting URL."
+    )
+    login_path: Pattern | None = Field(
+        None, description="Matches the start of a login page's path."
+    )
+    guests: bool = Field(False, description="Whether the site answers without a login.")
+    max_prompt_chars: int | None = Field(None, gt=0, description="The site's own limit.")
+    api: str | None = Field(None, description="The API endpoint to offer in place of the tab.")
+    evidence: str = Field("defined in config.toml", description="What the profile rests on.")
+
+    capture: Literal["network", "dom"] = Field(
+        "dom", description="Read answers from the stream (needs a decoder), or from the page."
+    )
+    turn_requests: Selectors = Field(
+        (), description="Path patterns (`*` is a wildcard) of the request that streams an answer."
+    )
+
+    fill: Annotated[tuple[FillMethod, ...], _one_or_many] = Field(
+        ("value", "paragraphs", "insert", "paste"),
+        min_length=1,
+        description="Ways to fill the composer, tried in order.",
+    )
+    enter_sends: bool = Field(True, description="Whether Enter may stand in for a missing Send.")
+
+    composer: Selectors = Field((), description="The message box.")
+    send: Selectors = Field((), description="The Send button.")
+    stop: Selectors = Field((), description="The Stop button.")
+    ignore: Selectors = Field((), description="Decoys and voice buttons, and all inside them.")
+    attachment: Selectors = Field((), description="A file waiting in the composer.")
+    logged_out: Selectors = Field((), description="Shown only without a login.")
+    challenge: Selectors = Field((), description="A human check.")
+    choice: Selectors = Field((), description="The site waits for a choice between two answers.")
+
+    prompt: Selectors = Field((), description="One message of the person's.")
+    answer: Selectors = Field((), description="One message of the model's.")
+    answer_text: Selectors = Field((), description="Its text, inside `answer`; else all of it.")
+    reasoning: Selectors = Field((), description="Its reasoning, inside `answer`.")
+    not_text: Selectors = Field((), description="Parts of a message that are not its text.")
+    done: Selectors = Field(
+        (), description="Marks an answer as finished: on it, inside it, or around it alone."
+    )
+    busy: Selectors = Field((), description="Marks the page as still answering.")
+    answer_error: Selectors = Field((), description="An error shown in place of an answer.")
+    quiet_s: float = Field(
+        2.0, gt=0, description="With no `done`: how long an idle page counts as an unconfirmed end."
+    )
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(origin_of, (self.url, *self.other_origins))))
+
+    def owns(self, url: str) -> bool:
+        return origin_of(url) in self.origins
+
+    def lasting_url(self, url: str) -> str | None:
+        """The address of the conversation at `url`; None for a new or still temporary one."""
+        if not self.conversation_path or not self.owns(url):
+            return None
+        path = urlsplit(url).path.rstrip("/")
+        return f"{origin_of(url)}{path}" if re.fullmatch(self.conversation_path, path) else None
+
+    def is_login_page(self, url: str) -> bool:
+        return bool(self.login_path and re.match(self.login_path, urlsplit(url).path))

@@ -1,0 +1,1 @@
+"""Incremental framing and patch formats. No I/O."""

@@ -1,0 +1,1 @@
+"""Mock chat sites: their pages and their server."""

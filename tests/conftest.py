@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from dual_bridge.i18n import set_language
+
+# Speed is the benchmarks' business: a busy machine must not fail a property.
+settings.register_profile("suite", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("suite")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keep every test away from the person's settings, history, keys and language."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("DUAL_BRIDGE_HOME", str(folder))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("LANGUAGE", "en")
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "DASHSCOPE_", "DUAL_BRIDGE_TOKEN", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    set_language("en")
+    return folder
