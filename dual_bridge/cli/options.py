@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,3 +22,10 @@ Demo = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothing else.")]
 NoHistory = Annotated[bool, typer.Option("--no-history", help="Store nothing.")]
+Files = Annotated[
+    list[Path] | None,
+    typer.Option("--file", metavar="FILE", help="Attach a text file; may be repeated."),
+]
+Yes = Annotated[
+    bool, typer.Option("--yes", help="Agree that answers pass from one provider to another.")
+]

@@ -27,7 +27,20 @@ class Paths:
 
     @property
     def config_file(self) -> Path:
-        return self.config_dir / "config.toml"
+        usual = self.config_dir / "config.toml"
+        if os.path.lexists(usual) or not os.path.isdir(self.config_dir):  # noqa: PTH112
+            return usual
+        spelt_otherwise = (f for f in self.config_dir.glob("*") if f.name.lower() == usual.name)
+        return min(spelt_otherwise, default=usual)
+
+    @property
+    def has_config_file(self) -> bool:
+        """A broken link counts: the settings behind it must not be ignored silently."""
+        return os.path.lexists(self.config_file)
+
+    @property
+    def log_file(self) -> Path:
+        return self.log_dir / "bridge.log"
 
     @property
     def recipes_dir(self) -> Path:

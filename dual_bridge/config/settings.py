@@ -1,15 +1,39 @@
 """Every setting and its default."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
+from dual_bridge.i18n import _
+
+
+def debugging_address(value: object) -> int | str:
+    """A port, or a URL with its scheme."""
+    text = str(value).strip()
+    try:
+        if text.isdecimal() and 0 < int(text) < 65536:
+            return int(text)
+        url = text if "://" in text else f"http://{text}"
+        parts = urlsplit(url)
+        has_port = parts.port or (url == text and parts.port is None)
+        if parts.scheme in ("http", "https", "ws", "wss") and parts.hostname and has_port:
+            return url
+    except ValueError:
+        pass
+    raise ValueError(_('a port such as 9222, or a URL such as "http://127.0.0.1:9222"'))
+
+
+def _lower_case(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip().lower() for name in names)
 
 
 class BrowserSettings(Frozen):
-    cdp: int | str = Field(9222, description="The debugging port on 127.0.0.1, or its URL.")
+    cdp: Annotated[int | str, BeforeValidator(debugging_address)] = Field(
+        9222, description="The debugging port on 127.0.0.1, or its URL."
+    )
     path: str | None = Field(None, description="The browser to start; else the first found.")
     flags: tuple[str, ...] = Field((), description="Extra flags for it.")
 
@@ -62,7 +86,7 @@ class ApiSettings(Frozen):
 
 
 class Settings(Frozen):
-    windows: tuple[str, ...] = Field(
+    windows: Annotated[tuple[str, ...], AfterValidator(_lower_case)] = Field(
         ("qwen", "chatgpt"), description="The site or API endpoint of window 1 and window 2."
     )
     browser: BrowserSettings = Field(default_factory=BrowserSettings)

@@ -1,0 +1,105 @@
+"""The log file: rotating, for its owner only, and shared by every running bridge.
+
+`logging.getLogger("bridge.relay")` prints as `[bridge:relay]`, and any error as `[bridge:error]`.
+"""
+
+import contextlib
+import logging
+import os
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dual_bridge.config.atomic import private_dir
+from dual_bridge.config.config import Config
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.plain import printable
+
+MAX_BYTES = 2_000_000
+BACKUPS = 3
+
+_root = logging.getLogger("bridge")
+_root.addHandler(logging.NullHandler())  # or Python would print warnings over the screen
+_show_chat_text = False
+
+
+def chat_text(text: str) -> str:
+    """What the log may say of a prompt or an answer."""
+    return repr(text) if _show_chat_text else f"<{len(text)} characters>"
+
+
+class _Format(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        failed = record.levelno >= logging.ERROR and record.name != "bridge.invalid"
+        prefix = "bridge:error" if failed else record.name.replace(".", ":", 1)
+        text = record.getMessage()
+        if record.exc_info and record.exc_info[1]:
+            text += "\n" + self.formatException(record.exc_info)
+        # Indented, so that foreign text cannot pass for a line of its own.
+        text = printable(text).replace("\n", "\n    ")
+        return f"{self.formatTime(record)} {record.process} [{prefix}] {text}\n"
+
+    def formatException(self, ei: Any) -> str:
+        return super().formatException(ei) if _show_chat_text else _without_messages(ei[1])
+
+
+def _without_messages(error: BaseException, depth: int = 0) -> str:
+    """A traceback with the types alone: an exception's message may quote what it choked on."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    code = f": {error.problem.code}" if isinstance(error, BridgeError) else ""
+    inner = error.exceptions if isinstance(error, BaseExceptionGroup) else [error.__cause__]
+    causes = [_without_messages(cause, depth + 1) for cause in inner if cause and depth < 8]
+    return "\n".join([*causes, f"{frames}{type(error).__name__}{code}"])
+
+
+class SharedFile(logging.Handler):
+    """Opens the file for each line, so no process keeps writing to one that was rotated away."""
+
+    def __init__(self, path: Path, max_bytes: int = MAX_BYTES) -> None:
+        super().__init__()
+        self.setFormatter(_Format())
+        self._path = path
+        self._max_bytes = max_bytes
+
+    def emit(self, record: logging.LogRecord) -> None:
+        line = self.format(record).encode()
+        # A full disk must not end a turn for the sake of its log line.
+        with contextlib.suppress(OSError):
+            with open(self._path, "ab", buffering=0, opener=_owner_only) as file:
+                file.write(line)
+                size = file.tell()
+            if size > self._max_bytes:
+                self._rotate()
+
+    def _rotate(self) -> None:
+        from filelock import FileLock
+
+        with FileLock(self._path.with_name(".log.lock"), timeout=0):
+            if self._path.stat().st_size <= self._max_bytes:
+                return  # another process has just done it
+            files = [self._path, *(Path(f"{self._path}.{n + 1}") for n in range(BACKUPS))]
+            for number in reversed(range(BACKUPS)):
+                if files[number].exists():
+                    files[number].replace(files[number + 1])
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+@contextlib.contextmanager
+def start_logs(config: Config) -> Iterator[None]:
+    global _show_chat_text
+    with contextlib.suppress(BridgeError):
+        private_dir(config.paths.log_dir)
+    handler, level = SharedFile(config.paths.log_file), _root.level
+    _show_chat_text = config.settings.log.chat_text
+    _root.setLevel(config.settings.log.level.upper())
+    _root.addHandler(handler)
+    try:
+        yield
+    finally:
+        _root.removeHandler(handler)
+        _root.setLevel(level)
+        _show_chat_text = False

@@ -1,0 +1,63 @@
+"""Remembering settings in config.toml, and leaving the rest of the file as its owner wrote it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dual_bridge.config.atomic import private_dir, write_failed, write_private
+from dual_bridge.config.check import same_key
+from dual_bridge.config.config import Config
+from dual_bridge.config.encoding import decode
+from dual_bridge.config.load import config_of, split_key, with_changes
+from dual_bridge.config.paths import Paths
+from dual_bridge.config.textfile import decode_text, parse_toml, read_bytes
+from dual_bridge.config.windows import check_windows
+from dual_bridge.core.errors import config as errors
+from dual_bridge.core.phrase import BridgeError
+
+_LOCK_WAIT_S = 10
+
+
+def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
+    """Apply and store changes by dotted key. The run's own flags stay out of the file."""
+    from filelock import FileLock, Timeout
+
+    changed = with_changes(config, changes)
+    if "windows" in changes:
+        check_windows(changed, "windows")
+    file = config.paths.config_file
+    try:
+        with FileLock(private_dir(file.parent) / ".config.lock", timeout=_LOCK_WAIT_S):
+            write_private(file, _edited(config.paths, changes))
+    except Timeout as error:
+        raise BridgeError(errors.SETTINGS_BUSY(file=str(file))) from error
+    except OSError as error:
+        raise write_failed(file, error) from error
+    return changed
+
+
+def _edited(paths: Paths, changes: Mapping[str, object]) -> str:
+    import tomlkit
+
+    name = str(paths.config_file)
+    data = read_bytes(paths.config_file) if paths.has_config_file else b""
+    text = decode_text(data, name)
+    config_of(parse_toml(text, name), paths)  # a wrong file is its owner's to mend
+    document = tomlkit.parse(text)
+    for dotted, value in changes.items():
+        _set(document, split_key(dotted), list(value) if isinstance(value, tuple) else value)
+    text = tomlkit.dumps(document)
+    config_of(parse_toml(text, name), paths)
+    return text.replace("\n", "\r\n") if "\r\n" in decode(data, name)[0] else text
+
+
+def _set(table: Any, path: list[str], value: object) -> None:
+    key = next((known for known in table if known.lower() == path[0]), None)
+    key = key or next((known for known in table if same_key(known) == path[0]), path[0])
+    if key in table and len(path) > 1:
+        _set(table[key], path[1:], value)
+    elif value is None:
+        table.pop(key, None)
+    else:
+        for inner in reversed(path[1:]):
+            value = {inner: value}
+        table[key] = value
