@@ -73,6 +73,30 @@ class LogSettings(Frozen):
     chat_text: bool = Field(False, description="Also log prompts and answers.")
 
 
+class ServeSettings(Frozen):
+    port: int = Field(8765, ge=0, le=65535, description="On 127.0.0.1; 0 takes any free one.")
+    queue: int = Field(8, ge=1, le=1000, description="Requests that may wait per site.")
+    history: bool = Field(False, description="Store served turns.")
+    ignore_sampling: bool = Field(False, description="Ignore sampling options; else refuse them.")
+    context_openings: tuple[str, ...] = Field(
+        (
+            "<system-reminder>",
+            "Current runtime context",
+            "Time sampled while preparing",
+            "<goal_round>",
+        ),
+        description="A user message that starts with one of these is context, not the question.",
+    )
+    keep_alive_s: float = Field(15, gt=0, description="Between signs of life to a waiting caller.")
+    disconnect_grace_s: float = Field(
+        10, ge=0, description="How long a caller may stay away before its generation is stopped."
+    )
+    failure_memory_s: float = Field(
+        120, ge=0, description="How long an identical request gets the same failure."
+    )
+    max_body_bytes: int = Field(8_000_000, gt=0, description="The largest request.")
+
+
 class ApiSettings(Frozen):
     """One endpoint. A preset's name fills in what is left out."""
 
@@ -95,6 +119,7 @@ class Settings(Frozen):
     history: HistorySettings = Field(default_factory=HistorySettings)
     ui: UiSettings = Field(default_factory=UiSettings)
     log: LogSettings = Field(default_factory=LogSettings)
+    serve: ServeSettings = Field(default_factory=ServeSettings)
     keys: dict[str, str] = Field(default_factory=dict, description="Keys by action.")
     sites: dict[str, dict[str, Any]] = Field(default_factory=dict, description="Profile keys.")
     apis: dict[str, ApiSettings] = Field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The history: every turn in SQLite, with search and export."""

@@ -1,0 +1,221 @@
+"""The history as the rest of the bridge uses it: synchronous, and callable from any thread."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from dual_bridge.config.config import Config
+from dual_bridge.core.errors import history as errors
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.plain import well_formed
+from dual_bridge.core.turn import Turn
+from dual_bridge.store import erase, rows
+from dual_bridge.store.database import SMALL_BYTES, connect, named_failures, transaction
+from dual_bridge.store.owners import Owners, interrupted
+from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript, Window
+from dual_bridge.store.search import search
+
+_DAY_S = 86_400
+
+
+class History:
+    """Opens at first use. Only storing makes the file; while not `enabled`, nothing is stored."""
+
+    def __init__(self, path: Path, *, enabled: bool = True, keep_days: int = 0) -> None:
+        self.path = path
+        self.enabled = enabled
+        self._keep_days = keep_days
+        self._owners = Owners(path)
+        self._lock = threading.RLock()
+        self._db: sqlite3.Connection | None = None
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        settings = config.settings.history
+        return cls(config.paths.database, enabled=settings.enabled, keep_days=settings.keep_days)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db:
+                self._db.close()
+                self._db = None
+            self._owners.release()
+
+    def check(self) -> None:
+        """Open now what storing will need, so that it fails early and the first send is quick."""
+        if self.enabled:
+            with self._open(create=True):
+                self._owners.claim()
+
+    def save(self, *turns: Turn, kind: Kind = "chat") -> None:
+        """Store turns as they now stand, all or none. `kind` is for a conversation's first."""
+        if self.enabled:
+            with self._open(create=True) as db, transaction(db):
+                for turn in turns:
+                    owner = None if turn.state.ended else self._owners.claim()
+                    rows.put_turn(db, turn, kind, owner)
+
+    def save_run(self, run: Run) -> None:
+        if self.enabled:
+            with self._open(create=True) as db, transaction(db):
+                rows.put_conversation(db, run.conversation_id, "recipe", "", time.time())
+                rows.put_run(db, run)
+
+    def set_url(self, conversation_id: str, window: int, site: str, url: str | None) -> None:
+        """Note where a window is. A conversation with no turn yet is not stored for this."""
+        if self.enabled:
+            with self._open() as db:
+                rows.put_window(db, conversation_id, Window(window, site, url))
+
+    def latest(self, kinds: Collection[Kind] = ("chat", "relay", "recipe")) -> Conversation | None:
+        found = self._conversations(f"kind IN ({', '.join('?' * len(kinds))})", [*kinds], 1)
+        return found[0] if found else None
+
+    def conversations(
+        self, limit: int = 50, before: Conversation | None = None
+    ) -> list[Conversation]:
+        """The last used first. `before` is the last one of the previous page."""
+        if before is None:
+            return self._conversations("TRUE", [], limit)
+        return self._conversations(
+            "(updated_at, id) < (?, ?)", [before.updated_at, before.id], limit
+        )
+
+    def conversation(self, id_or_prefix: str) -> Conversation:
+        given = well_formed(id_or_prefix).strip()
+        found = self._conversations("id = ?", [given], 1)
+        if given and not found:
+            start = given.lower()
+            found = self._conversations("id >= ? AND id < ?", [start, f"{start}\U0010ffff"], 5)
+        if not found:
+            raise BridgeError(errors.NOT_FOUND(id=f'"{given}"'))
+        if len(found) > 1:
+            raise BridgeError(errors.AMBIGUOUS(id=given, ids=", ".join(c.id for c in found)))
+        return found[0]
+
+    def page(
+        self,
+        conversation_id: str,
+        window: int,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        limit: int = 50,
+    ) -> list[Turn]:
+        """A window's turns, oldest first: its last ones, or those next to the turn named."""
+        where = 'conversation_id = ? AND "window" = ?'
+        values: list[object] = [conversation_id, window]
+        for sign, turn_id in (("<", before), (">", after)):
+            if turn_id is not None:
+                where += f" AND seq {sign} (SELECT seq FROM turns WHERE id = ?)"
+                values.append(turn_id)
+        order = "DESC" if after is None else "ASC"
+        turns = self._turns(f"{where} ORDER BY seq {order} LIMIT ?", [*values, limit])
+        return turns[::-1] if after is None else turns
+
+    def turns(self, conversation_id: str) -> list[Turn]:
+        return self._turns("conversation_id = ? ORDER BY seq", [conversation_id])
+
+    def turn(self, turn_id: str) -> Turn | None:
+        return next(iter(self._turns("id = ?", [turn_id])), None)
+
+    def runs(self, conversation_id: str) -> list[Run]:
+        with self._open() as db:
+            query = "SELECT * FROM runs WHERE conversation_id = ? ORDER BY seq"
+            return [rows.run_of(row) for row in db.execute(query, (conversation_id,))]
+
+    def transcript(self, id_or_prefix: str) -> Transcript:
+        conversation = self.conversation(id_or_prefix)
+        return Transcript(conversation, self.turns(conversation.id), self.runs(conversation.id))
+
+    def recent_prompts(self, limit: int = 200) -> list[str]:
+        """What was typed here, each once, oldest first."""
+        with self._open() as db:
+            query = "SELECT prompt FROM turns WHERE source = 'user-ui' ORDER BY seq DESC LIMIT ?"
+            prompts = dict.fromkeys(row[0] for row in db.execute(query, (2 * limit,)))
+        return list(prompts)[:limit][::-1]
+
+    def search(self, query: str, limit: int = 50) -> list[Hit]:
+        with self._open() as db, transaction(db, "DEFERRED"):
+            return search(db, query, limit)
+
+    def delete(self, *ids_or_prefixes: str) -> list[Conversation]:
+        """Takes time in proportion to the whole history, which is rewritten without them."""
+        conversations = list(dict.fromkeys(map(self.conversation, ids_or_prefixes)))
+        with self._open() as db:
+            for conversation in conversations:
+                erase.delete_where(db, "id = ?", conversation.id, due_at=0)
+            self._erase(db)
+        return conversations
+
+    def clear(self) -> int:
+        with self._open() as db:
+            count = erase.delete_all(db)
+            self._erase(db)
+        return count
+
+    def _erase(self, db: sqlite3.Connection) -> None:
+        file = str(self.path)
+        try:
+            with named_failures(self.path):
+                if not erase.erase_if_due(db, time.time()):
+                    raise BridgeError(errors.BUSY(file=file))
+        except BridgeError as error:
+            raise BridgeError(errors.NOT_ERASED(file=file, cause=error.problem.message)) from error
+
+    def _conversations(self, where: str, values: list[object], limit: int) -> list[Conversation]:
+        query = f"SELECT * FROM conversations WHERE {where} ORDER BY updated_at DESC, id DESC"
+        with self._open() as db:
+            found = db.execute(f"{query} LIMIT ?", [*values, limit]).fetchall()
+            return [rows.conversation_of(db, row) for row in found]
+
+    def _turns(self, where: str, values: list[object]) -> list[Turn]:
+        with self._open() as db:
+            # The dead are found first: a process that ends later may yet finish its turns.
+            dead = self._dead_owners(db)
+            found = db.execute(f"SELECT * FROM turns WHERE {where}", values).fetchall()
+            turns = ((rows.turn_of(row), row["owner"] in dead) for row in found)
+            return [interrupted(turn) if abandoned else turn for turn, abandoned in turns]
+
+    def _dead_owners(self, db: sqlite3.Connection) -> set[str]:
+        owners = db.execute("SELECT DISTINCT owner FROM turns WHERE owner IS NOT NULL").fetchall()
+        return {owner for (owner,) in owners if not self._owners.alive(owner)}
+
+    @contextmanager
+    def _open(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._lock, named_failures(self.path):
+            if self._db is None and (create or self.path.exists()):
+                self._db = connect(self.path)
+                # A full disk must not keep anyone from reading; the next start tries again.
+                with suppress(sqlite3.OperationalError):
+                    self._tidy(self._db)
+            db = self._db or connect(None)
+            try:
+                yield db
+            finally:
+                if db is not self._db:
+                    db.close()
+
+    def _tidy(self, db: sqlite3.Connection) -> None:
+        """End the turns of dead processes, and delete what is past its time."""
+        for owner in self._dead_owners(db):
+            with transaction(db):
+                for row in db.execute("SELECT * FROM turns WHERE owner = ?", (owner,)).fetchall():
+                    rows.put_turn(db, interrupted(rows.turn_of(row)), "chat", None)
+        now = time.time()
+        oldest = db.execute("SELECT min(updated_at) FROM conversations").fetchall()[0][0]
+        if self._keep_days and oldest is not None and self._keep_days < (now - oldest) / _DAY_S:
+            # Something expires at nearly every start, so a large file is rewritten once a day.
+            due_at = now if self.path.stat().st_size <= SMALL_BYTES else now + _DAY_S
+            erase.delete_where(db, "updated_at < ?", now - self._keep_days * _DAY_S, due_at)
+        erase.erase_if_due(db, now)

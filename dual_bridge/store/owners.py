@@ -1,0 +1,72 @@
+"""Telling the turns of a live process from those that a dead one left behind.
+
+Each writer holds an OS lock on a file of its own. The system frees it however the process ends,
+and unlike a process id it is never reused.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dual_bridge.config.atomic import private_dir
+from dual_bridge.core.errors import history as errors
+from dual_bridge.core.model import new_id
+from dual_bridge.core.turn import Turn, TurnState
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class Owners:
+    def __init__(self, database: Path) -> None:
+        self._folder = Path(f"{database.resolve()}-writers")
+        self._name = new_id()
+        self._held: BaseFileLock | None = None
+
+    def _lock(self, owner: str) -> "BaseFileLock":
+        from filelock import FileLock  # slow to import, and most readers never need it
+
+        return FileLock(self._folder / owner, timeout=0, mode=0o600, thread_local=False)
+
+    def claim(self) -> str:
+        """This writer's name, alive until `release`."""
+        if self._held is None:
+            private_dir(self._folder)
+            lock = self._lock(self._name)
+            lock.acquire()
+            self._held = lock
+        return self._name
+
+    def release(self) -> None:
+        if self._held is not None:
+            self._held.release()
+            self._held = None
+            self._forget(self._name)
+
+    def alive(self, owner: str) -> bool:
+        if owner == self._name:
+            return self._held is not None
+        if not owner.isalnum() or not (self._folder / owner).exists():
+            return False
+        try:
+            with self._lock(owner):
+                pass
+        except OSError:  # held, or beyond telling: either way its turns are left alone
+            return True
+        self._forget(owner)
+        return False
+
+    def _forget(self, owner: str) -> None:
+        with suppress(OSError):
+            (self._folder / owner).unlink()
+
+
+def interrupted(turn: Turn) -> Turn:
+    """How a turn ends when its process ended first."""
+    if turn.text or turn.reasoning:
+        state, problem = TurnState.INCOMPLETE, errors.CUT_IN_ANSWER()
+    elif turn.state in (TurnState.QUEUED, TurnState.PREPARING):
+        state, problem = TurnState.FAILED, errors.CUT_BEFORE_SEND()
+    else:
+        state, problem = TurnState.UNCERTAIN, errors.CUT_AFTER_SEND()
+    return turn.model_copy(update={"state": state, "error": problem, "confirmed": False})

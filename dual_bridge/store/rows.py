@@ -1,0 +1,90 @@
+"""Turns, windows and runs as rows."""
+
+import dataclasses
+import json
+import sqlite3
+
+from dual_bridge.core.plain import printable, well_formed
+from dual_bridge.core.turn import Source, Turn
+from dual_bridge.store.records import Conversation, Kind, Run, Window
+
+TITLE_CHARS = 80
+_TURN = (
+    *("id", "conversation_id", "window", "site", "source", "iteration", "state", "model", "url"),
+    *("created_at", "sent_at", "first_text_at", "ended_at", "prompt", "text", "reasoning"),
+)
+_RUN = tuple(field.name for field in dataclasses.fields(Run))
+
+
+def _upsert(db: sqlite3.Connection, table: str, values: dict[str, object]) -> None:
+    names = [f'"{name}"' for name in values]
+    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name != '"id"')
+    db.execute(
+        f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+        f" ON CONFLICT (id) DO UPDATE SET {changes}",
+        [well_formed(str(v)) if isinstance(v, str) else v for v in values.values()],
+    )
+
+
+def put_conversation(db: sqlite3.Connection, id_: str, kind: Kind, prompt: str, at: float) -> None:
+    """The first prompt names it. A chat becomes a relay, and no other kind ever changes."""
+    title = " ".join(printable(prompt.lstrip()[: 10 * TITLE_CHARS]).split())
+    title = title if len(title) <= TITLE_CHARS else title[: TITLE_CHARS - 1] + "…"
+    db.execute(
+        "INSERT INTO conversations (id, kind, title, created_at, updated_at)"
+        " VALUES (:id, :kind, :title, :at, :at) ON CONFLICT (id) DO UPDATE SET"
+        " updated_at = max(updated_at, :at), title = iif(title = '', :title, title),"
+        " kind = iif(kind = 'chat' AND :kind = 'relay', :kind, kind)",
+        {"id": id_, "kind": kind, "title": title, "at": at},
+    )
+
+
+def put_window(db: sqlite3.Connection, conversation_id: str, window: Window) -> None:
+    """A known URL stays until another is known, or the window moves to another site."""
+    db.execute(
+        "INSERT INTO windows SELECT id, ?, ?, ? FROM conversations WHERE id = ?"
+        " ON CONFLICT DO UPDATE SET site = excluded.site,"
+        " url = iif(site = excluded.site, coalesce(excluded.url, url), excluded.url)",
+        (window.number, window.site, window.url and well_formed(window.url), conversation_id),
+    )
+
+
+def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) -> None:
+    kind = "relay" if kind == "chat" and turn.source is Source.RELAY else kind
+    put_conversation(db, turn.conversation_id, kind, turn.prompt, turn.created_at)
+    details = json.dumps(turn.model_dump(exclude=set(_TURN), exclude_none=True))
+    columns = {name: getattr(turn, name) for name in _TURN}
+    _upsert(db, "turns", {**columns, "details": details, "owner": owner})
+    # Reading an old turn again must not take its window back to an old address.
+    newer = db.execute(
+        'SELECT 1 FROM turns WHERE conversation_id = ? AND "window" = ?'
+        " AND seq > (SELECT seq FROM turns WHERE id = ?) AND (url IS NOT NULL OR site != ?)",
+        (turn.conversation_id, turn.window, turn.id, turn.site),
+    ).fetchall()
+    if not newer:
+        put_window(db, turn.conversation_id, Window(turn.window, turn.site, turn.url))
+
+
+def put_run(db: sqlite3.Connection, run: Run) -> None:
+    _upsert(db, "runs", dataclasses.asdict(run))
+
+
+def turn_of(row: sqlite3.Row) -> Turn:
+    try:
+        details = json.loads(row["details"])
+        known = {name: details[name] for name in Turn.model_fields if name in details}
+        return Turn.model_validate({**known, **{name: row[name] for name in _TURN}})
+    except (ValueError, TypeError) as error:
+        raise sqlite3.DataError("Could not decode a turn") from error
+
+
+def run_of(row: sqlite3.Row) -> Run:
+    return Run(**{name: row[name] for name in _RUN})
+
+
+def conversation_of(db: sqlite3.Connection, row: sqlite3.Row) -> Conversation:
+    windows = db.execute(
+        "SELECT number, site, url FROM windows WHERE conversation_id = ? ORDER BY number",
+        (row["id"],),
+    )
+    return Conversation(**row, windows=tuple(Window(*window) for window in windows))
