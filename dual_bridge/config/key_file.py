@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from dual_bridge.config.atomic import write_private
 from dual_bridge.config.paths import Paths
-from dual_bridge.config.private_file import write_private
 from dual_bridge.core.errors import keys as errors
 from dual_bridge.core.phrase import BridgeError
 

@@ -10,3 +10,4 @@ IN_FILE = NoteWording(
 )
 IN_ENVIRONMENT = NoteWording("KEY_IN_ENVIRONMENT", "The key is in {variable}, for {origin} only.")
 NO_KEY = NoteWording("NO_KEY", "No key is set.")
+KEY_MASKED = NoteWording("KEY_MASKED", "The answer quoted your API key, which was masked.")

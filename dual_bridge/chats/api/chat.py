@@ -1,0 +1,136 @@
+"""A chat with an API endpoint. The endpoint remembers nothing, so the conversation is kept here."""
+
+import logging
+import math
+
+import trio
+from trio.abc import ReceiveChannel
+
+from dual_bridge.chats.api.generation import Generation
+from dual_bridge.chats.api.link import Link, connect, load_sdk
+from dual_bridge.chats.api.models import choose_model
+from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Preview, StatusChanged
+from dual_bridge.config.config import Config
+from dual_bridge.config.endpoints import endpoint_title, find_endpoint
+from dual_bridge.config.keys import key_for
+from dual_bridge.core.errors import keys as errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.status import ChatState, ChatStatus
+from dual_bridge.core.turn import Exchange, Outcome, Turn, TurnState
+
+# How often a chat that lacks its key looks for one: `key set` may run in another terminal.
+RECHECK_S = 1
+
+log = logging.getLogger("bridge.stream")
+
+
+class ApiChat:
+    """Makes no request but for a turn, since each may cost money."""
+
+    def __init__(self, name: str, config: Config) -> None:
+        self._name = name
+        self._config = config
+        self._exchanges: list[Exchange] = []
+        self._status = ChatStatus(title=endpoint_title(name), capture="api")
+        self._problem: Problem | None = None
+        self._recheck = trio.Event()
+        self._generating: trio.CancelScope | None = None
+        self._outbox, self._updates = trio.open_memory_channel[ChatUpdate](math.inf)
+
+    @property
+    def updates(self) -> ReceiveChannel[ChatUpdate]:
+        return self._updates
+
+    @property
+    def status(self) -> ChatStatus:
+        return self._status
+
+    def reconfigure(self, config: Config) -> None:
+        """Use these settings from the next turn on. The conversation stays."""
+        self._config = config
+        self._recheck.set()
+
+    async def run(self) -> None:
+        while True:
+            self._recheck = trio.Event()
+            self._problem = await trio.to_thread.run_sync(self._obstacle, abandon_on_cancel=True)
+            self._announce()
+            if self._problem is None:
+                await load_sdk()  # while the person types
+            with trio.move_on_after(RECHECK_S if self._problem else math.inf):
+                await self._recheck.wait()
+
+    async def open(self, conversation: ConversationRef | None) -> None:
+        await trio.lowlevel.checkpoint()
+        self._exchanges = []
+        for exchange in conversation.exchanges if conversation else ():
+            _remember(self._exchanges, exchange)
+
+    async def send(self, turn: Turn, commit: Commit) -> Outcome:
+        config = self._config
+        committing = False
+        try:
+            async with connect(self._name, config) as link:
+                model = await choose_model(link, config)
+                committing = True
+                await commit()
+                return await self._generate(link, model, turn, config)
+        except BridgeError as error:
+            if committing:
+                raise
+            self._recheck.set()
+            return Outcome(state=TurnState.FAILED, capture="api", error=error.problem)
+
+    async def stop(self) -> None:
+        # Closing the connection is the only stop that the protocol has.
+        if self._generating:
+            self._generating.cancel()
+        await trio.lowlevel.checkpoint()
+
+    async def _generate(self, link: Link, model: str, turn: Turn, config: Config) -> Outcome:
+        exchanges = self._exchanges
+        generation = Generation(link, model, exchanges, turn.prompt, config.settings)
+        outcome = None
+        try:
+            with trio.CancelScope() as self._generating:
+                self._announce()
+                outcome = await generation.run(lambda answer: self._emit(Preview(turn.id, answer)))
+        finally:
+            outcome = outcome or generation.reply.stopped()
+            # As on a site, an answer that was stopped or cut stays, so "go on" works.
+            _remember(exchanges, Exchange(prompt=turn.prompt, text=outcome.text))
+            self._generating = None
+            self._announce()
+            log.info("%s: turn %s %s", self._name, turn.id, outcome.state)
+        return outcome
+
+    def _obstacle(self) -> Problem | None:
+        try:
+            key_for(find_endpoint(self._name, self._config.settings), self._config.paths)
+        except BridgeError as error:
+            # Asking a locked keyring every second would raise its dialog every second.
+            if error.problem.template != errors.KEYRING_REFUSED.template:
+                return error.problem
+        return None
+
+    def _announce(self) -> None:
+        problem = None if self._generating else self._problem
+        if problem is None:
+            state = ChatState.GENERATING if self._generating else ChatState.READY
+        elif problem.code == errors.KEY_MISSING.code:
+            state = ChatState.UNAUTHENTICATED
+        else:
+            state = ChatState.ERROR
+        status = self._status.model_copy(update={"state": state, "problem": problem})
+        if status != self._status:
+            self._status = status
+            self._emit(StatusChanged(status))
+
+    def _emit(self, update: ChatUpdate) -> None:
+        self._outbox.send_nowait(update)
+
+
+def _remember(exchanges: list[Exchange], exchange: Exchange) -> None:
+    # Many chat templates reject an empty message, and two in a row from one side.
+    if exchange.prompt.strip() and exchange.text.strip():
+        exchanges.append(exchange)
