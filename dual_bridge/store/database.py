@@ -16,6 +16,7 @@ from dual_bridge.store.search import searchable
 
 APPLICATION_ID = int.from_bytes(b"dBrg")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+FILE_ENDINGS = ("", "-wal", "-shm")
 # Up to this size, work on the whole file is too quick to feel.
 SMALL_BYTES = 4_000_000
 # Long enough to sit out another process that is erasing from a large history.
@@ -104,7 +105,7 @@ def _create(path: Path) -> None:
 
 def _restrict(path: Path) -> None:
     """A copy or a restored backup may have come with wider permissions."""
-    for suffix in ("", "-wal", "-shm"):
+    for suffix in FILE_ENDINGS:
         file = Path(f"{path.resolve()}{suffix}")
         with suppress(OSError):
             if (mode := file.stat().st_mode) & 0o077:

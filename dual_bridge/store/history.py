@@ -14,7 +14,13 @@ from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.turn import Turn
 from dual_bridge.store import erase, rows
-from dual_bridge.store.database import SMALL_BYTES, connect, named_failures, transaction
+from dual_bridge.store.database import (
+    FILE_ENDINGS,
+    SMALL_BYTES,
+    connect,
+    named_failures,
+    transaction,
+)
 from dual_bridge.store.owners import Owners, interrupted
 from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript, Window
 from dual_bridge.store.search import search
@@ -50,6 +56,9 @@ class History:
                 self._db.close()
                 self._db = None
             self._owners.release()
+
+    def owns(self, file: Path) -> bool:
+        return str(file.resolve()) in (f"{self.path.resolve()}{end}" for end in FILE_ENDINGS)
 
     def check(self) -> None:
         """Open now what storing will need, so that it fails early and the first send is quick."""

@@ -4,6 +4,7 @@ Each writer holds an OS lock on a file of its own. The system frees it however t
 and unlike a process id it is never reused.
 """
 
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,8 @@ from dual_bridge.core.turn import Turn, TurnState
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+_SETTLED_S = 3600
 
 
 class Owners:
@@ -35,6 +38,7 @@ class Owners:
             lock = self._lock(self._name)
             lock.acquire()
             self._held = lock
+            self._sweep()
         return self._name
 
     def release(self) -> None:
@@ -55,6 +59,14 @@ class Owners:
             return True
         self._forget(owner)
         return False
+
+    def _sweep(self) -> None:
+        """Remove the files of writers that were killed while idle."""
+        with suppress(OSError):
+            for file in list(self._folder.iterdir()):
+                # A new file may be a moment away from being locked.
+                if time.time() - file.stat().st_mtime > _SETTLED_S:
+                    self.alive(file.name)
 
     def _forget(self, owner: str) -> None:
         with suppress(OSError):

@@ -42,8 +42,8 @@ AMBIGUOUS = ErrorWording(
     "Several conversations have an ID that starts with {id}. Use one of: {ids}.",
 )
 EMPTY_QUERY = ErrorWording("BAD_USAGE", "The query is empty. Give the text to look for.")
-UNCONFIRMED_CLEAR = ErrorWording("BAD_USAGE", "This deletes all history. Add --yes to confirm.")
-EXPORT_OVER_HISTORY = ErrorWording("BAD_USAGE", "{file} is the bridge's own file. Name another.")
+UNCONFIRMED = ErrorWording("BAD_USAGE", "Nothing was deleted. Add --yes to confirm.")
+EXPORT_OVER_HISTORY = ErrorWording("BAD_USAGE", "{file} is the history itself. Name another.")
 
 CUT_BEFORE_SEND = ErrorWording(
     "INTERRUPTED", "The bridge ended before this was sent. Send it again.", retryable=True

@@ -1,0 +1,209 @@
+"""`dual-bridge history`: list, show, search, export and delete stored conversations."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dual_bridge.cli.options import Json
+
+if TYPE_CHECKING:
+    from dual_bridge.store.history import History
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="Find, read, export and delete past conversations.")
+app.add_typer(group, name="history")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="A conversation's ID, or its start.")]
+Limit = Annotated[
+    int, typer.Option("--limit", metavar="N", min=0, max=10**9, help="At most N; 0 for all.")
+]
+Sure = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+
+
+class Format(StrEnum):
+    MD = "md"
+    MARKDOWN = "markdown"
+    JSON = "json"
+    HTML = "html"
+
+
+@contextmanager
+def _history() -> Iterator["History"]:
+    from dual_bridge.cli.startup import configured
+    from dual_bridge.store.history import History
+
+    with configured() as config, History.of(config) as history:
+        yield history
+
+
+def _say(text: str, *, aside: bool = False) -> None:
+    from dual_bridge.core.plain import printable
+
+    print(printable(text), file=sys.stderr if aside else sys.stdout)
+
+
+def _print_json(value: object) -> None:
+    from dual_bridge.store.export.data import dumps
+
+    print(dumps(value))
+
+
+@group.command("list")
+def list_conversations(limit: Limit = 0, json: Json = False) -> None:
+    """List conversations, the last used first."""
+    from dual_bridge.i18n import _
+    from dual_bridge.store.export.data import conversation_data
+    from dual_bridge.store.export.plain import listing
+
+    with _history() as history:
+        conversations = history.conversations(limit or sys.maxsize)
+    if json:
+        for conversation in conversations:
+            _print_json(conversation_data(conversation))
+    elif conversations:
+        _say(listing(conversations))
+    else:
+        _say(_("The history is empty."), aside=True)
+
+
+@group.command()
+def show(id: Id, json: Json = False) -> None:
+    """Print a conversation; with --json, a line per turn."""
+    from dual_bridge.store.export.data import turn_data
+    from dual_bridge.store.export.plain import as_text
+
+    with _history() as history:
+        transcript = history.transcript(id)
+    if json:
+        for turn in transcript.turns:
+            _print_json(turn_data(turn))
+    else:
+        _say(as_text(transcript))
+
+
+# A query may start with a dash, so there is no short option to mistake it for.
+@group.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Plain text, in any case.")],
+    limit: Limit = 50,
+    json: Json = False,
+) -> None:
+    """Find text in prompts, answers and reasoning, newest first."""
+    from dual_bridge.core.errors import history as errors
+    from dual_bridge.core.phrase import UsageError
+    from dual_bridge.i18n import _
+    from dual_bridge.store.export.data import hit_data
+    from dual_bridge.store.export.plain import hit_line
+
+    with _history() as history:
+        if not "".join(query).strip():
+            raise UsageError(errors.EMPTY_QUERY())
+        hits = history.search(" ".join(query), limit + 1 if limit else sys.maxsize)
+    marked = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for hit in hits[: limit or None]:
+        if json:
+            _print_json(hit_data(hit))
+        else:
+            before, match, after = hit_line(hit)
+            typer.echo(before + (typer.style(match, reverse=True) if marked else match) + after)
+    if not hits:
+        _say(_("Nothing found."), aside=True)
+    elif 0 < limit < len(hits):
+        _say(_("There are more matches; --limit 0 shows all."), aside=True)
+
+
+@group.command()
+def export(
+    id: Id,
+    format: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="[default: by FILE's ending, or md]"),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]"),
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+) -> None:
+    """Write a conversation as Markdown, JSON or a side-by-side HTML page."""
+    from dual_bridge.config.atomic import write_private
+    from dual_bridge.core.errors import history as errors
+    from dual_bridge.core.phrase import UsageError
+    from dual_bridge.core.plain import printable
+    from dual_bridge.i18n import _
+    from dual_bridge.store.export import format_named, render
+
+    name = format or ("json" if json else output.suffix if output else "")
+    with _history() as history:
+        text = render(history.transcript(id), format_named(name))
+        if output is None or str(output) == "-":
+            sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+            return
+        if history.owns(output):
+            raise UsageError(errors.EXPORT_OVER_HISTORY(file=str(output)))
+        write_private(output, text)
+    _say(_("Wrote {file}.").format(file=output), aside=True)
+
+
+@group.command()
+def delete(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="IDs, or their starts.")],
+    yes: Sure = False,
+    json: Json = False,
+) -> None:
+    """Erase conversations from the history. The sites keep their own copies."""
+    from dual_bridge.i18n import _
+    from dual_bridge.store.export.plain import listing
+
+    with _history() as history:
+        if not yes and sys.stdin.isatty():  # a mistyped start of an ID may fit another
+            _say(listing([history.conversation(id) for id in ids]), aside=True)
+            _confirm(_("Delete for good?"))
+        deleted = history.delete(*ids)
+    if json:
+        _print_json({"deleted": len(deleted), "ids": [each.id for each in deleted]})
+    else:
+        _report_deleted(len(deleted))
+
+
+@group.command()
+def clear(yes: Sure = False, json: Json = False) -> None:
+    """Erase the whole history."""
+    from dual_bridge.i18n import _
+
+    with _history() as history:
+        if not yes:
+            _confirm(_("Delete every conversation for good?"))
+        count = history.clear()
+    if json:
+        _print_json({"deleted": count})
+    else:
+        _report_deleted(count)
+
+
+def _confirm(question: str) -> None:
+    from dual_bridge.core.errors import history as errors
+    from dual_bridge.core.phrase import UsageError
+    from dual_bridge.i18n import _
+
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer:
+        print(file=sys.stderr)
+        raise UsageError(errors.UNCONFIRMED())
+    if answer.strip().lower() not in ("y", "yes", "д", "да"):
+        _say(_("Nothing was deleted."), aside=True)
+        raise typer.Exit(1)
+
+
+def _report_deleted(count: int) -> None:
+    from dual_bridge.i18n import ngettext
+
+    wording = ngettext("Deleted {count} conversation.", "Deleted {count} conversations.", count)
+    _say(wording.format(count=count))

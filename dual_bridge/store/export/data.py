@@ -1,0 +1,78 @@
+"""The public JSON of the history. Fields may be added; none is renamed or removed."""
+
+import dataclasses
+import json
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from dual_bridge.core.turn import Turn, contract_line
+from dual_bridge.store.records import Conversation, Hit, Transcript
+
+VERSION = 1
+# JSON allows these raw, but a terminal acts on some and line readers split at others.
+_UNSAFE_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _UNSAFE_RAW.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _time(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
+
+
+def conversation_data(conversation: Conversation) -> dict[str, Any]:
+    return {
+        "id": conversation.id,
+        "kind": conversation.kind,
+        "title": conversation.title,
+        "created_at": _time(conversation.created_at),
+        "updated_at": _time(conversation.updated_at),
+        "turn_count": conversation.turn_count,
+        "windows": [
+            {"window": w.number, "site": w.site, "url": w.url} for w in conversation.windows
+        ],
+    }
+
+
+def turn_data(turn: Turn) -> dict[str, Any]:
+    return {
+        "id": turn.id,
+        "conversation_id": turn.conversation_id,
+        "prompt": turn.prompt,
+        **contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration),
+        "source": turn.source.value,
+        "url": turn.url,
+        "run_id": turn.run_id,
+        "step": turn.step,
+        "usage": turn.usage and turn.usage.model_dump(),
+        "created_at": _time(turn.created_at),
+        "sent_at": _time(turn.sent_at),
+        "first_text_at": _time(turn.first_text_at),
+        "ended_at": _time(turn.ended_at),
+    }
+
+
+def hit_data(hit: Hit) -> dict[str, Any]:
+    excerpt = hit.before + hit.match + hit.after
+    return {**dataclasses.asdict(hit), "time": _time(hit.time), "excerpt": excerpt}
+
+
+def transcript_data(transcript: Transcript) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        **conversation_data(transcript.conversation),
+        "turns": [turn_data(turn) for turn in transcript.turns],
+        "runs": [
+            {"id": run.id, "recipe": run.recipe, "state": run.state, "result": run.result}
+            for run in transcript.runs
+        ],
+    }
+
+
+def as_json(transcript: Transcript) -> str:
+    return dumps(transcript_data(transcript), indent=2) + "\n"
