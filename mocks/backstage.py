@@ -1,0 +1,89 @@
+"""The private line between a mock's server and its pages.
+
+Pages learn here what to show, so they need no decoder and can render any stream, even an
+unreadable one. The line runs in a worker, whose traffic a tab's debugger does not see.
+"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import trio
+from starlette.websockets import WebSocket
+
+from .records import Press
+from .sockets import Socket
+from .turn import Turn
+from .wire import Json, compact
+
+if TYPE_CHECKING:
+    from .site import MockSite
+
+_REPAINT_S = 0.05
+_ACKNOWLEDGE_S = 3  # a frozen page never does
+
+
+class Backstage:
+    def __init__(self, site: "MockSite") -> None:
+        self._site = site
+        self._pages: dict[Socket, trio.Event] = {}
+
+    async def announce(self, changes: Json) -> None:
+        with trio.move_on_after(_ACKNOWLEDGE_S):
+            for page in list(self._pages):
+                if page in self._pages:
+                    known = self._pages[page] = trio.Event()
+                    await page.send(compact({"options": changes}))
+                    await known.wait()
+
+    async def connect(self, websocket: WebSocket) -> None:
+        await websocket.accept()
+        page = Socket(websocket)
+        self._pages[page] = trio.Event()
+        try:
+            await page.serve(partial(self._hear, page))
+        finally:
+            self._pages.pop(page).set()
+
+    async def _hear(self, page: Socket, message: Json, tasks: trio.Nursery) -> None:
+        site, records = self._site, self._site.records
+        conversation = message.get("conversation")
+        match message["say"]:
+            case "known":
+                self._pages[page].set()
+            case "open":
+                turns = site.conversations.get(message["conversation"])
+                views = None if turns is None else [turn.view() for turn in turns]
+                await page.send(compact({"history": views}))
+            case "watch":
+                tasks.start_soon(self._show, page, message["key"], message["sender"])
+            case "stop":  # for the sites whose own request is not known
+                site.stop(conversation)
+            case "voice":
+                records.voice_presses.append(Press(conversation))
+            case "swallowed":
+                records.swallowed.append(Press(conversation))
+                left = max(site.options.swallow_clicks - 1, 0)
+                site.options = site.options.model_copy(update={"swallow_clicks": left})
+            case "choice":
+                records.choices.append(Press(conversation))
+                site.turns[message["key"]].choose()
+        records.notify()
+
+    async def _show(self, page: Socket, key: str, sender: bool) -> None:
+        while (turn := self._site.turns.get(key)) is None:  # noqa: ASYNC110
+            await trio.sleep(0.01)  # its request comes over another connection
+        while True:
+            changed, began = turn.changed, trio.current_time()
+            view = turn.view(sender=sender)
+            await page.send(compact({"turn": view}))
+            if view["state"] != "generating":
+                return
+            # Rendering a long answer again and again must not starve its stream.
+            with trio.move_on_after(max(_REPAINT_S, 5 * (trio.current_time() - began))):
+                await _settled(turn)
+            await changed.wait()
+
+
+async def _settled(turn: Turn) -> None:
+    while turn.prompt.outcome == "generating":
+        await turn.changed.wait()

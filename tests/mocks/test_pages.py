@@ -1,0 +1,38 @@
+"""The mocks as a person meets them, in real Chromium."""
+
+import pytest
+
+from dual_bridge.mocks import Reply, Think
+
+PAGES = [
+    ("qwen", {}),
+    ("chatgpt", {}),
+    ("chatgpt", {"layout": "shell", "strict_csp": True, "service_worker": True}),
+    ("chatgpt", {"access": "guest", "real_editors": False}),
+    ("qwen", {"editor": "quill"}),
+    ("qwen", {"editor": "lexical"}),
+]
+
+
+@pytest.mark.parametrize(("name", "options"), PAGES, ids=str)
+def test_a_conversation_is_recorded_shown_and_kept(rig, name, options):
+    tab = rig.open(name, **options)
+    tab.site.script(Reply(Think("Hm."), "**First** 🙂", chunk=3), "Second")
+    tab.ask("Привет $& </script>")
+    tab.ask("More")
+    first, second = tab.site.records.prompts
+    assert (first.text, first.answer) == ("Привет $& </script>", "**First** 🙂")
+    assert first.at < first.last_byte_at < second.at
+    assert first.conversation == second.conversation
+    assert tab.url.endswith(first.conversation)
+    assert (tab.answers, tab.draft) == (["First 🙂", "Second"], "")
+    tab.reload()
+    assert tab.answers == ["First 🙂", "Second"]
+
+
+def test_site_tabs_are_hidden_in_the_windowed_browser(windowed_rig):
+    tab = windowed_rig.open("qwen")
+    assert tab.evaluate("document.hidden")
+    tab.ask("Hi")
+    tab.wait_for("document.hidden")
+    assert tab.answers == ["qwen answer 1"]
