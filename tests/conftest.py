@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from dual_bridge.i18n import set_language
 
+pytest_plugins = ["tests.rig.plugin"]
+
 # Speed is the benchmarks' business: a busy machine must not fail a property.
 settings.register_profile("suite", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("suite")

@@ -68,7 +68,7 @@ def find_browser(path: str | None = None) -> Path:
         if found := shutil.which(Path(path).expanduser()):
             return Path(found)
         raise UsageError(errors.BAD_BROWSER_PATH(path=path))
-    for candidate in (*_ON_PATH, *usual_places(sys.platform, os.environ)):
+    for candidate in (*_ON_PATH, *map(str, usual_places(sys.platform, os.environ))):
         if found := shutil.which(candidate):
             return Path(found)
     raise BridgeError(errors.BROWSER_NOT_INSTALLED())
@@ -149,12 +149,11 @@ def private_browser(
         flags.append("--headless")
     with tempfile.TemporaryDirectory(prefix="dual-bridge-", ignore_cleanup_errors=True) as folder:
         profile = Path(folder)
-        # Headless Chromium refuses more than one address on its command line.
         process = start_browser(browser, profile, port, urls[:1] or ["about:blank"], flags, env)
         try:
             port = _announced_port(process, profile)
             for url in urls[1:]:
-                _open_tab(port, url)
+                open_tab(port, url)
             yield PrivateBrowser(port, process.pid)
         finally:
             _end(process)
@@ -169,7 +168,8 @@ def _announced_port(process: "subprocess.Popen[bytes]", profile: Path) -> int:
     raise start_failure(profile)
 
 
-def _open_tab(port: int, url: str) -> None:
+def open_tab(port: int, url: str) -> None:
+    """For all but the first site: headless Chromium takes one address on its command line."""
     with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=_START_S)) as connection:
         connection.request("PUT", f"/json/new?{quote(url, safe='')}")
         connection.getresponse().read()

@@ -43,7 +43,7 @@ _one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) e
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Selectors = Annotated[tuple[str, ...], _one_or_many]
-FillMethod = Literal["value", "paragraphs", "literal", "paste", "insert"]
+FillMethod = Literal["value", "paragraphs", "paste", "insert"]
 
 
 class Profile(Frozen):
@@ -76,6 +76,11 @@ class Profile(Frozen):
         min_length=1,
         description="Ways to fill the composer, tried in order.",
     )
+    literal_attribute: str | None = Field(
+        None,
+        pattern=r"^[a-z][a-z0-9-]*$",
+        description="Marks a span whose text the editor sends without escaping it as Markdown.",
+    )
     enter_sends: bool = Field(True, description="Whether Enter may stand in for a missing Send.")
 
     composer: Selectors = Field((), description="The message box.")
@@ -98,7 +103,7 @@ class Profile(Frozen):
     busy: Selectors = Field((), description="Marks the page as still answering.")
     answer_error: Selectors = Field((), description="An error shown in place of an answer.")
     quiet_s: float = Field(
-        2.0, gt=0, description="With no `done`: how long an idle page counts as an unconfirmed end."
+        4.0, gt=0, description="With no `done`: how long an idle page counts as an unconfirmed end."
     )
 
     @property

@@ -41,3 +41,6 @@ BAD_CDP_ADDRESS = ErrorWording(
 REMOTE_BROWSER = ErrorWording(
     "NO_BROWSER", "A browser at {address} cannot be started from here. Start it on that machine."
 )
+UNKNOWN_CHAT = ErrorWording(
+    "BAD_SETTING", "There is no site or API named {name}. Use one of: {known}."
+)

@@ -1,0 +1,156 @@
+// Finding the page's controls: by the profile's selectors in order, then by their meaning.
+
+/**
+ * @typedef {"composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
+ *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
+ *   | "answer_error"} SelectorKey
+ * @typedef {Record<SelectorKey, string[]> & {
+ *   fill: string[], enter_sends: boolean, literal_attribute: string | null }} Profile
+ * @typedef {{ element: HTMLElement, guessed: boolean }} Found
+ */
+
+/** @type {SelectorKey[]} */
+const SELECTOR_KEYS = [
+  "composer", "send", "stop", "ignore", "attachment", "logged_out", "challenge", "choice",
+  "prompt", "answer", "answer_text", "reasoning", "not_text", "done", "busy", "answer_error",
+];
+const ANY_COMPOSER = "textarea, [contenteditable='true'], [contenteditable='plaintext-only']";
+const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*='submit' i], "
+  + "[id*='send' i], [aria-label^='send' i]";
+const ANY_STOP = "[data-testid*='stop' i], [id*='stop' i], [aria-label^='stop' i]";
+const ANY_BUTTON = "button, [role='button'], input[type='submit']";
+const VOICE = /voice|speech|dictat|microphone|\bmic\b|голос|диктов|语音|語音|听写/i;
+
+/** @type {Profile} */
+let profile;
+/** @type {string[]} */
+const badSelectors = [];
+
+/** One mistyped selector must not disable the others. @param {Profile} given */
+function configure(given) {
+  profile = given;
+  for (const key of SELECTOR_KEYS) {
+    profile[key] = profile[key].filter((selector) => {
+      try {
+        document.createDocumentFragment().querySelector(selector);
+        return true;
+      } catch {
+        badSelectors.push(selector);
+        return false;
+      }
+    });
+  }
+}
+
+/** @param {Element} element @param {string[]} selectors */
+function within(element, selectors) {
+  return selectors.some((selector) => element.closest(selector));
+}
+
+/** @param {Element} element */
+function isShown(element) {
+  return element.checkVisibility({ checkVisibilityCSS: true });
+}
+
+/**
+ * @param {string} selector @param {ParentNode} [root]
+ * @returns {HTMLElement[]} the matches that are visible and no decoys
+ */
+function shownMatches(selector, root = document) {
+  return /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)])
+    .filter((element) => isShown(element) && !within(element, profile.ignore));
+}
+
+/** The matches of the first selector that has any. @param {string[]} selectors @param {ParentNode} [root] */
+function firstMatches(selectors, root = document) {
+  for (const selector of selectors) {
+    const elements = shownMatches(selector, root);
+    if (elements.length) return elements;
+  }
+  return [];
+}
+
+/** @param {SelectorKey} key */
+function shows(key) {
+  return firstMatches(profile[key]).length > 0;
+}
+
+/** @param {HTMLElement[]} elements */
+function outermost(elements) {
+  /** @type {HTMLElement[]} */
+  const kept = [];
+  for (const element of elements) {
+    if (!kept.at(-1)?.contains(element)) kept.push(element);
+  }
+  return kept;
+}
+
+/** @param {HTMLElement[]} candidates @returns {Found | null} */
+function theOnly(candidates) {
+  return candidates.length === 1 ? { element: candidates[0], guessed: true } : null;
+}
+
+/** @param {Element} element */
+function isEditable(element) {
+  return element.matches(`${ANY_COMPOSER}, input`) && !element.matches("[readonly]");
+}
+
+/** @returns {Found | null} */
+function findComposer() {
+  // The last, because a message that is being edited has an editor too.
+  const named = firstMatches(profile.composer).at(-1);
+  if (named) {
+    const element = isEditable(named) ? named : shownMatches(ANY_COMPOSER, named)[0];
+    return element ? { element, guessed: false } : null;
+  }
+  return theOnly(outermost(shownMatches(ANY_COMPOSER)).filter((element) =>
+    isEditable(element) && !within(element, [...profile.answer, "[aria-hidden='true']"])));
+}
+
+/** The composer's form, or else its nearest box that holds buttons. */
+function composerArea() {
+  const composer = findComposer()?.element;
+  let area = composer?.closest("form") ?? composer?.parentElement;
+  while (area && !area.querySelector(ANY_BUTTON)) area = area.parentElement;
+  return area === document.body || area === document.documentElement ? null : area;
+}
+
+/** @param {string} selector */
+function buttonsByComposer(selector) {
+  const area = composerArea();
+  return area ? shownMatches(selector, area).filter((element) => element.matches(ANY_BUTTON)) : [];
+}
+
+/** @param {Element} element */
+function isVoice(element) {
+  const names = ["aria-label", "data-testid", "title", "id"];
+  return names.some((attribute) => VOICE.test(element.getAttribute(attribute) ?? ""));
+}
+
+/** @param {Element} element */
+function isEnabled(element) {
+  return !element.matches(":disabled, [aria-disabled='true'], .disabled, [class*='--disabled']");
+}
+
+/** @param {boolean} guess @returns {Found | null} */
+function findStop(guess) {
+  const named = firstMatches(profile.stop).find((element) => !isVoice(element));
+  if (named) return { element: named, guessed: false };
+  return guess ? theOnly(buttonsByComposer(ANY_STOP).filter((element) => !isVoice(element))) : null;
+}
+
+/** @param {boolean} guess @param {(element: HTMLElement) => boolean} [fits] @returns {Found | null} */
+function findSend(guess, fits = () => true) {
+  const stopButton = findStop(guess)?.element;
+  const sends = (/** @type {HTMLElement} */ element) => element !== stopButton && !isVoice(element);
+  for (const [rank, selector] of profile.send.entries()) {
+    const element = shownMatches(selector).findLast((each) => sends(each) && (!rank || fits(each)));
+    if (element) return { element, guessed: false };
+  }
+  return guess ? theOnly(buttonsByComposer(ANY_SEND).filter(sends).filter(fits)) : null;
+}
+
+/** @param {boolean} [guess] */
+function isBusy(guess = false) {
+  return Boolean(findStop(guess)) || shows("busy");
+}

@@ -1,0 +1,27 @@
+// The entry: checks the origin, and returns all that the bridge may call.
+
+/** @param {string[]} origins */
+function enter(origins) {
+  if (!origins.includes(location.origin)) return null;
+  // A page that comes back from the history cache still runs the copy from before.
+  const world = /** @type {{ dualBridgeRetire?: () => void }} */ (globalThis);
+  world.dualBridgeRetire?.();
+  world.dualBridgeRetire = stopWatching;
+  return {
+    configure,
+    watch,
+    stopWatching,
+    readDraft,
+    takeComposer,
+    /** @param {string} id @param {string} method */
+    fillComposer: (id, method) => inTurn(() => fillComposer(id, method)),
+    readBack,
+    awaitSend,
+    submit,
+    giveBack,
+    pressStop,
+    markLate,
+    readTurn,
+    readConversation,
+  };
+}

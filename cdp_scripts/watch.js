@@ -1,0 +1,108 @@
+// Telling the bridge when the page's state changes, and when the person presses Send or Stop.
+
+const LOOK_EVERY_MS = 100;
+const WATCH_FOR_MS = 120_000;
+
+/** @type {AbortController | null} */
+let watching = null;
+let watchUntil = 0;
+let lastTold = "";
+
+/** @param {object} notice */
+function tell(notice) {
+  /** @type {{ dualBridgeNotify?: (payload: string) => void }} */ (globalThis)
+    .dualBridgeNotify?.(JSON.stringify(notice));
+}
+
+function pageState() {
+  const composer = document.readyState === "loading" ? null : findComposer();
+  const hasAny = (/** @type {string[]} */ selectors) => selectors.some((each) => document.querySelector(each));
+  return {
+    loaded: document.readyState === "complete",
+    // A guess waits for the whole page, in which the profile's composer may yet appear.
+    composer: Boolean(composer && (!composer.guessed || document.readyState === "complete")),
+    guessed_composer: Boolean(composer?.guessed),
+    busy: isBusy(),
+    logged_out: shows("logged_out"),
+    challenge: shows("challenge") || (!composer && /^just a moment/i.test(document.title)),
+    choice: shows("choice"),
+    has_messages: hasAny(profile.prompt) || hasAny(profile.answer),
+    has_size: innerWidth > 0,
+    bad_selectors: badSelectors,
+  };
+}
+
+/** @param {Event} event */
+function inComposer(event) {
+  return event.target instanceof Node && Boolean(findComposer()?.element.contains(event.target));
+}
+
+function personSent() {
+  const { draft } = readDraft();
+  if (!draft.trim() || isBusy()) return;
+  composerTouched();
+  markTurn(draft);
+  tell({ kind: "typed", prompt: draft });
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (acting || !inComposer(event)) return;
+  composerTouched();
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) personSent();
+}
+
+/** @param {MouseEvent} event */
+function onClick(event) {
+  if (acting || !(event.target instanceof Node)) return;
+  if (findStop(true)?.element.contains(event.target)) tell({ kind: "stopped" });
+  else if (findSend(true)?.element.contains(event.target)) personSent();
+}
+
+/** @param {Event} event */
+function onEdit(event) {
+  if (!acting && inComposer(event)) composerTouched();
+}
+
+/** The bridge renews this. Once it is gone, the watch lapses and leaves the page alone. */
+function watch() {
+  watchUntil = Date.now() + WATCH_FOR_MS;
+  if (!watching) startWatching();
+  const state = pageState();
+  lastTold = JSON.stringify(state);
+  return state;
+}
+
+function stopWatching() {
+  watching?.abort();
+  watching = null;
+}
+
+function startWatching() {
+  watching = new AbortController();
+  const { signal } = watching;
+  let due = false;
+  let lookedAt = 0;
+  const look = () => {
+    due = false;
+    lookedAt = performance.now();
+    if (Date.now() > watchUntil) stopWatching();
+    if (signal.aborted) return;
+    const state = pageState();
+    if (JSON.stringify(state) === lastTold) return;
+    lastTold = JSON.stringify(state);
+    tell({ kind: "state", state });
+  };
+  const changed = () => {
+    if (!due) setTimeout(look, Math.max(0, lookedAt + LOOK_EVERY_MS - performance.now()));
+    due = true;
+  };
+  const observer = new MutationObserver(changed);
+  observer.observe(document, { subtree: true, childList: true, attributes: true });
+  signal.addEventListener("abort", () => observer.disconnect());
+  const early = { capture: true, passive: true, signal };
+  document.addEventListener("readystatechange", changed, early);
+  addEventListener("keydown", onKey, early);
+  addEventListener("click", onClick, early);
+  for (const type of ["beforeinput", "paste", "drop"]) addEventListener(type, onEdit, early);
+}

@@ -1,0 +1,1 @@
+"""A chat in a browser tab."""

@@ -1,0 +1,233 @@
+"""A chat in a browser tab: keeps a seat in the browser, and a visit in that seat's tab."""
+
+import contextlib
+import logging
+import math
+
+import trio
+from cdp import page, target
+
+from dual_bridge.chats.browser import navigation, sending
+from dual_bridge.chats.browser.login import Login
+from dual_bridge.chats.browser.place import Place
+from dual_bridge.chats.browser.seat import Seat
+from dual_bridge.chats.browser.status import status_of
+from dual_bridge.chats.browser.transcript import read_again
+from dual_bridge.chats.browser.visit import Host, Visit
+from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Placement, StatusChanged
+from dual_bridge.chrome.browser import Browser
+from dual_bridge.chrome.changes import Changes
+from dual_bridge.chrome.connection import CdpError, Connection
+from dual_bridge.chrome.tab import Tab, attached
+from dual_bridge.config.config import Config
+from dual_bridge.core.errors import browser as browser_errors
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.status import ChatState, ChatStatus, TabInfo
+from dual_bridge.core.turn import Outcome, Turn
+from dual_bridge.sites.profile import Profile
+
+_LOOK_AGAIN_S = 1  # another bridge's letting go of a tab raises no event
+_STOP_S = 2
+_PASSING = (ChatState.UNKNOWN, ChatState.LOADING)
+_log = logging.getLogger("bridge")
+
+
+class BrowserChat:
+    def __init__(
+        self, profile: Profile, config: Config, browser: Browser, placement: Placement
+    ) -> None:
+        self._browser = browser
+        self._link = browser.link
+        self._placement = placement
+        self._seat = Seat(
+            browser.link,
+            profile,
+            browser.seated,
+            searches=not placement.own_tab,
+            wanted=placement.tab_id,
+        )
+        self._outbox, self.updates = trio.open_memory_channel[ChatUpdate](math.inf)
+        self._changes = Changes()
+        self._host = Host(
+            profile=profile,
+            settings=config.settings,
+            place=Place(profile),
+            login=Login(guests=profile.guests),
+            changes=self._changes,
+            tell=self._tell,
+            refresh=self._refresh,
+        )
+        self._visit: Visit | None = None
+        self._own_tab: str | None = None
+        self._opening = placement.own_tab
+        self.status = ChatStatus(title=profile.title, capture=profile.capture)
+
+    def reconfigure(self, config: Config) -> None:
+        self._host.settings = config.settings
+
+    async def run(self) -> None:
+        self._browser.connect()
+        self._link.listeners.add(self._browser_changed)
+        try:
+            self._browser_changed()
+            while True:
+                connection, tab = self._link.connection, self._seat.on_site
+                try:
+                    if connection and tab:
+                        await self._stay_in(connection, tab)
+                    elif connection and self._opening:
+                        await self._open_own_tab(connection)
+                    else:
+                        await self._changes.wait(_LOOK_AGAIN_S)
+                except* (CdpError, BridgeError) as group:
+                    _log.warning("lost hold of the tab: %r", group.exceptions[0])
+                    await trio.sleep(_LOOK_AGAIN_S)
+                self._browser_changed()
+        finally:
+            self._link.listeners.discard(self._browser_changed)
+            with trio.CancelScope(shield=True):
+                await self._close_own_tab(keep=self._placement.keep)
+            self._seat.leave()
+
+    async def _stay_in(self, connection: Connection, info: TabInfo) -> None:
+        def over() -> bool:
+            seated = self._seat.on_site
+            return session.closed or not seated or seated.id != info.id
+
+        profile = self._host.profile
+        async with attached(connection, info.id) as session, trio.open_nursery() as nursery:
+            tab = Tab(session, self._link.tabs.get(info.id, info), profile)
+            self._visit = visit = Visit(tab, self._host, nursery)
+            try:
+                self._refresh()
+                while not over():
+                    await self._changes.until(lambda: over() or (tab.crashed and self._own_tab))
+                    if not over():  # unasked, only a tab of our own is reloaded
+                        session.post(page.reload())
+                        await self._changes.until(lambda: over() or not tab.crashed)
+            finally:
+                if connection.lost.is_set():
+                    cause = browser_errors.BROWSER_LOST()
+                else:
+                    cause = self._seat.problem or errors.TAB_CLOSED(url=profile.url)
+                self._visit = None
+                visit.end(cause)
+                nursery.cancel_scope.cancel()
+
+    async def _open_own_tab(self, connection: Connection) -> None:
+        await self._close_own_tab(keep=False)
+        tab_id = await self._browser.own_tabs.open(connection)
+        self._own_tab = tab_id
+        self._seat.take(tab_id, own_tab=True)
+        host = self._host
+        async with attached(connection, tab_id) as session:
+            await session.call(page.navigate(host.profile.url), host.settings.timeouts.connect_s)
+        await self._changes.until(lambda: self._seat.on_site, _LOOK_AGAIN_S)
+        self._opening = False
+
+    async def _close_own_tab(self, *, keep: bool) -> None:
+        if tab_id := self._own_tab:
+            self._own_tab = None
+            await self._browser.own_tabs.close(tab_id, keep=keep)
+
+    def _browser_changed(self) -> None:
+        if not self._link.connection:
+            self._opening = self._placement.own_tab
+        self._seat.look()
+        self._opening &= not self._seat.on_site
+        self._refresh()
+
+    def _tell(self, update: ChatUpdate) -> None:
+        with contextlib.suppress(trio.BrokenResourceError):
+            self._outbox.send_nowait(update)
+
+    def _refresh(self) -> None:
+        status = status_of(self._host, self._link, self._seat, self._visit, opening=self._opening)
+        if status != self.status:
+            self.status = status
+            self._tell(StatusChanged(status))
+        self._changes.announce()
+
+    async def _attached(self) -> Visit:
+        def settled() -> bool:
+            return self.status.state not in _PASSING
+
+        await self._changes.until(settled, self._host.settings.timeouts.connect_s)
+        if not self._visit:
+            raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
+        return self._visit
+
+    async def send(self, turn: Turn, commit: Commit) -> Outcome:
+        limit = self._host.profile.max_prompt_chars
+        length = len(turn.prompt.encode("utf-16-le", "replace")) // 2  # as the page counts
+        if limit and length > limit:
+            return sending.failed(errors.TOO_LONG_FOR_SITE(length=length, limit=limit))
+        try:
+            visit = await self._attached()
+        except BridgeError as error:
+            return sending.failed(error.problem)
+
+        def free() -> bool:
+            idle = not visit.turns.live and self.status.state is ChatState.READY
+            return idle or bool(self.status.problem) or visit is not self._visit
+
+        if not await self._changes.until(free, self._host.settings.timeouts.generation_s):
+            return sending.failed(errors.STILL_ANSWERING())
+        if self.status.problem or visit is not self._visit:
+            return sending.failed(self.status.problem or errors.TAB_TOO_SLOW())
+        return await sending.send(visit, turn, commit)
+
+    async def stop(self) -> None:
+        visit = self._visit
+        if visit and (visit.turns.live or self.status.state is ChatState.GENERATING):
+            pressed = trio.Event()
+            visit.in_background(sending.press_stop, visit, pressed)
+            with trio.move_on_after(0 if self.status.problem else _STOP_S):
+                await pressed.wait()
+
+    async def open(self, conversation: ConversationRef | None) -> None:
+        profile, place = self._host.profile, self._host.place
+        if self._placement.own_tab and not self._seat.on_site:
+            self._opening = True
+            self._refresh()
+        url = conversation.url if conversation else None
+        if url and not profile.lasting_url(url):
+            raise BridgeError(errors.CONVERSATION_GONE(url=url))
+        visit = await self._attached()
+        shown = visit.page
+        if shown and not self.status.problem:
+            fresh = place.at_home and not (place.has_turns or shown.has_messages or shown.busy)
+            if (place.url == url) if url else fresh:
+                return
+        await navigation.load(visit, url or profile.url, lambda: self.status)
+
+    async def use_tab(self, tab_id: str) -> None:
+        self._seat.take(tab_id)
+        self._host.login.allow_guest()
+        self._browser_changed()
+
+    async def show(self) -> None:
+        connection, tab = self._link.connection, self._seat.tab
+        if not connection or not tab:
+            raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
+        try:
+            await connection.root.call(target.activate_target(target.TargetID(tab.id)))
+        except CdpError:
+            raise BridgeError(errors.TAB_HUNG()) from None
+
+    async def reload(self) -> None:
+        visit = self._visit or await self._attached()
+        await navigation.load(visit, None, lambda: self.status)
+        if visit.page and not visit.page.has_size:  # a discarded tab stays 0×0 until shown
+            await self.show()
+
+    async def reread(self, turn: Turn) -> Outcome:
+        visit = await self._attached()
+        if turn.url and turn.url != self._host.place.url:
+            raise BridgeError(errors.NOT_IN_TAB())
+        latest = not visit.last or visit.last.id == turn.id
+        try:
+            return await read_again(turn, visit.tab, visit.loaded_exchanges or (), latest=latest)
+        except CdpError:
+            raise BridgeError(self.status.problem or errors.TAB_HUNG()) from None

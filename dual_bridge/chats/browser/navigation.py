@@ -1,0 +1,61 @@
+"""Taking a tab to a conversation, or reloading it, when told to."""
+
+import contextlib
+from collections.abc import Callable
+
+import trio
+from cdp import page
+
+from dual_bridge.chats.browser.visit import Visit
+from dual_bridge.chrome.composer import put_draft, read_draft
+from dual_bridge.chrome.connection import CdpError
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.status import ChatState, ChatStatus
+
+_DRAFT_S = 1
+_MESSAGES_DUE_S = 10
+
+
+async def load(visit: Visit, url: str | None, status: Callable[[], ChatStatus]) -> None:
+    """Load `url`, or with None the same page again. The person's draft comes along."""
+    host, tab, moves, draft = visit.host, visit.tab, visit.moves, ""
+    if not tab.crashed:
+        with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S):
+            draft = await read_draft(tab)
+
+    def arrived() -> bool:
+        moved = visit.moves != moves or tab.session.closed
+        return moved and status().state not in (ChatState.LOADING, ChatState.UNKNOWN)
+
+    host.navigating = url is not None
+    try:
+        tab.session.post(page.navigate(url) if url else page.reload())
+        if not await host.changes.until(arrived, host.settings.timeouts.connect_s):
+            raise BridgeError(status().problem or errors.DID_NOT_LOAD())
+        if problem := status().problem:
+            raise BridgeError(problem)
+        if url and host.profile.lasting_url(url):
+            await _see_conversation(visit, url)
+    finally:
+        host.navigating = False
+        if draft:
+            with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S, shield=True):
+                await put_draft(tab, draft)
+
+
+async def _see_conversation(visit: Visit, url: str) -> None:
+    """A site shows its composer first, and only then finds that the conversation is gone."""
+    host = visit.host
+    wanted = host.profile.lasting_url(url)
+    can_tell = bool(host.profile.prompt or host.profile.answer)
+
+    def there() -> bool:
+        shown = visit.loaded_exchanges or (visit.page and visit.page.has_messages) or not can_tell
+        return host.place.url == wanted and bool(shown)
+
+    due_s = min(_MESSAGES_DUE_S, host.settings.timeouts.connect_s)
+    with visit.tab.painting():
+        await host.changes.until(lambda: there() or host.place.url != wanted, due_s)
+    if not there():
+        raise BridgeError(errors.CONVERSATION_GONE(url=url))

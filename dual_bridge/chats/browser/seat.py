@@ -1,0 +1,109 @@
+"""Which tab a window has. It never moves to a tab that was already there, unless asked."""
+
+import re
+from urllib.parse import urlsplit
+
+from dual_bridge.chrome.claim import Claim, Holder, claim_tab, holder_of
+from dual_bridge.chrome.link import Link
+from dual_bridge.core.errors import answer as answer_errors
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.status import TabInfo
+from dual_bridge.sites.profile import Profile, origin_of
+
+_LOGIN_WORDS = re.compile(r"auth(?!or\b)|log[-_]?in|sign[-_]?in|account|passport|appleid|\bsso\b")
+
+
+class Seat:
+    def __init__(
+        self, link: Link, profile: Profile, seated: set[str], *, searches: bool, wanted: str | None
+    ) -> None:
+        """`seated` holds the tabs of all this bridge's windows."""
+        self._link = link
+        self._profile = profile
+        self._seated = seated
+        self._searches = searches
+        self._wanted = wanted
+        self._claim: Claim | None = None
+        self._passed_over: set[str] = set()
+        self._last_url: str | None = None
+        self._logging_in = False
+        self.problem: Problem | None = None
+        self.others: tuple[TabInfo, ...] = ()
+
+    @property
+    def tab(self) -> TabInfo | None:
+        return self._link.tabs.get(self._claim.tab_id) if self._claim else None
+
+    @property
+    def on_site(self) -> TabInfo | None:
+        """The tab, if it may be attached to. Away from the site it is none of our business."""
+        tab = self.tab
+        return tab if tab and self._profile.owns(tab.url) else None
+
+    def look(self) -> None:
+        """Bring the seat up to date with the browser's tabs."""
+        if not self._link.connection:
+            return
+        if not self.tab:
+            self.leave()
+        try:
+            self.problem = None if self.on_site else self._find()
+            free = [tab for tab in self._matching() if tab.id not in self._seated]
+            self.others = tuple(tab for tab in free if not _is_worker(holder_of(tab.id)))
+        except BridgeError as error:
+            self.problem = error.problem
+        if tab := self.on_site:
+            self._last_url, self._logging_in = tab.url, False
+            self._passed_over = {other.id for other in self._matching()}
+
+    def take(self, tab_id: str, *, own_tab: bool = False) -> None:
+        if self._claim and self._claim.tab_id == tab_id:
+            return
+        if not own_tab and tab_id not in {tab.id for tab in self._matching()}:
+            raise BridgeError(errors.TAB_CLOSED(url=self._profile.url))
+        claim = claim_tab(tab_id, own_tab=own_tab)
+        if isinstance(claim, Holder):
+            raise BridgeError(errors.TAB_IN_USE(command=claim.command, pid=claim.pid))
+        self.leave()
+        self._claim = claim
+        self._seated.add(tab_id)
+
+    def leave(self) -> None:
+        if self._claim:
+            self._seated.discard(self._claim.tab_id)
+            self._claim.release()
+            self._claim = None
+
+    def _matching(self) -> list[TabInfo]:
+        return [tab for tab in self._link.tabs.values() if self._profile.owns(tab.url)]
+
+    def _find(self) -> Problem | None:
+        url = self._profile.url
+        problem = errors.TAB_CLOSED(url=url) if self._last_url else errors.TAB_NOT_FOUND(url=url)
+        if away := self.tab:
+            parts = urlsplit(away.url)
+            # A login runs through several hosts, of which only the first need look like one.
+            self._logging_in |= bool(_LOGIN_WORDS.search(f"{parts.netloc}{parts.path}".lower()))
+            if self._logging_in and origin_of(away.url):
+                return answer_errors.LOGIN_REQUIRED()
+            problem = errors.TAB_LEFT(url=url)
+        candidates = [tab for tab in self._matching() if tab.id not in self._passed_over]
+        if self._wanted in self._link.tabs:
+            candidates = [tab for tab in candidates if tab.id == self._wanted]
+        candidates.sort(key=lambda tab: tab.url != self._last_url)
+        for tab in candidates if self._searches else ():
+            if tab.id in self._seated:
+                problem = errors.SECOND_TAB_NEEDED(url=url)
+            elif not _is_worker(holder_of(tab.id)):
+                try:
+                    self.take(tab.id)
+                except BridgeError as error:
+                    problem = error.problem
+                else:
+                    return None
+        return problem
+
+
+def _is_worker(holder: Holder | None) -> bool:
+    return bool(holder and holder.own_tab)

@@ -1,0 +1,24 @@
+"""The browser that a bridge's windows share."""
+
+import trio
+
+from dual_bridge.chrome.address import Address
+from dual_bridge.chrome.link import Link
+from dual_bridge.chrome.own_tabs import OwnTabs
+from dual_bridge.config.settings import Settings
+
+
+class Browser:
+    def __init__(self, settings: Settings) -> None:
+        self.link = Link(Address.parse(settings.browser.cdp), settings.timeouts.connect_s)
+        self.own_tabs = OwnTabs(self.link)
+        self.seated: set[str] = set()
+        self._needed = trio.Event()
+
+    def connect(self) -> None:
+        """With only API windows, this is never called and no browser is looked for."""
+        self._needed.set()
+
+    async def run(self) -> None:
+        await self._needed.wait()
+        await self.link.run()

@@ -1,0 +1,122 @@
+"""Putting a prompt into a page's composer, submitting it once, and leaving the draft as it was."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from typing import Literal
+
+import trio
+from cdp import input_
+
+from dual_bridge.chrome.connection import CdpError
+from dual_bridge.chrome.page import PageText, ask
+from dual_bridge.chrome.tab import Tab
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.model import Frozen, new_id
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.sites.profile import FillMethod, Profile
+
+_SUBMIT_VALID_S = 3
+_log = logging.getLogger("bridge.inject")
+
+Refusal = Literal["no-composer", "attachment", "busy", "touched", "no-send", "expired", "changed"]
+_REFUSALS = {
+    "no-composer": errors.COMPOSER_NOT_FOUND,
+    "attachment": errors.ATTACHMENT_WAITING,
+    "busy": errors.STILL_ANSWERING,
+    "touched": errors.PERSON_TYPING,
+    "no-send": errors.SEND_NOT_READY,
+    "expired": errors.TAB_TOO_SLOW,
+    "changed": errors.TEXT_NOT_TAKEN,
+}
+
+
+class _Step(Frozen):
+    refusal: Refusal | None = None
+    draft: PageText = ""
+    filled: Literal["yes", "no", "insert"] = "no"
+    guessed: tuple[Literal["composer", "send"], ...] = ()
+    page_ms: float = 0
+    restored: bool = False
+
+
+class Composer:
+    """One prompt's use of the composer. The page gives it back by itself if we die meanwhile."""
+
+    def __init__(self, tab: Tab, profile: Profile, text: str, seconds: float) -> None:
+        self._tab = tab
+        self._profile = profile
+        self._text = text.replace("\r\n", "\n").replace("\r", "\n")  # as every editor has them
+        self._seconds = seconds
+        self._lease = new_id()
+        self._page_offset_ms = 0.0
+        self.draft = ""
+        self.guessed: tuple[str, ...] = ()
+
+    async def prepare(self) -> None:
+        """Fill, read back and wait for Send. Nothing in here can send."""
+        deadline = trio.current_time() + self._seconds
+        taken = await self._step("takeComposer", self._text, self._seconds * 1000)
+        self.draft = self.draft or taken.draft
+        for method in self._profile.fill:
+            if await self._fill(method):
+                _log.debug("filled %d characters by %s", len(self._text), method)
+                break
+        else:
+            raise BridgeError(errors.TEXT_NOT_TAKEN())
+        ready = await self._step("awaitSend", (deadline - trio.current_time()) * 1000)
+        self.guessed = ready.guessed
+        self._page_offset_ms = ready.page_ms - trio.current_time() * 1000
+
+    async def _fill(self, method: FillMethod) -> bool:
+        step = await self._step("fillComposer", method)
+        if step.filled == "insert":
+            await self._tab.session.call(input_.insert_text(self._text), self._seconds)
+            step = await self._step("readBack")
+        return step.filled == "yes"
+
+    def submit(self, refused: Callable[[Problem], None]) -> None:
+        """The one click. `refused` is called only on proof that it did not happen."""
+
+        def returned(value: object) -> None:
+            if refusal := _Step.model_validate(value).refusal:
+                refused(_REFUSALS[refusal]())
+
+        # A blocked tab runs the call whenever it wakes, so the call carries its own expiry.
+        expiry = (trio.current_time() + _SUBMIT_VALID_S) * 1000 + self._page_offset_ms
+        if not self._tab.script.post("submit", self._lease, expiry, then=returned):
+            refused(errors.TAB_TOO_SLOW())
+
+    async def give_back(self, *, patience: float = 0, timeout: float = 5) -> bool:
+        """Remove our text and put the draft back; say whether the draft is safe.
+
+        `patience` is how long the site may take to empty the composer by itself.
+        """
+        with contextlib.suppress(CdpError):
+            step = await ask(
+                self._tab.script,
+                _Step,
+                "giveBack",
+                self._lease,
+                self.draft,
+                patience * 1000,
+                timeout=patience + timeout,
+            )
+            return step.restored or not self.draft
+        return not self.draft
+
+    async def _step(self, name: str, *args: object) -> _Step:
+        step = await ask(
+            self._tab.script, _Step, name, self._lease, *args, timeout=self._seconds + 1
+        )
+        if step.refusal:
+            raise BridgeError(_REFUSALS[step.refusal]())
+        return step
+
+
+async def read_draft(tab: Tab) -> str:
+    return (await ask(tab.script, _Step, "readDraft")).draft
+
+
+async def put_draft(tab: Tab, draft: str) -> bool:
+    return (await ask(tab.script, _Step, "giveBack", "", draft, 0)).restored

@@ -1,0 +1,88 @@
+"""The link to the browser: connects, reconnects, and knows which tabs there are."""
+
+import logging
+from collections.abc import Callable
+
+import trio
+from cdp import target
+
+from dual_bridge.chrome.address import Address
+from dual_bridge.chrome.changes import Changes
+from dual_bridge.chrome.connection import Connection, Json, open_connection
+from dual_bridge.core.errors import browser as errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.plain import well_formed
+from dual_bridge.core.status import TabInfo
+
+_RETRY_S = 0.5
+_log = logging.getLogger("bridge")
+
+
+class Link:
+    """With neither a connection nor a problem, the first attempt is still under way."""
+
+    def __init__(self, address: Address, connect_s: float) -> None:
+        self.address = address
+        self._connect_s = connect_s
+        self.connection: Connection | None = None
+        self.problem: Problem | None = None
+        self.tabs: dict[str, TabInfo] = {}
+        self.changes = Changes()
+        self.listeners: set[Callable[[], None]] = set()
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._stay_connected()
+                self.problem = errors.BROWSER_LOST()
+                _log.info("lost the browser at %s", self.address)
+            except BridgeError as error:
+                self.problem = self.problem or error.problem
+            except Exception as error:  # whatever listens there can break the socket in any way
+                _log.debug("cannot connect to %s: %s", self.address, type(error).__name__)
+                self.problem = self.problem or errors.NO_BROWSER(address=str(self.address))
+            self.connection = None
+            self.tabs = {}
+            self._announce()
+            await trio.sleep(_RETRY_S)
+
+    async def _stay_connected(self) -> None:
+        path = await trio.to_thread.run_sync(
+            self.address.find_socket_path, self._connect_s, abandon_on_cancel=True
+        )
+        async with open_connection(self.address, path, self._connect_s) as connection:
+            root = connection.root
+            root.on("Target.targetCreated", self._tab_seen)
+            root.on("Target.targetInfoChanged", self._tab_seen)
+            root.on("Target.targetDestroyed", self._tab_gone)
+            root.on("Target.detachedFromTarget", self._detached)
+            # The tabs that exist are announced before this returns.
+            await root.call(target.set_discover_targets(True), self._connect_s)
+            self.connection, self.problem = connection, None
+            _log.info("connected to the browser at %s", self.address)
+            self._announce()
+            await connection.lost.wait()
+
+    def _tab_seen(self, event: Json) -> None:
+        info = event["targetInfo"]
+        if info["type"] == "page" and not info.get("subtype"):  # a subtype is a prerender
+            tab = TabInfo(
+                id=info["targetId"], title=well_formed(info["title"]), url=well_formed(info["url"])
+            )
+            if self.tabs.get(tab.id) != tab:
+                self.tabs[tab.id] = tab
+                self._announce()
+
+    def _tab_gone(self, event: Json) -> None:
+        if self.tabs.pop(event["targetId"], None):
+            self._announce()
+
+    def _detached(self, event: Json) -> None:
+        if self.connection and (session := self.connection.sessions.get(event["sessionId"])):
+            session.close()
+            self._announce()
+
+    def _announce(self) -> None:
+        for listener in list(self.listeners):
+            listener()
+        self.changes.announce()

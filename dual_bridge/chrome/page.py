@@ -1,0 +1,81 @@
+"""What our scripts report of a page. All of it is foreign, so all of it is validated."""
+
+from typing import Annotated, Literal, TypeVar
+
+import trio
+from pydantic import BeforeValidator, ValidationError
+
+from dual_bridge.chrome.connection import COMMAND_S, CdpError
+from dual_bridge.chrome.script import Script
+from dual_bridge.core.model import Frozen
+from dual_bridge.core.plain import well_formed
+
+PageText = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
+Report = TypeVar("Report", bound=Frozen)
+
+
+class PageState(Frozen):
+    loaded: bool
+    composer: bool
+    guessed_composer: bool
+    busy: bool
+    logged_out: bool
+    challenge: bool
+    choice: bool
+    has_messages: bool
+    has_size: bool
+    bad_selectors: tuple[PageText, ...]
+
+
+class Notice(Frozen):
+    """Sent by the page unasked: its state changed, or the person pressed Send or Stop."""
+
+    kind: Literal["state", "typed", "stopped"]
+    state: PageState | None = None
+    prompt: PageText = ""
+
+
+class Reading(Frozen):
+    """The marked turn as the page now shows it. `html` is our own reduced markup."""
+
+    begun: bool
+    prompt: PageText
+    html: PageText
+    reasoning_html: PageText
+    image: bool
+    busy: bool
+    done: bool
+    doubtful: bool  # the text may not be all of the answer, or not the answer alone
+    guessed: bool
+    error: PageText | None
+
+
+class ShownExchange(Frozen):
+    prompt: PageText
+    html: PageText
+    done: bool
+
+
+class Shown(Frozen):
+    exchanges: tuple[ShownExchange, ...]
+
+
+async def ask(
+    script: Script, report: type[Report], name: str, *args: object, timeout: float = COMMAND_S
+) -> Report:
+    value = await script.call(name, *args, timeout=timeout)
+    try:
+        return report.model_validate(value)
+    except ValidationError:
+        raise CdpError(f"{name} returned no valid {report.__name__}") from None
+
+
+async def markdown_of(*markup: str) -> list[str]:
+    def convert() -> list[str]:
+        from dual_bridge.chrome.markdown import to_markdown  # most runs never need its parser
+
+        return [to_markdown(html) for html in markup]
+
+    if not any(markup):
+        return list(markup)
+    return await trio.to_thread.run_sync(convert, abandon_on_cancel=True)

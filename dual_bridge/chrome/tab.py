@@ -1,0 +1,100 @@
+"""One attached tab: its life, its navigations, and keeping it awake in the background."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable, Iterator
+
+from cdp import emulation, inspector, page, target
+
+from dual_bridge.chrome.connection import Connection, Json, Session
+from dual_bridge.chrome.script import BINDING, Script
+from dual_bridge.core.status import TabInfo
+from dual_bridge.sites.profile import Profile
+
+
+class Tab:
+    def __init__(self, session: Session, info: TabInfo, profile: Profile) -> None:
+        self.session = session
+        self.id = info.id
+        self.url = info.url
+        self.script = Script(session, profile)
+        self.crashed = False
+        self.dialog = False
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_navigated: Callable[[bool], None] = lambda new_document: None
+        self.on_notice: Callable[[str], None] = lambda payload: None
+        self._frame_id = info.id
+        self._painters = 0
+        session.on("Page.frameNavigated", self._navigated)
+        session.on("Page.navigatedWithinDocument", self._moved)
+        session.on("Page.javascriptDialogOpening", lambda _: self._set_dialog(True))
+        session.on("Page.javascriptDialogClosed", lambda _: self._set_dialog(False))
+        session.on("Inspector.targetCrashed", self._crashed)
+        session.on("Runtime.bindingCalled", self._notified)
+        # Not awaited: a crashed or blocked tab answers these only once it is well again.
+        session.post(inspector.enable())
+        session.post(page.enable())
+        # Keeps a hidden tab's timers running, and keeps it from being frozen.
+        session.post(emulation.set_focus_emulation_enabled(True))
+
+    @property
+    def is_painting(self) -> bool:
+        return self._painters > 0
+
+    @contextlib.contextmanager
+    def painting(self) -> Iterator[None]:
+        """Give a hidden tab animation frames. It costs CPU, so only while something is due."""
+        self._painters += 1
+        if self._painters == 1:
+            self.session.post(page.start_screencast("jpeg", 1, 16, 16, 1000))
+        try:
+            yield
+        finally:
+            self._painters -= 1
+            if not self._painters:
+                self.session.post(page.stop_screencast())
+
+    def wake(self) -> None:
+        self.session.post(page.set_web_lifecycle_state("active"))
+        self.session.post(emulation.set_focus_emulation_enabled(False))
+        self.session.post(emulation.set_focus_emulation_enabled(True))
+
+    def _navigated(self, event: Json) -> None:
+        frame = event["frame"]
+        if frame.get("parentId"):
+            return
+        self._frame_id = frame["id"]
+        self.url = frame.get("unreachableUrl") or frame["url"]
+        self.crashed = self.dialog = False
+        self.script.forget()
+        self.on_navigated(True)
+
+    def _moved(self, event: Json) -> None:
+        if event["frameId"] == self._frame_id:
+            self.url = event["url"]
+            self.on_navigated(False)
+
+    def _set_dialog(self, is_open: bool) -> None:
+        self.dialog = is_open
+        self.on_change()
+
+    def _crashed(self, _: Json) -> None:
+        self.crashed = True
+        self.script.forget()
+        self.session.fail_waiting()
+        self.on_change()
+
+    def _notified(self, event: Json) -> None:
+        if event["name"] == BINDING:
+            self.on_notice(event["payload"])
+
+
+@contextlib.asynccontextmanager
+async def attached(connection: Connection, tab_id: str) -> AsyncIterator[Session]:
+    attach = target.attach_to_target(target.TargetID(tab_id), flatten=True)
+    session_id = await connection.root.call(attach)
+    session = connection.session(session_id)
+    try:
+        yield session
+    finally:
+        session.close()
+        connection.root.post(target.detach_from_target(session_id))
