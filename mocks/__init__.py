@@ -18,12 +18,13 @@
         site.records.wait_for_prompts(2)[-1].text     # what the server saw; see records.py
 
 Unscripted turns get a demonstration answer. All of this may be called from any thread, and from
-another process through control.py. The mocks are written from what is known of the real sites,
+another process through `RemoteSite(url)`. The mocks are written from what is known of the real sites,
 and share no code with the bridge: they are there to disagree with it.
 """
 
 from .options import Options
 from .records import Prompt, Records
+from .remote import RemoteSite
 from .script import (
     Candidates,
     Cite,
@@ -52,5 +53,5 @@ from .site import MockSite
 __all__ = [
     "Candidates", "Cite", "Cut", "DropStop", "Entity", "Fail", "Frames", "Gate", "HandOff", "Http",
     "Image", "KeepAlive", "MockServer", "MockSite", "Options", "Pause", "Preamble", "Prompt", "Raw",
-    "Records", "Reply", "Rewrite", "Search", "Text", "Think", "site_names",
+    "Records", "RemoteSite", "Reply", "Rewrite", "Search", "Text", "Think", "site_names",
 ]  # fmt: skip

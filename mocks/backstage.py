@@ -27,6 +27,10 @@ class Backstage:
         self._site = site
         self._pages: dict[Socket, trio.Event] = {}
 
+    @property
+    def open_pages(self) -> int:
+        return len(self._pages)
+
     async def announce(self, changes: Json) -> None:
         with trio.move_on_after(_ACKNOWLEDGE_S):
             for page in list(self._pages):
@@ -39,6 +43,7 @@ class Backstage:
         await websocket.accept()
         page = Socket(websocket)
         self._pages[page] = trio.Event()
+        self._site.records.notify()
         try:
             await page.serve(partial(self._hear, page))
         finally:

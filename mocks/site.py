@@ -169,7 +169,7 @@ class MockSite:
             await socket.send(frame)
 
     def _demo_reply(self, prompt: Prompt) -> Reply:
-        return demo_reply(self.title, prompt.text, len(self.records.prompts))
+        return demo_reply(self.title, prompt.text)
 
 
 def turn_key(request: Request) -> str:
