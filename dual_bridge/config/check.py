@@ -17,6 +17,10 @@ Model = TypeVar("Model", bound=BaseModel)
 Key = tuple[str, ...]
 
 
+class _Word(str):
+    """`true` or `false` where a number belongs: pydantic would count it as 1 or 0."""
+
+
 def same_key(key: str) -> str:
     """What remains of a key once letter case and the choice of - or _ are set aside."""
     return key.strip().lower().replace("-", "_")
@@ -31,6 +35,8 @@ def tidy(table: Any, shape: Any, file: str, at: Key = ()) -> Any:
     """`table` with its keys and choices spelt as `shape` (a model or an annotation) has them."""
     if get_origin(shape) is Literal and isinstance(table, str):
         return table.strip().lower()
+    if isinstance(table, bool) and {shape, *get_args(shape)} & {int, float}:
+        return _Word(as_toml(table))
     model = _model_of(shape)
     if not isinstance(table, Mapping) or not (model or get_origin(shape) is dict):
         return table
@@ -73,6 +79,8 @@ def _explain(model: type[BaseModel], table: Any, error: Any, file: str | None, a
     key = ".".join(path)
     if field is None:
         return _unknown(model, owner, path, at, file or "dual-bridge")
+    if _model_of(shape) or get_origin(shape) is dict:
+        return errors.NOT_A_TABLE(file=file or "dual-bridge", key=key)
     valid = str(error["ctx"]["error"]) if error["type"] == "value_error" else valid_values(field)
     if error["type"] == "missing":
         return errors.MISSING_KEY(file=file or "dual-bridge", key=key, valid=valid)
@@ -85,6 +93,8 @@ def _unknown(
     root: type[BaseModel], owner: type[BaseModel], path: list[str], at: Key, file: str
 ) -> Problem:
     key, name = ".".join(path), path[-1]
+    if name in ("key", "api_key", "apikey", "token"):
+        return errors.SECRET_IN_FILE(file=file, key=key)
     siblings = [known for known in owner.model_fields if known != "name"]
     elsewhere = [".".join((*at, *k)) for k, _field in leaves(root) if k[-1] == name != "name"]
     near = elsewhere or [
@@ -105,7 +115,7 @@ def leaves(model: type[BaseModel], at: Key = ()) -> Iterator[tuple[Key, FieldInf
 
 
 def as_toml(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return value if isinstance(value, _Word) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def valid_values(field: FieldInfo) -> str:
@@ -113,15 +123,12 @@ def valid_values(field: FieldInfo) -> str:
     shape: Any = field.annotation
     if get_origin(shape) is Literal:
         return _choices(shape)
-    if _model_of(shape) or get_origin(shape) is dict:
-        return _("a table: a [heading] with its keys below it")
     if get_origin(shape) is tuple:
         item = get_args(shape)[0]
         if get_origin(item) is Literal:
             return _("a list of {choices}").format(choices=_choices(item))
-        return _("a list of strings, such as {example}").format(
-            example=as_toml(field.default or ["…"])
-        )
+        example = as_toml(field.default or ["a", "b"])
+        return _("a list of strings, such as {example}").format(example=example)
     kinds = {shape, *get_args(shape)}
     if bool in kinds:
         return _("true or false")

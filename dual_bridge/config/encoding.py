@@ -15,9 +15,12 @@ _MARKS = (  # UTF-32's first, since one of them starts with UTF-16's
 )
 # Among every known code page, a short text too often fits one that nobody uses.
 _LEGACY = [
-    *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp866", "koi8_r"),
-    *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
+    *("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp866", "koi8-r"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
+_ALPHABETS = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "àáâãçéêíóôõú", "àèéìòóù", "åäæéöø")
+_WESTERN_SIGNS = "\xa0€£©®™°±²³µ·«»½×÷¡¿§ªº‘’“”„–—…•"
+_NOT_WESTERN = re.compile(r"[À-ÿ]{4}|\b[À-ÿ]{2,}\b|[a-z][³¿£±][a-zà-ÿ]")
 _SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\x7fELF")
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
@@ -66,10 +69,10 @@ def _wide(data: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
         visible = "".join(text.split()).replace("\u200d", "").replace("\x1b", "")
-        if visible.isprintable():
-            # Text keeps to a few blocks of Unicode; read the wrong way round, it scatters.
-            blocks = {ord(char) >> 8 for char in text}
-            readings[encoding] = (-sum(char in " \n" for char in text), len(blocks), max(blocks))
+        # Text has spaces, and keeps to a few blocks of Unicode; misread bytes scatter.
+        spaces, blocks = text.count(" ") + text.count("\n"), {ord(char) >> 8 for char in text}
+        if visible.isprintable() and (spaces or len(blocks) <= 2 or b"\0" not in data):
+            readings[encoding] = (-spaces, len(blocks), max(blocks))
     return min(readings, key=readings.__getitem__, default=None)
 
 
@@ -82,8 +85,18 @@ def _meant_as_utf8(data: bytes) -> bool:
 
 def _legacy(data: bytes, name: str) -> str:
     if not _looks_binary(data.decode("latin-1")):
-        from charset_normalizer import from_bytes
+        if _reads_as_western(data.decode("cp1252", "replace")):
+            return "cp1252"
+        import chardet
 
-        if best := from_bytes(data, cp_isolation=_LEGACY).best():
-            return best.encoding
+        # The detector looks only at the start, which in a source file may all be ASCII.
+        sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
+        if found := chardet.detect(sample, include_encodings=_LEGACY)["encoding"]:
+            return found
     raise UsageError(errors.FILE_NOT_TEXT(file=name))
+
+
+def _reads_as_western(text: str) -> bool:
+    """A few accents or signs are too little for a detector, but show in one language's letters."""
+    letters = set("".join(_NON_ASCII.findall(text)).lower()) - set(_WESTERN_SIGNS)
+    return not _NOT_WESTERN.search(text) and any(letters <= set(each) for each in _ALPHABETS)

@@ -29,6 +29,9 @@ def resolve_profiles(tables: Mapping[str, Mapping[str, Any]], file: str) -> dict
     for name in {**shipped, **tables}:
         at = ("sites", name)
         own = tidy(tables.get(name, {}), Profile, file, at)
+        if own.get("name", name) != name:
+            near = f"sites.{name}.title"
+            raise UsageError(errors.MISSPELT_KEY(file=file, key=f"sites.{name}.name", near=near))
         table = _overridden(shipped[name], own) if name in shipped else _defined(name, own, file)
         profiles[name] = checked(Profile, {**table, "name": name}, file, at)
     return profiles

@@ -1,6 +1,8 @@
 """Remembering settings in config.toml, and leaving the rest of the file as its owner wrote it."""
 
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from dual_bridge.config.atomic import private_dir, write_failed, write_private
@@ -36,28 +38,48 @@ def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
 
 
 def _edited(paths: Paths, changes: Mapping[str, object]) -> str:
-    import tomlkit
-
     name = str(paths.config_file)
     data = read_bytes(paths.config_file) if paths.has_config_file else b""
     text = decode_text(data, name)
     config_of(parse_toml(text, name), paths)  # a wrong file is its owner's to mend
-    document = tomlkit.parse(text)
     for dotted, value in changes.items():
-        _set(document, split_key(dotted), list(value) if isinstance(value, tuple) else value)
-    text = tomlkit.dumps(document)
+        text = _with_value(text, dotted, list(value) if isinstance(value, tuple) else value, name)
     config_of(parse_toml(text, name), paths)
     return text.replace("\n", "\r\n") if "\r\n" in decode(data, name)[0] else text
 
 
-def _set(table: Any, path: list[str], value: object) -> None:
+def _with_value(text: str, dotted: str, value: object, name: str) -> str:
+    """Each edit is read back: among dotted keys, a new [heading] would capture its neighbours."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    path, meant = split_key(dotted), tomllib.loads(text)
+    _set(meant, path, value, dict)
+    for new_table in (dict, tomlkit.inline_table):
+        with suppress(ValueError, TOMLKitError):
+            document = tomlkit.parse(text)
+            _set(document, path, value, new_table)
+            edited = tomlkit.dumps(document)
+            if _without_empty(tomllib.loads(edited)) == _without_empty(meant):
+                return edited
+    raise BridgeError(errors.UNEDITABLE(file=name, key=dotted))
+
+
+def _without_empty(table: dict[str, Any]) -> dict[str, Any]:
+    pruned = {k: _without_empty(v) if isinstance(v, dict) else v for k, v in table.items()}
+    return {key: value for key, value in pruned.items() if value != {}}
+
+
+def _set(table: Any, path: list[str], value: object, new_table: Callable[[], Any]) -> None:
     key = next((known for known in table if known.lower() == path[0]), None)
     key = key or next((known for known in table if same_key(known) == path[0]), path[0])
     if key in table and len(path) > 1:
-        _set(table[key], path[1:], value)
+        _set(table[key], path[1:], value, new_table)
     elif value is None:
         table.pop(key, None)
     else:
         for inner in reversed(path[1:]):
-            value = {inner: value}
+            outer = new_table()
+            outer[inner] = value
+            value = outer
         table[key] = value

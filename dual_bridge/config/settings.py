@@ -87,9 +87,9 @@ class ServeSettings(Frozen):
         ),
         description="A user message that starts with one of these is context, not the question.",
     )
-    keep_alive_s: float = Field(15, gt=0, description="Between signs of life to a waiting caller.")
+    keep_alive_s: float = Field(3, gt=0, description="Between signs of life to a waiting caller.")
     disconnect_grace_s: float = Field(
-        10, ge=0, description="How long a caller may stay away before its generation is stopped."
+        5, ge=0, description="How long a caller may stay away before its generation is stopped."
     )
     failure_memory_s: float = Field(
         120, ge=0, description="How long an identical request gets the same failure."

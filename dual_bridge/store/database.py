@@ -20,7 +20,7 @@ FILE_ENDINGS = ("", "-wal", "-shm")
 # Up to this size, work on the whole file is too quick to feel.
 SMALL_BYTES = 4_000_000
 # Long enough to sit out another process that is erasing from a large history.
-BUSY_WAIT_S = 60.0
+BUSY_WAIT_S = 15.0
 _SMALLEST_PAGE = 512
 # Closing any descriptor of a file drops all of this process's locks on it, SQLite's too.
 _creating = threading.Lock()

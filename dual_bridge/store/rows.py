@@ -58,7 +58,8 @@ def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) 
     # Reading an old turn again must not take its window back to an old address.
     newer = db.execute(
         'SELECT 1 FROM turns WHERE conversation_id = ? AND "window" = ?'
-        " AND seq > (SELECT seq FROM turns WHERE id = ?) AND (url IS NOT NULL OR site != ?)",
+        " AND seq > (SELECT seq FROM turns WHERE id = ?) AND (url IS NOT NULL OR site != ?)"
+        " LIMIT 1",
         (turn.conversation_id, turn.window, turn.id, turn.site),
     ).fetchall()
     if not newer:

@@ -14,8 +14,10 @@ from dual_bridge.store.records import Hit, Part
 
 CONTEXT = 60
 _TRIGRAM = 3
-# The index is asked for this much of a query; every candidate is then checked for all of it.
-_INDEXED_CHARS = 64
+# Matching a phrase costs by its length, so only a query's start is looked up as one, and the
+# rest as loose trigrams. Every candidate is then checked for the whole.
+_PHRASE_CHARS = 16
+_INDEXED_CHARS = 200
 _COLUMNS = 'seq, id, conversation_id, "window", site, created_at, prompt, text, reasoning'
 
 
@@ -51,11 +53,13 @@ def search(db: sqlite3.Connection, query: str, limit: int) -> list[Hit]:
 def _ended(db: sqlite3.Connection, needle: str) -> sqlite3.Cursor:
     """The ended turns that may hold `needle`."""
     if len(needle) >= _TRIGRAM:
-        phrase = needle[:_INDEXED_CHARS].replace('"', '""')
+        starts = range(_PHRASE_CHARS, min(len(needle), _INDEXED_CHARS), _TRIGRAM)
+        rest = {needle[: start + _TRIGRAM][-_TRIGRAM:] for start in starts}
+        terms = (term.replace('"', '""') for term in (needle[:_PHRASE_CHARS], *rest))
         return db.execute(
             f"SELECT {_COLUMNS} FROM search JOIN turns ON seq = search.rowid"
             " WHERE search MATCH ? ORDER BY search.rowid DESC",
-            (f'"{phrase}"',),
+            (" AND ".join(f'"{term}"' for term in terms),),
         )
     # Too short for the index. Chinese has one spelling, so SQLite can sift it by itself.
     one_spelling = all(unicodedata.name(char, "").startswith("CJK UNIFIED") for char in needle)

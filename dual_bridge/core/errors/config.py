@@ -11,6 +11,13 @@ BAD_VALUE = ErrorWording("BAD_CONFIG", "{file}: {key} cannot be {value}. Use {va
 MISSING_KEY = ErrorWording("BAD_CONFIG", "{file}: {key} is missing. Set it to {valid}.")
 UNKNOWN_KEY = ErrorWording("BAD_CONFIG", "{file}: there is no setting {key}. Use one of: {known}.")
 MISSPELT_KEY = ErrorWording("BAD_CONFIG", "{file}: there is no setting {key}. Did you mean {near}?")
+NOT_A_TABLE = ErrorWording(
+    "BAD_CONFIG", "{file}: {key} takes no value of its own. Write [{key}] with its keys below it."
+)
+SECRET_IN_FILE = ErrorWording(
+    "BAD_CONFIG",
+    "{file}: there is no setting {key}. Remove it, and store the key with `dual-bridge key set`.",
+)
 REPEATED_KEY = ErrorWording("BAD_CONFIG", "{file}: {key} is set twice. Remove one.")
 BAD_NAME = ErrorWording(
     "BAD_CONFIG",
@@ -57,6 +64,9 @@ FILE_OVERFILLS = ErrorWording(
 )
 WRITE_FAILED = ErrorWording(
     "WRITE_FAILED", "{file} cannot be written: {reason}. Check the folder and its free space."
+)
+UNEDITABLE = ErrorWording(
+    "WRITE_FAILED", "{key} does not fit the way {file} is laid out. Set it there yourself."
 )
 SETTINGS_BUSY = ErrorWording(
     "WRITE_FAILED", "Another dual-bridge is writing {file}. Try again.", retryable=True
