@@ -96,11 +96,15 @@ def endpoint_title(name: str) -> str:
     return PRESETS[name].title if name in PRESETS else name
 
 
+def unknown_endpoint(settings: Settings) -> UsageError:
+    """Does not quote the name, since people give a key in its place."""
+    return UsageError(errors.UNKNOWN_ENDPOINT(known=", ".join(endpoint_names(settings))))
+
+
 def find_endpoint(name: str, settings: Settings) -> Endpoint:
     """The endpoint of that name with its preset filled in. UsageError if it is set up wrongly."""
-    names = endpoint_names(settings)
-    if name not in names:
-        raise UsageError(errors.UNKNOWN_ENDPOINT(name=name, known=", ".join(names)))
+    if name not in endpoint_names(settings):
+        raise unknown_endpoint(settings)
     preset = PRESETS.get(name, Preset(name))
     own = settings.apis.get(name, ApiSettings())
     if own.key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,79}", own.key_env):
@@ -112,7 +116,7 @@ def find_endpoint(name: str, settings: Settings) -> Endpoint:
     if not base_url:
         raise UsageError(errors.NO_BASE_URL(name=name))
     origin = origin_of(base_url)
-    if origin is None or re.search(r"[?#\\\s\x00-\x1f]", base_url) or "@" in _netloc(base_url):
+    if origin is None or re.search(r"[?#@\\\s\x00-\x1f]", base_url):
         raise UsageError(errors.BAD_BASE_URL(name=name))
 
     vendors = _is_vendors(origin, preset)
@@ -130,10 +134,6 @@ def find_endpoint(name: str, settings: Settings) -> Endpoint:
         quota_passes=preset.quota_passes,
         regions=tuple(preset.regions),
     )
-
-
-def _netloc(url: str) -> str:
-    return urlsplit(url).netloc
 
 
 def _regional_url(name: str, preset: Preset, own: ApiSettings) -> str:

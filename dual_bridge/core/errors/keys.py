@@ -4,8 +4,8 @@ from dual_bridge.core.phrase import ErrorWording
 
 UNKNOWN_ENDPOINT = ErrorWording(
     "BAD_SETTING",
-    "There is no API endpoint called {name}. Choose one of {known}, "
-    "or add [apis.{name}] with a base_url to config.toml.",
+    "There is no API endpoint of that name. Choose one of {known}, "
+    "or add [apis.NAME] with a base_url to config.toml.",
 )
 NO_BASE_URL = ErrorWording(
     "BAD_SETTING",
@@ -63,6 +63,11 @@ KEY_OVER_PLAIN_HTTP = ErrorWording(
 BAD_KEY = ErrorWording(
     "BAD_KEY",
     "That is not an API key: a key is one word of Latin letters, digits and signs. Copy it again.",
+)
+KEY_AS_ARGUMENT = ErrorWording(
+    "BAD_KEY",
+    "A key on the command line stays in the shell's history, so it was not stored. "
+    "Run `dual-bridge key set {name}` and paste it at the prompt, or pipe it in.",
 )
 BAD_KEY_IN_VARIABLE = ErrorWording(
     "BAD_KEY",

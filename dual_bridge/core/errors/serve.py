@@ -1,0 +1,114 @@
+"""What `serve` tells a calling program, and the person who starts it.
+
+Some clients resend whenever an error's text has "rate limit", "timed out", "timeout", "connection"
+or "network" in it. So a caller is told of a failed turn only in the words of `TURN_FAILURES`.
+"""
+
+from dual_bridge.core.phrase import ErrorWording
+
+PORT_TAKEN = ErrorWording(
+    "PORT_TAKEN", "Port {port} on 127.0.0.1 cannot be used: {reason}. Choose another with --port."
+)
+STATE_DAMAGED = ErrorWording(
+    "STATE_DAMAGED",
+    "{path} is damaged, so no caller can be matched to its conversation. "
+    "Move it away; each caller then gets a fresh conversation with its history.",
+)
+STATE_TOO_NEW = ErrorWording(
+    "STATE_DAMAGED", "{path} was written by a newer dual-bridge. Update, or move the file away."
+)
+STATE_UNUSABLE = ErrorWording(
+    "STATE_DAMAGED", "{path} cannot be used: {reason}. Check the folder and its permissions."
+)
+BAD_TOKEN = ErrorWording(
+    "BAD_SETTING",
+    "{where} does not hold a token: a token is one word of Latin letters, digits and signs. "
+    "Set it again, or remove it to have one made.",
+)
+NOT_A_SITE = ErrorWording(
+    "BAD_SETTING", "{name} is an API endpoint, and serve offers sites only. Call that API directly."
+)
+
+FOREIGN_HOST = ErrorWording(
+    "foreign_host", "This provider answers only as 127.0.0.1:{port}. Use that in the base URL."
+)
+BROWSER_ORIGIN = ErrorWording(
+    "browser_origin", "Web pages may not call this provider. Send no Origin header."
+)
+WRONG_TOKEN = ErrorWording(
+    "invalid_api_key",
+    "The bearer token is missing or wrong. Use the one from `dual-bridge serve --print-token`.",
+)
+BODY_TOO_LARGE = ErrorWording(
+    "request_too_large",
+    "The request is larger than {limit} bytes. Send less, or raise max_body_bytes under [serve].",
+)
+NO_SUCH_ROUTE = ErrorWording(
+    "unknown_url",
+    "This provider offers GET /v1/models and POST /v1/chat/completions. Use one of those.",
+)
+NOT_JSON = ErrorWording("invalid_json", "The body is not a JSON object. Send one, in UTF-8.")
+BAD_FIELD = ErrorWording(
+    "invalid_value", "`{param}` is missing or of the wrong form. See OpenAI's chat completions."
+)
+NOTHING_TO_ANSWER = ErrorWording("invalid_value", "`{param}` holds no text. Send a message.")
+NO_SUCH_MODEL = ErrorWording("model_not_found", "There is no such `{param}`. Use one of {known}.")
+NO_END_MARKER = ErrorWording(
+    "model_not_found",
+    "This `{param}` cannot confirm that an answer is whole. Set `done` under [sites.{site}].",
+)
+NOT_TEXT = ErrorWording(
+    "unsupported_content",
+    "This provider is text only, and `{param}` holds {kind}. Leave that part out.",
+)
+FORCED_TOOL = ErrorWording(
+    "unsupported_parameter",
+    'This provider is text only and calls no tools, but `{param}` forces a call. Use "auto".',
+)
+UNSUPPORTED = ErrorWording(
+    "unsupported_parameter",
+    "This provider gives one answer in plain text, which `{param}` rules out. Leave it out.",
+)
+SAMPLING = ErrorWording(
+    "unsupported_parameter",
+    "A web chat has no sampling options, so it cannot honour {names}. "
+    "Leave those out, or start `dual-bridge serve` with --ignore-sampling.",
+)
+QUEUE_FULL = ErrorWording(
+    "QUEUE_FULL",
+    "Too many requests are waiting for this site; this one was not sent. Send it again later.",
+    retryable=True,
+)
+CONTEXT_TOO_LONG = ErrorWording(
+    "context_length_exceeded",
+    "The messages exceed the context window of this site (context_length_exceeded). Shorten them.",
+)
+
+UNCONFIRMED = ErrorWording(
+    "UNCONFIRMED", "The site never confirmed that its answer was whole. Look at its tab."
+)
+NO_TEXT = ErrorWording("EMPTY_RESPONSE", "The site's answer held no text. Ask in other words.")
+ABANDONED = ErrorWording(
+    "STOPPED", "The answer was stopped, because its caller left or a person did so. Ask anew."
+)
+CLOSING = ErrorWording("INTERRUPTED", "`dual-bridge serve` was shut down. Start it again.")
+OTHER_FAILURE = ErrorWording(
+    "SITE_ERROR", "The site gave no whole answer. The terminal of `dual-bridge serve` says why."
+)
+TURN_FAILURES = {
+    wording.code: wording
+    for wording in (
+        UNCONFIRMED,
+        NO_TEXT,
+        ABANDONED,
+        CLOSING,
+        OTHER_FAILURE,
+        ErrorWording("NO_BROWSER", "No browser is at hand. Start one with `dual-bridge chrome`."),
+        ErrorWording("LOGIN_REQUIRED", "The site wants a login. Log in in the browser."),
+        ErrorWording("HUMAN_CHECK", "The site asks for a human check. Pass it in the browser."),
+        ErrorWording("RATE_LIMITED", "The site's usage cap is reached. Its tab says until when."),
+        ErrorWording("CONTENT_BLOCKED", "The site refused the message or its answer. Reword it."),
+        ErrorWording("STREAM_CUT", "The site's answer was cut short. Ask anew."),
+        ErrorWording("GENERATION_TIMEOUT", "The site fell silent. Look at its tab."),
+    )
+}

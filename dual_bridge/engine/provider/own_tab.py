@@ -1,0 +1,207 @@
+"""The provider's own tab on one site, and the conversation that a request belongs in."""
+
+import dataclasses
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import trio
+
+from dual_bridge.chats.chat import ConversationRef, Placement
+from dual_bridge.config.config import Config
+from dual_bridge.core.errors import serve as errors
+from dual_bridge.core.events import Event, TabStatus, TurnEvent
+from dual_bridge.core.limits import MAX_PROMPT_CHARS
+from dual_bridge.core.model import new_id
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.status import ChatState
+from dual_bridge.core.turn import Source, Turn
+from dual_bridge.engine.engine import open_engine
+from dual_bridge.engine.hub import Hub, Watcher
+from dual_bridge.engine.options import EngineOptions, OpenChats
+from dual_bridge.engine.provider.job import Job, Served, result_of
+from dual_bridge.engine.provider.prompt import compose
+from dual_bridge.engine.provider.state import Entry, State
+from dual_bridge.engine.provider.transcript import Transcript
+from dual_bridge.engine.readiness import USABLE
+from dual_bridge.engine.window import Window
+
+# After this long, the conversation may have been deleted elsewhere, so its page is loaded again.
+TRUST_PAGE_S = 120
+
+log = logging.getLogger("bridge.serve")
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What the tab holds. A guest's conversation has no URL, and lasts only as long as this."""
+
+    digest: str
+    url: str | None
+    since: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`known` counts the messages that the site already has; with none, the chat is a fresh one."""
+
+    prompt: str
+    known: int = 0
+    entry: Entry | None = None
+
+
+class OwnTab(Watcher):
+    """Only `plan` and `come_to_rest` work outside `opened`."""
+
+    _hub: Hub
+    _window: Window
+    _nursery: trio.Nursery
+
+    def __init__(self, site: str, config: Config, state: State, chats: OpenChats | None) -> None:
+        settings = config.settings
+        history = settings.history.model_copy(update={"enabled": settings.serve.history})
+        settings = settings.model_copy(update={"windows": (site,), "history": history})
+        self._config = dataclasses.replace(config, settings=settings)
+        self._profile = config.profiles[site]
+        self._state = state
+        self._options = EngineOptions(
+            kind="serve", placements={1: Placement(own_tab=True)}, chats=chats
+        )
+        self._ever_opened = False
+        self._shown: _Shown | None = None
+        self._job: Job | None = None
+        self._untouched = True
+        self._history_ids: dict[str, str] = {}
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        async with (
+            trio.open_nursery() as self._nursery,
+            open_engine(self._config, self._watch, self._options) as engine,
+        ):
+            self._hub, self._window = engine.hub, engine.windows[1]
+            self._shown, self._untouched, self._ever_opened = None, True, True
+            engine.hub.watchers.append(self)
+            yield
+
+    async def come_to_rest(self) -> None:
+        """Wait until a stopped turn has been stopped on the site too."""
+        if self._ever_opened:
+            await self._hub.until(lambda: not self._window.tickets and not self._window.has_work)
+
+    @property
+    def lost(self) -> bool:
+        """Whether only a new tab can help. One that waits for the person is left to them."""
+        status = self._window.status
+        waiting = status.problem is not None and status.problem.code == "HUMAN_CHECK"
+        return status.state in (ChatState.TAB_NOT_FOUND, ChatState.ERROR) and not waiting
+
+    async def plan(self, transcript: Transcript) -> Plan:
+        """BridgeError if the site cannot take the prompt. Changes nothing."""
+        lengths = transcript.extends
+        entry = await trio.to_thread.run_sync(self._state.find, lengths, self._profile)
+        known = lengths[entry.digest] if entry else 0
+        shown = self._shown
+        if shown and not shown.url and lengths.get(shown.digest, 0) > known:
+            known, entry = lengths[shown.digest], None
+        return self._plan(transcript, known, entry)
+
+    async def answer(self, job: Job, transcript: Transcript) -> Served | Problem:
+        window = self._window
+        if window.status.state is ChatState.UNAUTHENTICATED and not self._untouched:
+            await window.in_turn(window.tab.reload)()  # the person may have logged in elsewhere
+        untouched, self._untouched = self._untouched, False
+        if problem := await window.settled():
+            return problem
+
+        plan = await self.plan(transcript)
+        if plan.known and not await self._return_to(plan):
+            plan, untouched = self._plan(transcript, 0, None), False
+        self._shown = None
+        if not plan.known and not untouched:
+            await window.open(None)
+        self._file_under(plan)
+        log.info("%s: %d messages are new", window.site, len(transcript.messages) - plan.known)
+
+        self._job = job
+        try:
+            result = result_of(await window.ask(plan.prompt))
+        finally:
+            self._job = None
+        if isinstance(result, Served):
+            # Before the caller hears of it, so that its next request finds it after any restart.
+            with trio.CancelScope(shield=True):
+                url = await window.lasting_url()
+                self._shown = _Shown(transcript.digest_with(result.text), url, trio.current_time())
+                await self._keep(self._shown)
+        return result
+
+    def _plan(self, transcript: Transcript, known: int, entry: Entry | None) -> Plan:
+        prompt = compose(transcript, known, self._config.settings.serve.context_openings)
+        if len(prompt) > min(self._profile.max_prompt_chars or MAX_PROMPT_CHARS, MAX_PROMPT_CHARS):
+            raise BridgeError(errors.CONTEXT_TOO_LONG())
+        return Plan(prompt, known, entry)
+
+    async def _return_to(self, plan: Plan) -> bool:
+        """Claim the conversation and have the tab show it. False if it is gone."""
+        window, entry, shown = self._window, plan.entry, self._shown
+        if entry is None:
+            return shown is not None
+        if await trio.to_thread.run_sync(self._state.take, entry.url) != entry:
+            return False
+        there = shown and shown.url == entry.url == window.status.url
+        if shown and there and trio.current_time() - shown.since < TRUST_PAGE_S:
+            return True
+        self._shown = None
+        try:
+            await window.open(ConversationRef(url=entry.url))
+        except BridgeError as error:
+            if error.problem.code != "CONVERSATION_GONE":
+                raise
+            log.info("%s: the conversation is gone, and is built again", window.site)
+            return False
+        return True
+
+    async def _keep(self, shown: _Shown) -> None:
+        if shown.url is None:
+            return
+        if self._config.settings.history.enabled:
+            self._history_ids[shown.url] = self._hub.conversation_id
+        entry = Entry(digest=shown.digest, url=shown.url)
+        try:
+            await trio.to_thread.run_sync(self._state.put, entry)
+        except BridgeError as error:  # the answer is whole all the same
+            log.error("%s", error.problem.code)
+
+    def _file_under(self, plan: Plan) -> None:
+        """Keep each caller's turns in a conversation of their own in the history."""
+        if plan.entry or not plan.known:
+            known = self._history_ids.get(plan.entry.url) if plan.entry else None
+            self._hub.conversation_id = known or new_id()
+
+    def turn_began(self, turn: Turn, replaces: str | None) -> None:
+        if turn.source is Source.USER_CHAT_TAB:  # the site now holds more than its caller knows
+            self._shown = None
+            if url := self._window.status.url:
+                self._nursery.start_soon(self._forget, url)
+
+    def chat_switched(self, window: int) -> None:
+        self._shown = None
+
+    def _watch(self, event: Event) -> None:
+        if isinstance(event, TurnEvent) and self._job and event.turn.sent_at is not None:
+            self._job.sent = True
+        elif isinstance(event, TabStatus) and (shown := self._shown):
+            status = event.status
+            if status.state not in USABLE or (shown.url and status.url != shown.url):
+                self._shown = None
+            elif status.url and not shown.url:  # the site was late with the lasting URL
+                self._shown = dataclasses.replace(shown, url=status.url)
+                self._nursery.start_soon(self._keep, self._shown)
+
+    async def _forget(self, url: str) -> None:
+        try:
+            await trio.to_thread.run_sync(self._state.take, url)
+        except BridgeError as error:
+            log.error("%s", error.problem.code)

@@ -1,0 +1,1 @@
+"""`dual-bridge serve`: the provider behind OpenAI's chat completions API."""

@@ -1,0 +1,48 @@
+"""Errors in OpenAI's shape, in a form that clients do not resend.
+
+The SDK resends 408, 409, 429 and 5xx unless `x-should-retry` says no. DeepSeek Harness ignores
+that header and reads the error's text, in which `invalid_request` holds it back.
+"""
+
+from dataclasses import dataclass, field
+
+from starlette.responses import JSONResponse
+
+from dual_bridge.core.errors import serve as errors
+from dual_bridge.core.phrase import Problem
+
+_TURN_FAILED = 422
+
+
+@dataclass
+class Failure(Exception):
+    status: int
+    problem: Problem
+    headers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def body(self) -> dict[str, object]:
+        problem = self.problem
+        again = self.status == 429
+        return {
+            "error": {
+                "message": problem.message if again else f"{problem.message} [invalid_request]",
+                "type": "rate_limit_error" if again else "invalid_request_error",
+                "param": problem.params.get("param"),
+                "code": problem.code,
+            }
+        }
+
+    def response(self) -> JSONResponse:
+        headers = {"x-should-retry": "true" if self.status == 429 else "false", **self.headers}
+        return JSONResponse(self.body, self.status, headers)
+
+
+def failure_of(problem: Problem) -> Failure:
+    """What a caller is told of a request that the provider did not answer."""
+    if problem.code == errors.QUEUE_FULL.code:  # it never reached the site, so it may come again
+        return Failure(429, problem, {"retry-after": "5"})
+    if problem.code in (errors.CONTEXT_TOO_LONG.code, "PROMPT_TOO_LONG"):
+        return Failure(400, errors.CONTEXT_TOO_LONG(param="messages"))
+    wording = errors.TURN_FAILURES.get(problem.code, errors.OTHER_FAILURE)
+    return Failure(_TURN_FAILED, wording().model_copy(update={"code": problem.code}))
