@@ -1,0 +1,53 @@
+"""The logged-out page's own protocol: NDJSON revisions of Markdown."""
+
+from typing import Any
+
+from dual_bridge.sites.chatgpt.components import as_markdown
+from dual_bridge.sites.chatgpt.markers import resolve
+from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.wire.rope import Rope
+from dual_bridge.wire.unreadable import Gap, Unreadable
+from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at
+
+
+class _Message:
+    def __init__(self) -> None:
+        self.text = Rope()
+        self.revision: int | None = None
+        self.rendition = ""
+        self.references: list[Any] = []
+        self.complete = False
+
+
+class GuestAnswer:
+    def __init__(self) -> None:
+        self._messages: dict[str, _Message] = {}
+
+    @property
+    def complete(self) -> bool:
+        return bool(self._messages) and next(reversed(self._messages.values())).complete
+
+    def add(self, record: Any) -> None:
+        message = self._messages.setdefault(text_at(record, "messageId"), _Message())
+        revision, base = int_at(record, "revision"), int_at(record, "baseRevision")
+        mode = at(record, "mode")
+        if mode == "replace":
+            message.text = Rope()
+        elif mode != "append":
+            raise Unreadable
+        elif revision is not None and revision <= (message.revision or 0):
+            return
+        elif base and base != message.revision:
+            raise Gap
+        message.text.append(piece_at(record, "markdown"))
+        message.revision, message.complete = revision, at(record, "status") == "complete"
+        message.rendition = text_at(record, "dil", "fallbackMarkdown") or message.rendition
+        message.references = list_at(record, "references") or message.references
+
+    def text(self) -> str:
+        return paragraphs(
+            *(
+                resolve(as_markdown(str(m.text), m.rendition, {}), m.references, {})
+                for m in self._messages.values()
+            )
+        )

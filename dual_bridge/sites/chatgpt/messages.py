@@ -1,0 +1,124 @@
+"""Which of a turn's messages are its answer, and what they say."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dual_bridge.core.notes import answer as notes
+from dual_bridge.sites.chatgpt import canvas, markers
+from dual_bridge.sites.chatgpt.components import as_markdown
+from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.sites.reading import Said
+from dual_bridge.wire.values import at, list_at, text_at, texts_at
+
+
+def role(message: Any) -> str:
+    return text_at(message, "author", "role")
+
+
+def raw_text(message: Any) -> str:
+    return "".join(texts_at(message, "content", "parts")) or text_at(message, "content", "text")
+
+
+def is_hidden(message: Any) -> bool:
+    return bool(at(message, "metadata", "is_visually_hidden_from_conversation"))
+
+
+def _is_spoken(message: Any) -> bool:
+    return (
+        role(message) == "assistant"
+        and text_at(message, "recipient") in ("all", "")
+        and text_at(message, "content", "content_type") in ("text", "multimodal_text")
+        and not is_hidden(message)
+    )
+
+
+def is_visible(message: Any) -> bool:
+    return (
+        _is_spoken(message)
+        and text_at(message, "channel") in ("final", "")
+        and not at(message, "metadata", "is_thinking_preamble_message")
+        and not at(message, "metadata", "is_message_fragment")
+    )
+
+
+def ends_turn(message: Any) -> bool:
+    """The legacy format has no status."""
+    finished = text_at(message, "status") in ("finished_successfully", "")
+    return finished and at(message, "end_turn") is True
+
+
+def has_image(message: Any) -> bool:
+    parts = list_at(message, "content", "parts")
+    return role(message) in ("tool", "assistant") and bool(
+        at(message, "metadata", "image_gen_task_id")
+        or (at(message, "metadata", "ui_card") and ends_turn(message))
+        or any(
+            at(part, "content_type") == "image_asset_pointer" and not is_hidden(message)
+            for part in parts
+        )
+    )
+
+
+def answer_of(messages: Sequence[Any], has_variants: bool = False) -> tuple[list[Any], bool]:
+    """The messages that make up the answer, and whether it is one of two candidates."""
+    visible = [m for m in messages if is_visible(m) and any(list_at(m, "content", "parts"))]
+    last_words = [m for m in visible if at(m, "end_turn") is not False]
+    parents = [text_at(m, "metadata", "parent_id") for m in last_words]
+    siblings = len(set(filter(None, parents))) < len(list(filter(None, parents)))
+    finished = [m for m in visible if ends_turn(m)]
+    rivals = len(finished) > 1 and at(finished[1], "metadata", "parent_id") != at(finished[0], "id")
+    if has_variants or siblings or rivals:
+        return (finished or last_words or visible)[:1], True
+    return visible, False
+
+
+def _markdown(message: Any, sources: markers.Sources) -> str:
+    references = list_at(message, "metadata", "content_references")
+    rendition = text_at(message, "metadata", "model_dil_v2", "fallbackMarkdown")
+    text = markers.resolve(as_markdown(raw_text(message), rendition, sources), references, sources)
+    return markers.with_source_list(text, references) if references else text
+
+
+def _reasoning(message: Any, sources: markers.Sources) -> str:
+    if _is_spoken(message) and not is_visible(message):
+        return _markdown(message, sources)
+    thoughts = list_at(message, "content", "thoughts")
+    return paragraphs(*(text_at(t, key) for t in thoughts for key in ("summary", "content")))
+
+
+def _model(messages: Sequence[Any]) -> str:
+    slugs = (
+        text_at(message, "metadata", key)
+        for message in messages
+        for key in ("resolved_model_slug", "model_slug")
+    )
+    return next(filter(None, slugs), "")
+
+
+def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
+    answer, is_candidate = answer_of(messages, has_variants)
+    chosen = set(map(id, answer))
+    sources = markers.search_results(messages)
+    parts: list[str | canvas.Canvas] = []
+    document: canvas.Canvas | None = None
+    for message in messages:
+        tool = text_at(message, "recipient")
+        if id(message) in chosen:
+            parts.append(_markdown(message, sources))
+        elif tool in (canvas.CREATE, canvas.UPDATE) and not is_candidate:
+            if tool == canvas.CREATE or document is None:
+                parts.append(document := canvas.Canvas())
+            document.call(tool, raw_text(message))
+    adjustments = [a for m in messages for a in texts_at(m, "metadata", "model_adjustments")]
+    told = {
+        notes.IMAGE: any(map(has_image, messages)),
+        notes.TWO_ANSWERS: is_candidate,
+        notes.LESSER_MODEL: any("smaller_model" in a or "_cap" in a for a in adjustments),
+        notes.CANVAS_EDITED: any(not isinstance(p, str) and p.has_unknown_edit for p in parts),
+    }
+    return Said(
+        paragraphs(*(part if isinstance(part, str) else part.markdown() for part in parts)),
+        paragraphs(*(_reasoning(message, sources) for message in messages)),
+        _model([*reversed(answer), *reversed(messages)]),
+        tuple(note() for note, applies in told.items() if applies),
+    )

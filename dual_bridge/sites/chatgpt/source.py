@@ -1,0 +1,67 @@
+"""One telling of a turn: the messages that its events have built so far.
+
+A turn can be told more than once (by the POST, the socket, a resume), each time from the top.
+"""
+
+from typing import Any
+
+from dual_bridge.sites.chatgpt.deltas import Deltas
+from dual_bridge.sites.chatgpt.messages import is_hidden, role
+from dual_bridge.wire.unreadable import Gap
+from dual_bridge.wire.values import at, text_at
+
+
+class Source:
+    def __init__(self) -> None:
+        self.deltas = Deltas()
+        self.handed_off = False
+        self.has_header = False
+        self._documents: dict[tuple[object, ...], Any] = {}
+        self._kept: dict[int, Any] = {}  # by identity; holding them keeps their ids unique
+        self._events: list[int] = []  # hashes, by which a resume's repeats are known
+        self._offset: int | None = None
+        self._repeating: int | None = None
+
+    def messages(self) -> list[Any]:
+        return [at(document, "message") for document in self._documents.values()]
+
+    def keep(self, document: Any) -> bool:
+        """Whether it is new. A later version of a message takes the place of the earlier."""
+        message = at(document, "message")
+        if id(document) in self._kept or not isinstance(message, dict):
+            return False
+        # More than the id, which saved traffic often has blanked.
+        kind = [text_at(message, key) for key in ("id", "recipient", "channel")]
+        key = (
+            *kind,
+            role(message),
+            text_at(message, "content", "content_type"),
+            is_hidden(message),
+        )
+        self._kept.pop(id(self._documents.get(key)), None)
+        self._documents[key] = self._kept[id(document)] = document
+        return True
+
+    def resume_at(self, offset: int) -> None:
+        self._offset, self._repeating, self.handed_off = offset, None, False
+
+    def is_new(self, event: Any) -> bool:
+        """Count an event. After a resume, those that we have and the page had not are skipped."""
+        mark, events = hash(repr(event)), self._events
+        if self._offset is not None:
+            offset, self._offset = self._offset, None
+            position = offset - self.has_header
+            if 0 <= position < len(events) and events[position] == mark:
+                self._repeating = position
+            elif len(events) > 1 and events[0] == mark:
+                self._repeating = 0
+            elif len(events) not in (position, offset):
+                raise Gap
+        if self._repeating is not None and self._repeating < len(events):
+            if events[self._repeating] != mark:
+                raise Gap
+            self._repeating += 1
+            return False
+        self._repeating = None
+        events.append(mark)
+        return True

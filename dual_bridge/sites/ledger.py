@@ -1,0 +1,100 @@
+"""The open turns of one tab, and the updates that are owed for them. Everything is bounded."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Generic, TypeVar
+
+from dual_bridge.core.plain import well_formed
+from dual_bridge.core.turn import Outcome, TurnState
+from dual_bridge.sites.decoder import Alive, Began, Broken, Ended, TurnKey, Update
+from dual_bridge.sites.reading import Reading
+from dual_bridge.wire.unreadable import Unreadable
+
+R = TypeVar("R", bound=Reading)
+JOINED = Began("", action="joined")
+_MAX_OPEN = 16
+_REMEMBERED_IDS = 512
+
+
+@contextmanager
+def guarded(turn: Reading) -> Iterator[None]:
+    """What cannot be read ends the turn."""
+    try:
+        yield
+    except Unreadable as error:
+        turn.break_off(error.problem)
+
+
+class Ledger(Generic[R]):
+    def __init__(self) -> None:
+        self.open: dict[TurnKey, R] = {}
+        self.updates: list[Update] = []
+        # Late or replayed traffic of an ended turn must not begin it again.
+        self.ended_ids: deque[str] = deque(maxlen=_REMEMBERED_IDS)
+        self._keys = count(1)
+        self._unfinished = ("", "")  # the last answer that was cut short, by conversation
+
+    def newest_first(self) -> list[R]:
+        return list(reversed(self.open.values()))
+
+    def in_conversation(self, conversation: str) -> R | None:
+        """Its newest open turn; failing that, one that could be."""
+        turns = self.newest_first()
+        exact = [turn for turn in turns if turn.conversation == conversation]
+        possible = [turn for turn in turns if not (turn.conversation and conversation)]
+        return next(iter(exact + possible), None)
+
+    def begin(self, turn: R, began: Began = JOINED) -> R:
+        if len(self.open) >= _MAX_OPEN:
+            oldest = next(iter(self.open))
+            self.updates.append(Ended(oldest, self.abandon(oldest)))
+        turn.key = str(next(self._keys))
+        if began.action == "continue":
+            turn.continues = True
+            conversation, text = self._unfinished
+            turn.head = text if conversation == turn.conversation else ""
+        self.open[turn.key] = turn
+        self.updates.append(replace(began, key=turn.key, prompt=well_formed(began.prompt)))
+        return turn
+
+    def report(self, turn: R, *, broken: bool = False) -> None:
+        """Say that the turn has ended, or else that it lives, or that its stream broke."""
+        if turn.key not in self.open:
+            return
+        if turn.outcome:
+            self.ended_ids.extend(filter(None, turn.ids()))
+            self.updates.append(Ended(turn.key, self._forget(turn, turn.outcome)))
+        elif broken:
+            self.updates.append(Broken(turn.key))
+        else:
+            turn.replied = True
+            if self.updates[-1:] != [Alive(turn.key)]:
+                self.updates.append(Alive(turn.key))
+
+    def stop(self, turn: R | None) -> None:
+        if turn:
+            turn.stop()
+            self.report(turn)
+
+    def abandon(self, key: TurnKey) -> Outcome:
+        turn = self.open.get(key)
+        if turn is None:
+            return Outcome(state=TurnState.UNCERTAIN)
+        with guarded(turn):
+            turn.settle()
+        if turn.outcome:
+            self.ended_ids.extend(filter(None, turn.ids()))
+        turn.abandon()
+        assert turn.outcome
+        return self._forget(turn, turn.outcome)
+
+    def _forget(self, turn: R, outcome: Outcome) -> Outcome:
+        del self.open[turn.key]
+        # Only where the site itself cut it is the text known to reach the place of the cut.
+        cut = outcome.error is not None and outcome.error.code == "LENGTH_LIMIT"
+        whole = cut and (turn.head or not turn.continues)
+        self._unfinished = (turn.conversation, outcome.text if whole else "")
+        return outcome

@@ -1,0 +1,118 @@
+"""One turn while it is read, and the rules for how it ends, which are the same on every site."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.limits import MAX_ANSWER_CHARS
+from dual_bridge.core.notes import answer as notes
+from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.plain import well_formed
+from dual_bridge.core.turn import Answer, Outcome, TurnState
+from dual_bridge.sites import refusals
+from dual_bridge.wire.records import Record
+from dual_bridge.wire.unreadable import check_answer
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    text: str = ""
+    reasoning: str = ""
+    model: str = ""
+    notes: tuple[Note, ...] = ()
+
+
+class Reading(ABC):
+    """A site's subclass reads records, and calls one of the endings; the first one holds."""
+
+    def __init__(self, conversation: str = "") -> None:
+        self.key = ""  # given when the turn is announced
+        self.conversation = conversation
+        self.replied = False
+        self.understood = False  # some record was in the site's format
+        self.continues = False  # asked to carry on an answer that was cut short
+        self.head = ""  # that answer, if it was seen
+        self.outcome: Outcome | None = None
+
+    @abstractmethod
+    def read(self, record: Record) -> None:
+        """Take one record of an HTTP reply. Raises Unreadable."""
+
+    @abstractmethod
+    def said(self) -> Said:
+        """Built on demand, never per record."""
+
+    @abstractmethod
+    def is_followed_by(self, record: Record) -> bool:
+        """Whether this record of a saved body opens another turn."""
+
+    def refusal(self, value: Any) -> Problem | None:
+        """The error that a JSON reply holds."""
+        return refusals.in_envelope(value)
+
+    def settle(self) -> None:  # noqa: B027
+        """Its stream is over: end the turn if what came is enough."""
+
+    def goes_on(self) -> bool:
+        """Whether the answer is due on another stream, now that this one has closed."""
+        return False
+
+    def ids(self) -> list[str]:
+        """What later traffic may call this turn by."""
+        return []
+
+    def preview(self) -> Answer:
+        said = self._whole()
+        return Answer(text=said.text, reasoning=said.reasoning, model=said.model or None)
+
+    def finish(self) -> None:
+        """The site's own end marker came."""
+        said = self._whole(checked=True)
+        if self.continues and not self.head:
+            self._end(said, TurnState.INCOMPLETE, errors.TAIL_ONLY())
+        elif said.text.strip() or notes.IMAGE() in said.notes:
+            self._end(said, TurnState.COMPLETED, confirmed=True)
+        else:
+            self._end(said, TurnState.FAILED, errors.EMPTY_RESPONSE(), confirmed=True)
+
+    def fail(self, problem: Problem) -> None:
+        """The site reported an error."""
+        said = self._whole()
+        if problem.code == errors.CONTENT_BLOCKED.code:
+            said = Said(model=said.model)
+        self._end(said, TurnState.INCOMPLETE if said.text else TurnState.FAILED, problem)
+
+    def break_off(self, problem: Problem) -> None:
+        """The fault is not a refusal: the site may well have answered."""
+        self._end(self._whole(), TurnState.INCOMPLETE, problem)
+
+    def stop(self) -> None:
+        self._end(self._whole(), TurnState.STOPPED)
+
+    def abandon(self) -> None:
+        state = TurnState.INCOMPLETE if self.replied else TurnState.UNCERTAIN
+        self._end(self._whole(), state, errors.STREAM_CUT() if self.replied else errors.NO_REPLY())
+
+    def _whole(self, checked: bool = False) -> Said:
+        said = self.said()
+        text = well_formed(said.text)
+        if not text.startswith(self.head):
+            text = self.head + text
+        if checked:
+            check_answer(len(text))
+        reasoning, model = well_formed(said.reasoning), well_formed(said.model[:100])
+        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, said.notes)
+
+    def _end(
+        self, said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False
+    ) -> None:
+        self.outcome = self.outcome or Outcome(
+            state=state,
+            text=said.text,
+            reasoning=said.reasoning,
+            model=said.model or None,
+            notes=said.notes,
+            error=error,
+            confirmed=confirmed,
+        )

@@ -1,0 +1,100 @@
+"""What a site's refusal means, from its status, code or words. Shared by all sites."""
+
+import re
+from typing import Any
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.phrase import ErrorWording, Problem
+from dual_bridge.core.plain import printable
+from dual_bridge.wire.values import at, int_at, text_at
+
+_DETAIL_CHARS = 200
+_LONGEST_WAIT_S = 366 * 24 * 3600
+# Matched against a code, then a message, each cut down to its lower-case letters.
+_MEANINGS: tuple[tuple[str, ErrorWording], ...] = (
+    ("uservalidate|unusualactivity|captcha|turnstile|antibot", errors.HUMAN_CHECK),
+    (
+        "unauthori[sz]ed|unauthenticated|authentication|token(has)?expired|invalidtoken"
+        "|tokeninvalid|missingtoken|sessionexpired|sessioninvalid|loginrequired|signinrequired",
+        errors.LOGIN_REQUIRED,
+    ),
+    (
+        "lengthexceed|toolarge|(was|is|prompt|message|input|conversation)toolong|contextlength"
+        "|contextwindow|rangeofinputlength",
+        errors.PROMPT_TOO_LONG,
+    ),
+    (
+        "inspectionfailed|contentfilter|contentpolicy|contentblocked|moderation",
+        errors.CONTENT_BLOCKED,
+    ),
+    ("^quotalimit$|parallellimit", errors.SITE_BUSY),
+    (
+        "ratelimit|usagelimit|usagecap|capexceeded|quota|exceededlimit|resourceexhausted"
+        "|toomany(requests|messages)|(hit|reached)(your|our|the)[a-z]{0,20}limit",
+        errors.RATE_LIMITED,
+    ),
+)
+_BY_STATUS = {401: errors.LOGIN_REQUIRED, 413: errors.PROMPT_TOO_LONG, 429: errors.RATE_LIMITED}
+# Not "/challenge-platform/": healthy pages load that too.
+_CHALLENGE = re.compile(
+    rb"<title>\s*Just a moment|challenge-form|challenges\.cloudflare\.com|_cf_chl_opt"
+    rb"|aliyun_waf|_____tmd_____|g-recaptcha|awswaf",
+    re.I,
+)
+
+
+def rate_limited(wait_s: int | None = None) -> Problem:
+    if not wait_s or not 0 < wait_s < _LONGEST_WAIT_S:
+        return errors.RATE_LIMITED()
+    total = -(-wait_s // 60)
+    hours, minutes = divmod(total, 60)
+    if hours < 2:
+        return errors.RATE_LIMITED_MINUTES(minutes=total)
+    if minutes:
+        return errors.RATE_LIMITED_HOURS_MINUTES(hours=hours, minutes=minutes)
+    return errors.RATE_LIMITED_HOURS(hours=hours)
+
+
+def named(code: str, message: str = "", wait_s: int | None = None) -> Problem:
+    """The code decides; the message, which is often translated, only where the code says little."""
+    code, message = code[:_DETAIL_CHARS], message[:_DETAIL_CHARS]
+    for words in (code, message):
+        letters = re.sub("[^a-z]", "", words.lower())
+        for pattern, wording in _MEANINGS:
+            if re.search(pattern, letters):
+                return rate_limited(wait_s) if wording is errors.RATE_LIMITED else wording()
+    # An address in a site's message can hold a token.
+    detail = re.sub(r"https?://\S+", "…", ": ".join(filter(None, (code, message))))
+    detail = printable(" ".join(detail.split()))
+    return errors.SITE_ERROR(detail=detail) if detail else errors.SITE_GAVE_UP()
+
+
+def described(error: Any, code: str = "") -> Problem:
+    """An error as most servers write one: a string, or an object with a code and a message."""
+    number = int_at(error, "code")
+    code = code or text_at(error, "code") or text_at(error, "type") or str(number or "")
+    message = text_at(error) or text_at(error, "message") or text_at(error, "details")
+    return named(code, message, int_at(error, "clears_in") or int_at(error, "retry_after"))
+
+
+def in_envelope(value: Any) -> Problem | None:
+    """The error under a reply's `error` or `detail`, if it has one."""
+    error = at(value, "error") or at(value, "detail")
+    code = text_at(value, "error_code")
+    return described(error, code) if error or code else None
+
+
+def is_challenge(body: bytes) -> bool:
+    return _CHALLENGE.search(body) is not None
+
+
+def of_reply(status: int, body: bytes, said: Problem | None) -> Problem:
+    """A reply with an error status, whose body may have `said` more exactly what is wrong."""
+    page = body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    if page and (status == 403 or is_challenge(body)):
+        return errors.HUMAN_CHECK()
+    if said and said.code != "SITE_ERROR" and status != 401:
+        return said
+    if status in _BY_STATUS:
+        return _BY_STATUS[status]()
+    return said or errors.SITE_ERROR(detail=f"HTTP {status}")

@@ -1,0 +1,130 @@
+"""A text body as JSON records, whether it is SSE, NDJSON or one document.
+
+Sites answer one request in any of these, under any content type, so the bytes decide.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from dual_bridge.wire.unreadable import Unreadable, check_frame
+from dual_bridge.wire.values import NotJson, parse
+
+DONE = "[DONE]"
+# Comments, other SSE fields, and the guard and length lines of Google's batches.
+_FRAMING = re.compile(rb":.*|(id|retry):.*|\)\]\}'|\d+|data", re.S)
+_OTHER_FIELD = re.compile(rb"[\w-]+:[^{}\"]*")
+_KEEP_ALIVE = re.compile(rb"[\d\s:.+TZ-]*|ping|pong|keep.?alive|heartbeat", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    value: Any
+    event: str = ""
+
+
+class NotRecords(Unreadable):
+    """The body is something else, such as a page of HTML."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__()
+        self.body = body
+
+
+class Records:
+    """Yields each record as its line ends. A damaged one raises; a last, cut one is dropped."""
+
+    def __init__(self) -> None:
+        self._line = bytearray()
+        self._after_cr = False
+        self._event = ""
+        self._data = bytearray()  # the lines of an event that is not yet JSON
+        self._document: bytearray | None = None
+        self._framed = False
+
+    def feed(self, chunk: bytes) -> Iterator[Record]:
+        if not chunk:
+            return
+        skip, self._after_cr = self._after_cr, chunk.endswith(b"\r")
+        for piece in (chunk.removeprefix(b"\n") if skip else chunk).splitlines(keepends=True):
+            self._line += piece
+            check_frame(len(self._line))
+            if piece.endswith((b"\n", b"\r")) and (record := self._end_line()):
+                yield record
+
+    def close(self) -> Iterator[Record]:
+        try:
+            record = self._end_line() if self._line else None
+        except NotJson:
+            return
+        if record:
+            yield record
+        elif self._document is not None:
+            try:
+                yield Record(parse(self._document))
+            except NotJson:
+                raise NotRecords(bytes(self._document)) from None
+
+    def _end_line(self) -> Record | None:
+        line = bytes(self._line).removeprefix(codecs.BOM_UTF8).strip()
+        self._line.clear()
+        if self._document is not None:
+            self._document += line + b"\n"
+            check_frame(len(self._document))
+        elif not line:
+            return self._end_event()
+        elif line.startswith(b"data:"):
+            self._framed = True
+            return self._add_data(line[5:].lstrip())
+        elif line.startswith(b"event:"):
+            record = self._end_event()
+            self._framed, self._event = True, line[6:].strip().decode(errors="replace")
+            return record
+        elif not (_FRAMING.fullmatch(line) or (self._framed and _OTHER_FIELD.fullmatch(line))):
+            return self._bare(line)
+        return None
+
+    def _add_data(self, data: bytes) -> Record | None:
+        # No need to wait for the blank line, which saved bodies often lack: JSON ends itself.
+        if not self._data:
+            try:
+                value = DONE if data == DONE.encode() else parse(data)
+            except NotJson:
+                pass
+            else:
+                event, self._event = self._event, ""
+                return Record(value, event)
+        self._data += data + b"\n" if data else b""
+        check_frame(len(self._data))
+        return None
+
+    def _end_event(self) -> Record | None:
+        data, event = bytes(self._data).strip(), self._event
+        self._data.clear()
+        self._event = ""
+        if not data:
+            return None
+        try:
+            return Record(parse(data), event)
+        except NotJson:
+            if event == "error":
+                return Record({"error": data.decode(errors="replace")}, event)
+            may_hold_text = event in ("", "message") or "delta" in event or data.startswith(b"{")
+            if may_hold_text and not _KEEP_ALIVE.fullmatch(data):
+                raise
+            return None
+
+    def _bare(self, line: bytes) -> Record | None:
+        try:
+            record = Record(parse(line))
+        except NotJson:
+            if self._framed:
+                raise
+            self._document = bytearray(line + b"\n")
+            return None
+        if self._data:
+            raise NotJson
+        self._framed = True
+        return record
