@@ -1,0 +1,52 @@
+"""`dual-bridge tui`."""
+
+import os
+import sys
+
+import typer
+
+from dual_bridge.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def tui(
+    cdp: options.Cdp = None,
+    sites: options.Sites = None,
+    demo: options.Demo = False,
+    no_history: options.NoHistory = False,
+    files: options.Files = None,
+) -> None:
+    """Show both chats side by side, write to them, and relay between them."""
+    from dual_bridge.cli.startup import configured
+    from dual_bridge.config.textfile import with_files
+    from dual_bridge.core.errors import terminal as errors
+    from dual_bridge.core.phrase import UsageError
+    from dual_bridge.engine.options import EngineOptions
+    from dual_bridge.engine.thread import EngineThread
+    from dual_bridge.tui.link import Link
+
+    # Textual reads these as it is imported. Escape is Stop, and must not wait 100 ms for a
+    # sequence to follow; iTerm2 loses Chinese input under the kitty keyboard protocol.
+    os.environ.setdefault("ESCDELAY", "30")
+    if os.environ.get("LC_TERMINAL") == "iTerm2":
+        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    if not os.environ.get("NO_COLOR"):
+        os.environ.pop("NO_COLOR", None)  # an empty one means unset
+
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise UsageError(errors.NOT_A_TERMINAL())
+    with configured(
+        cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
+    ) as config:
+        with_files("", files or ())  # refuse a wrong one now, while its error can be read
+        link = Link(lambda on_event: EngineThread(config, on_event, EngineOptions(reopen=True)))
+        link.engine.start()  # it connects while Textual loads
+        try:
+            from dual_bridge.tui.run import run
+
+            status = run(config, link, files or ())
+        finally:
+            link.engine.close()
+    raise typer.Exit(status)

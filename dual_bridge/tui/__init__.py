@@ -1,0 +1,1 @@
+"""The terminal front end: it sends commands and shows events."""

@@ -1,0 +1,104 @@
+"""Everything that a key can do. An action's id is its name under [keys] in config.toml."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from textual.binding import Binding, BindingType
+
+from dual_bridge.i18n import N_
+
+# "app" works on every screen, "main" on the main one, and the others where their widget has focus.
+Scope = Literal["app", "main", "input", "transcript", "message", "history"]
+
+
+class Action(NamedTuple):
+    id: str
+    scope: Scope
+    keys: str
+    label: str
+
+
+_TABLE: dict[Scope, list[tuple[str, str, str]]] = {
+    "app": [
+        ("stop", "f4", N_("Stop everything")),
+        ("quit", "ctrl+q", N_("Quit")),
+    ],
+    "main": [
+        ("help", "f1", N_("Help")),
+        ("palette", "ctrl+p", N_("All commands")),
+        ("relay", "f2", N_("Turn the relay on or off")),
+        ("pause", "f3", N_("Pause or resume the relay")),
+        ("carry_on", "f5", N_("Carry on, or review what waits")),
+        ("step_mode", "ctrl+f", N_("Step mode: hold each forward")),
+        ("direction", "ctrl+l", N_("Change the relay's direction")),
+        ("recipes", "f6", N_("Run a recipe")),
+        ("result", "", N_("Show the recipe's result")),
+        ("history", "f7", N_("History")),
+        ("settings", "f8", N_("Settings")),
+        ("browser", "f9", N_("Start the browser")),
+        ("new_chat", "ctrl+n", N_("New chat")),
+        ("attach", "ctrl+o", N_("Attach or remove a text file")),
+        ("editor", "ctrl+g", N_("Write in $EDITOR")),
+        ("reread", "ctrl+r", N_("Read a cut answer again from the tab")),
+        ("accept", "ctrl+t", N_("Take a cut answer as it is")),
+        ("page_up", "pageup", N_("Scroll up")),
+        ("page_down", "pagedown", N_("Scroll down")),
+        ("theme", "", N_("Switch between dark and light")),
+    ],
+    "input": [
+        ("send", "enter", N_("Send")),
+        ("newline", "ctrl+j,shift+enter", N_("Add a line")),
+        ("note", "ctrl+s", N_("Add as a note to the next forward")),
+    ],
+    "transcript": [
+        ("previous_message", "up,k", N_("Previous message")),
+        ("next_message", "down,j", N_("Next message")),
+        ("line_up", "shift+up", N_("A line up")),
+        ("line_down", "shift+down", N_("A line down")),
+        ("first_message", "home", N_("Oldest loaded message")),
+        ("last_message", "end", N_("Newest message, and follow")),
+        ("reasoning", "space", N_("Fold or unfold the reasoning")),
+    ],
+    "message": [
+        ("copy", "c", N_("Copy the message")),
+        ("copy_code", "b", N_("Copy a code block")),
+        ("send_across", "s", N_("Send the message to the other window")),
+        ("retry", "r", N_("Retry a failed turn")),
+        ("maximise", "m", N_("Maximise or restore the panel")),
+        ("show_tab", "o", N_("Bring the tab to the front")),
+        ("reload_tab", "l", N_("Reload the tab")),
+        ("pick_tab", "t", N_("Use another tab")),
+        ("pick_site", "w", N_("Use another site or an API")),
+        ("write", "i,enter", N_("Back to the input")),
+    ],
+    "history": [
+        ("resume", "ctrl+r", N_("Resume the conversation in the tabs")),
+        ("export", "ctrl+s", N_("Export the conversation")),
+        ("delete", "ctrl+d", N_("Delete the conversation")),
+        ("clear", "ctrl+x", N_("Delete all history")),
+    ],
+}
+
+ACTIONS = {
+    id: Action(id, scope, keys, label) for scope, rows in _TABLE.items() for id, keys, label in rows
+}
+
+
+def in_scope(*scopes: Scope) -> list[Action]:
+    return [action for action in ACTIONS.values() if action.scope in scopes]
+
+
+def bindings(
+    scope: Scope, template: str = "{}", *, only: Collection[str] = ()
+) -> list[BindingType]:
+    """`template` makes Textual's action from an id. One with no key waits for [keys] to give it."""
+    return [
+        Binding(
+            action.keys or f"unbound-{action.id}",
+            template.format(action.id),
+            id=action.id,
+            priority=scope in ("app", "main", "history"),
+        )
+        for action in in_scope(scope)
+        if action.id in only or not only
+    ]

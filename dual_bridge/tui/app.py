@@ -1,0 +1,177 @@
+"""The application: the engine's events come in here, and Stop works from here on every screen."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from textual import events as terminal
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import Input, TextArea
+
+from dual_bridge.config.config import Config
+from dual_bridge.config.settings import Settings
+from dual_bridge.core import commands, events
+from dual_bridge.core.errors import terminal as errors
+from dual_bridge.core.model import new_id
+from dual_bridge.core.phrase import Problem
+from dual_bridge.core.plain import printable
+from dual_bridge.i18n import _, ngettext, set_language
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.keymap import on_latin_layout
+from dual_bridge.tui.link import Link
+from dual_bridge.tui.look import THEMES
+from dual_bridge.tui.screens.main import MainScreen
+from dual_bridge.tui.session import Answered, Session
+from dual_bridge.tui.signals import Copy, Say
+
+
+class EventsWaiting(Message):
+    pass
+
+
+class BridgeApp(App[None]):
+    TITLE = "dual-bridge"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours is translated, and shows the keys
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings("app"),
+        Binding("ctrl+c", "interrupt", priority=True),
+    ]
+
+    def __init__(self, config: Config, link: Link, files: Sequence[Path] = ()) -> None:
+        """`link` leads to an engine that the caller starts and closes."""
+        self.session = Session(config, link)
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.main = MainScreen(self.session, files)
+        self.animation_level = "none"
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self._set_theme()
+        self.set_keymap(self.session.keys.changed)
+
+    def _set_theme(self) -> None:
+        self.theme = "plain" if self.no_color else self.session.config.settings.ui.theme
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def on_ready(self) -> None:
+        self.session.link.listen(lambda: self.post_message(EventsWaiting()))
+
+    def on_unmount(self) -> None:
+        self.session.link.listen(None)
+        self.session.history.close()
+
+    async def on_event(self, event: terminal.Event) -> None:
+        if isinstance(event, terminal.Key) and not event.is_forwarded:
+            typing = isinstance(self.focused, Input | TextArea) and "+" not in event.key
+            if not typing and (key := on_latin_layout(event.key)) != event.key:
+                event = terminal.Key(key, key if len(key) == 1 else None)
+        await super().on_event(event)
+
+    def on_events_waiting(self) -> None:
+        for event in self.session.link.take():
+            if not self.main.is_running:
+                return
+            if asked := self.session.asked(event):
+                self._answered(event, *asked)
+            elif isinstance(event, events.SettingsChanged):
+                self._adopt(Settings.model_validate(event.settings))
+            else:
+                self.main.show(event)
+
+    def _answered(
+        self, event: events.Event, command: commands.Command, then: Answered | None
+    ) -> None:
+        if isinstance(event, events.ConsentRequired):
+            self._ask_consent(command, then)
+        elif then is None:
+            self.main.show(event)
+        elif not isinstance(event, events.Error):
+            then(None)
+        elif event.window:
+            then(errors.IN_WINDOW(window=event.window, problem=event.problem.message))
+        else:
+            then(event.problem)
+
+    def _ask_consent(self, command: commands.Command, then: Answered | None) -> None:
+        from dual_bridge.tui.screens.dialog import Confirm
+
+        def remembered(problem: Problem | None) -> None:
+            if problem:
+                self.post_message(Say.problem(problem))
+            if self.session.config.settings.relay.consent:
+                self.session.send(command.model_copy(update={"id": new_id()}), then)
+            elif then:
+                then(problem)
+
+        def decided(agreed: bool | None) -> None:
+            if agreed:
+                change = commands.ChangeSettings(changes={"relay.consent": True})
+                self.session.send(change, remembered)
+            elif then:
+                then(errors.CONSENT_DECLINED())
+
+        first, second = map(self.session.title_of, self.session.sites.values())
+        warning = _(
+            "Answers will pass from one provider to the other: what {first} writes goes to "
+            "{second}, and the reverse, with anything of yours that it repeats.\n\n"
+            "A yes is remembered. You can take it back in the settings."
+        ).format(first=first, second=second)
+        self.push_screen(Confirm(_("Let the two chats talk?"), warning, stop_closes=True), decided)
+
+    def _adopt(self, settings: Settings) -> None:
+        self.session.config = replace(self.session.config, settings=settings)
+        set_language(settings.ui.language)
+        self._set_theme()
+        self.main.composer.label()
+        for panel in self.main.panels.values():
+            panel.show_status(panel.site, panel.status)
+        self.main.show_bars()
+
+    def on_say(self, message: Say) -> None:
+        if self.screen is self.main or message.tone == "error":
+            self.main.notice.say(message.tone, message.text)
+        if self.screen is not self.main and message.text:
+            failed = message.tone == "error"
+            text = printable(message.text)
+            self.notify(text, severity="error" if failed else "information", markup=False)
+
+    def on_copy(self, message: Copy) -> None:
+        self.copy_to_clipboard(message.text)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        from dual_bridge.tui.desktop import copy_natively
+
+        super().copy_to_clipboard(text)
+        if not self.is_headless:
+            self.run_worker(asyncio.to_thread(copy_natively, text))
+        copied = ngettext("Copied {count} character.", "Copied {count} characters.", len(text))
+        self.post_message(Say("quiet", copied.format(count=len(text))))
+
+    def action_stop(self) -> None:
+        self.session.send(commands.StopGeneration())
+        for screen in self.screen_stack:
+            if stopped := getattr(screen, "stopped", None):
+                stopped()
+        if self.screen is not self.main:
+            self.notify(_("Everything is stopped."))
+
+    def action_interrupt(self) -> None:
+        """Ctrl+C copies what is selected; with nothing selected it is Stop."""
+        focused = self.focused
+        secret = isinstance(focused, Input) and focused.password
+        own = focused.selected_text if isinstance(focused, TextArea | Input) and not secret else ""
+        if selected := own or self.screen.get_selected_text():
+            self.copy_to_clipboard(selected)
+            self.screen.clear_selection()
+            if isinstance(focused, TextArea):
+                focused.move_cursor(focused.cursor_location)
+        else:
+            self.action_stop()
+            self.main.notice.say("quiet", self.session.keys.hint("quit", _("quit")))

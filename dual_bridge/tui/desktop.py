@@ -1,0 +1,56 @@
+"""The person's own programs: the clipboard and the editor. Both calls block."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from dual_bridge.config.textfile import read_text
+from dual_bridge.core.errors import terminal as errors
+from dual_bridge.core.phrase import BridgeError
+
+
+def copy_natively(text: str) -> None:
+    """For terminals that ignore the copying escape, as macOS Terminal does."""
+    tools = [
+        (sys.platform == "darwin", ["pbcopy"], "utf-8"),
+        (sys.platform == "win32", ["clip"], "utf-16"),
+        (os.environ.get("WAYLAND_DISPLAY"), ["wl-copy"], "utf-8"),
+        (os.environ.get("DISPLAY"), ["xclip", "-selection", "clipboard"], "utf-8"),
+        (os.environ.get("DISPLAY"), ["xsel", "--clipboard", "--input"], "utf-8"),
+    ]
+    for fits, command, encoding in tools:
+        if fits and shutil.which(command[0]):
+            with suppress(OSError, subprocess.SubprocessError):
+                subprocess.run(
+                    command,
+                    input=text.encode(encoding, "replace"),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env={**os.environ, "LC_CTYPE": "UTF-8"},  # pbcopy reads by the locale
+                    timeout=3,
+                    check=True,
+                )
+                return
+
+
+def edited(text: str) -> str:
+    windows = sys.platform == "win32"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    editor = editor or ("notepad" if windows else "vi")
+    try:
+        with tempfile.TemporaryDirectory(prefix="dual-bridge-") as folder:
+            file = Path(folder, "message.md")
+            file.write_text(text, "utf-8", "replace")
+            program, *flags = (word.strip('"') for word in shlex.split(editor, posix=not windows))
+            status = subprocess.call([shutil.which(program) or program, *flags, str(file)])
+            if status:
+                raise BridgeError(errors.EDITOR_FAILED(editor=editor, reason=f"exit {status}"))
+            return read_text(file).removesuffix("\n")
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise BridgeError(errors.EDITOR_FAILED(editor=editor, reason=reason)) from error

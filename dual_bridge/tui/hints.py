@@ -1,0 +1,52 @@
+"""The keys in the main screen's footer, the most needed first."""
+
+from dual_bridge.i18n import _
+from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.widgets.bars import Hint
+
+
+def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool) -> list[Hint]:
+    def hint(id: str, words: str) -> Hint:
+        return Hint(keys.label(id, short=True), words, id)
+
+    if in_panel:
+        arrows = keys.label("previous_message") + keys.label("next_message")
+        first = [
+            Hint(arrows, _("message")),
+            hint("copy", _("copy")),
+            hint("copy_code", _("code")),
+            hint("send_across", _("send on")),
+            hint("reasoning", _("reasoning")),
+            hint("write", _("input")),
+            hint("maximise", _("maximise")),
+            hint("retry", _("retry")),
+            hint("show_tab", _("tab")),
+            hint("pick_site", _("site")),
+        ]
+    elif relaying:
+        first = [
+            hint("send", _("send")),
+            hint("note", _("note")),
+            hint("relay", _("relay")),
+            hint("pause", _("pause")),
+            hint("stop", _("stop")),
+            hint("step_mode", _("step")),
+            hint("direction", _("direction")),
+            hint("quit", _("quit")),
+            hint("palette", _("commands")),
+        ]
+    else:
+        first = [
+            hint("send", _("send")),
+            hint("newline", _("line")),
+            hint("relay", _("relay")),
+            hint("stop", _("stop")),
+            hint("palette", _("commands")),
+            hint("quit", _("quit")),
+            Hint("Tab", _("panels"), "window_1"),
+            hint("recipes", _("recipes")),
+            hint("history", _("history")),
+            hint("settings", _("settings")),
+            hint("new_chat", _("new chat")),
+        ]
+    return [*first, hint("help", _("help"))]

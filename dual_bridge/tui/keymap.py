@@ -1,0 +1,104 @@
+"""The keys of this run: the defaults, with the person's own from [keys]."""
+
+import re
+from collections.abc import Mapping
+
+from textual.keys import _character_to_key, key_to_character
+
+from dual_bridge.core.errors import terminal as errors
+from dual_bridge.core.phrase import UsageError
+from dual_bridge.i18n import _
+from dual_bridge.tui.actions import ACTIONS, Scope
+
+_NAMED = re.compile(
+    r"f([1-9]|1\d|2[0-4])|enter|space|tab|escape|backspace|delete|insert"
+    r"|home|end|pageup|pagedown|up|down|left|right"
+)
+_MODIFIERS = {"alt", "ctrl", "shift", "super"}
+_SAME_AS_ANOTHER = {"ctrl+m", "ctrl+i", "ctrl+h"}  # a terminal sends Enter, Tab and Backspace
+_FIXED = {"escape": "stop", "ctrl+c": "stop", "tab": "focus", "shift+tab": "focus"}
+_EDITING = {"backspace", "delete", "left", "right", "up", "down", "home", "end"}
+_SHOWN = {"pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "escape": "Esc"}
+_LATIN = dict(zip("йцукенгшщзфывапролдячсмитьі", "qwertyuiopasdfghjklzxcvbnms", strict=True))
+
+# The scopes that are live together, in which a key can mean only one thing.
+_TOGETHER: list[set[Scope]] = [
+    {"app", "main", "input"},
+    {"app", "main", "transcript", "message"},
+    {"app", "history"},
+]
+
+
+def on_latin_layout(key: str) -> str:
+    """The name of the same physical key, for one pressed on a Cyrillic layout."""
+    modifiers, plus, last = key.rpartition("+")
+    return modifiers + plus + _LATIN.get(last, last)
+
+
+def _normal(key: str) -> str | None:
+    key = key.strip()
+    *modifiers, last = [key] if len(key) == 1 else key.lower().replace(" ", "").split("+")
+    if len(last) == 1:
+        last = on_latin_layout(last) if last.isalnum() else _character_to_key(last)
+    elif not (_NAMED.fullmatch(last) or (last and key_to_character(last))):
+        return None
+    name = "+".join([*sorted(modifiers), last])
+    return name if set(modifiers) <= _MODIFIERS and name not in _SAME_AS_ANOTHER else None
+
+
+def _types(key: str) -> bool:
+    character = key_to_character(key.removeprefix("shift+"))
+    return key in _EDITING or bool(character and character.isprintable())
+
+
+class Keymap:
+    def __init__(self, own: Mapping[str, str], file: str = "config.toml") -> None:
+        """UsageError for a wrong action, a wrong key, or a key with two meanings."""
+        self._keys = {id: action.keys.split(",") for id, action in ACTIONS.items() if action.keys}
+        self.changed: dict[str, str] = {}
+        for given, keys in own.items():
+            id = given.replace("-", "_")
+            if id not in ACTIONS:
+                known = ", ".join(ACTIONS)
+                raise UsageError(errors.UNKNOWN_ACTION(file=file, action=given, known=known))
+            self._keys[id] = [self._checked(id, key, file) for key in keys.split(",")]
+            self.changed[id] = ",".join(self._keys[id])
+        self._refuse_clashes(file)
+
+    def _checked(self, id: str, given: str, file: str) -> str:
+        key = _normal(given)
+        if key is None:
+            raise UsageError(errors.UNKNOWN_KEY(file=file, action=id, key=given))
+        while_typing = ACTIONS[id].scope not in ("transcript", "message")
+        if (while_typing and _types(key)) or _FIXED.get(key) == "focus":
+            raise UsageError(errors.KEY_IS_TEXT(file=file, action=id, key=given))
+        return key
+
+    def _refuse_clashes(self, file: str) -> None:
+        for scopes in _TOGETHER:
+            owners = dict(_FIXED)
+            for id, keys in self._keys.items():
+                for key in keys if ACTIONS[id].scope in scopes else ():
+                    if (other := owners.setdefault(key, id)) != id:
+                        problem = errors.KEY_TAKEN(file=file, action=id, other=other, key=key)
+                        raise UsageError(problem)
+
+    def action_for(self, key: str, scope: Scope) -> str | None:
+        ids = (id for id, keys in self._keys.items() if key in keys and ACTIONS[id].scope == scope)
+        return next(ids, None)
+
+    def label(self, id: str, *, short: bool = False) -> str:
+        """An action's first key as people write it: "Ctrl+J", or "^J" if `short`."""
+        if id not in self._keys:
+            return ""
+        *modifiers, last = self._keys[id][0].split("+")
+        if not _NAMED.fullmatch(last):
+            last = key_to_character(last) or last
+        if modifiers or len(last) > 1:
+            last = _SHOWN.get(last, last.capitalize())
+        label = "+".join([*(modifier.capitalize() for modifier in modifiers), last])
+        return label.replace("Ctrl+", "^") if short else label
+
+    def hint(self, id: str, words: str) -> str:
+        """Words for what a key does, with the key."""
+        return _("{key}: {action}").format(key=self.label(id), action=words)

@@ -1,0 +1,48 @@
+"""The screen's end of the line to the engine.
+
+It imports nothing of Textual, so the engine can be connecting while that loads.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+from dual_bridge.core.commands import Command
+from dual_bridge.core.events import Event, ResponseChunk
+
+
+class Engine(Protocol):
+    def start(self) -> None: ...
+
+    def send(self, command: Command) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Link:
+    """Events wait here until the screen takes them; of a turn's previews only the last does."""
+
+    def __init__(self, make_engine: Callable[[Callable[[Event], None]], Engine]) -> None:
+        self._lock = threading.Lock()
+        self._waiting: list[Event] = []
+        self._wake: Callable[[], object] | None = None
+        self.engine = make_engine(self._put)
+
+    def listen(self, wake: Callable[[], object] | None) -> None:
+        """`wake` is called, from any thread, when there is something to take."""
+        with self._lock:
+            self._wake = wake
+            if wake and self._waiting:
+                wake()
+
+    def take(self) -> list[Event]:
+        with self._lock:
+            events, self._waiting = self._waiting, []
+        last = {event.turn_id: event for event in events if isinstance(event, ResponseChunk)}
+        return [e for e in events if not isinstance(e, ResponseChunk) or last[e.turn_id] is e]
+
+    def _put(self, event: Event) -> None:
+        with self._lock:
+            self._waiting.append(event)
+            if self._wake and len(self._waiting) == 1:
+                self._wake()

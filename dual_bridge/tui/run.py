@@ -1,0 +1,47 @@
+"""Running the application in a terminal, and leaving that terminal as it was."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from dual_bridge.config.config import Config
+from dual_bridge.core.errors import window as errors
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.tui.app import BridgeApp
+from dual_bridge.tui.link import Link
+
+log = logging.getLogger("bridge")
+
+
+class _TerminalApp(BridgeApp):
+    fault: BaseException | None = None
+
+    def on_mount(self) -> None:
+        gc.freeze()  # a full collection of all that was imported would be felt as a stutter
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print a traceback with every local variable: chat text, and keys.
+        self.fault = self.fault or getattr(error, "error", error)
+        self.exit()
+
+
+def run(config: Config, link: Link, files: Sequence[Path]) -> int:
+    """Until the person quits. Returns the exit status."""
+    app = _TerminalApp(config, link, files)
+    try:
+        app.run()
+    finally:
+        app.main.composer.keep_draft()
+    if fault := app.fault:
+        frames = "".join(traceback.format_tb(fault.__traceback__))
+        log.error("the screen failed with %s\n%s", type(fault).__name__, frames)
+        raise BridgeError(errors.INTERNAL_ERROR(kind=type(fault).__name__))
+    return app.return_code or 0

@@ -1,0 +1,39 @@
+"""Giving a window another site, or an API endpoint."""
+
+from collections.abc import Callable
+from typing import Any
+
+from textual.app import App
+
+from dual_bridge.core.commands import ChangeSettings
+from dual_bridge.core.phrase import Problem
+from dual_bridge.i18n import _
+from dual_bridge.tui.screens.picker import Choice, Picker
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Say
+
+
+def pick_chat(
+    app: App[Any], session: Session, number: int, changed: Callable[[], object] = lambda: None
+) -> None:
+    def assign(name: str | None) -> None:
+        def answered(problem: Problem | None) -> None:
+            if problem:
+                app.post_message(Say.problem(problem))
+            else:
+                changed()
+
+        if name and name != session.sites[number]:
+            windows = list({**session.sites, number: name}.values())
+            session.send(ChangeSettings(changes={"windows": windows}), answered)
+
+    choices = [
+        Choice(
+            name,
+            session.title_of(name),
+            _("api; its provider may charge") if session.is_api(name) else _("browser"),
+        )
+        for name in session.chat_names()
+    ]
+    title = _("The chat of window {number}").format(number=number)
+    app.push_screen(Picker(title, choices, start=session.sites[number]), assign)

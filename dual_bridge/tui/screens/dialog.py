@@ -1,0 +1,128 @@
+"""A framed dialog that Escape closes, and the two simplest: a yes or no, and a line of text."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.i18n import _
+from dual_bridge.tui.signals import Perform
+from dual_bridge.tui.widgets.bars import Hint, KeyBar
+from dual_bridge.tui.widgets.remark import Remark
+from dual_bridge.tui.words import one_line, plain
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None], Generic[T]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
+
+    def __init__(self, title: str, *, large: bool = False) -> None:
+        super().__init__(classes="-large" if large else None)
+        self._heading = title
+        self.remark = Remark()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def hints(self) -> list[Hint]:
+        return []
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="frame") as frame:
+            frame.border_title = Text(one_line(self._heading))
+            yield from self.body()
+            yield self.remark
+            yield KeyBar([*self.hints(), Hint("Esc", _("close"), "close")])
+
+    def close(self, result: T | None = None) -> None:
+        if self.app.screen is self:  # a second Enter must not close the screen below
+            self.dismiss(result)
+
+    def action_close(self) -> None:
+        self.close()
+
+    async def on_perform(self, message: Perform) -> None:
+        message.stop()
+        await self.run_action(message.action)
+
+    def attempt(self, work: Callable[[], Awaitable[None]], group: str = "default") -> None:
+        """Do slow work without holding up the screen, and show why if it fails."""
+
+        async def guarded() -> None:
+            try:
+                await work()
+            except BridgeError as error:
+                self.remark.say("error", error.problem.message)
+
+        self.run_worker(guarded, group=group, exclusive=group != "default")  # type: ignore[arg-type]
+
+
+class Field(Input):
+    def __init__(self, value: str = "", *, placeholder: str = "", secret: bool = False) -> None:
+        super().__init__(value, placeholder, password=secret, compact=True)
+        self.cursor_blink = False
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,Y,Н", "answer(True)"),
+        Binding("n,N,Т", "answer(False)"),
+    ]
+
+    def __init__(self, title: str, text: str, *, stop_closes: bool = False) -> None:
+        super().__init__(title)
+        self._text, self._stop_closes = text, stop_closes
+
+    def body(self) -> ComposeResult:
+        yield Static(plain(self._text), classes="words")
+
+    def hints(self) -> list[Hint]:
+        return [Hint("y", _("yes"), "answer(True)"), Hint("n", _("no"), "answer(False)")]
+
+    def action_answer(self, agreed: bool) -> None:
+        self.close(agreed)
+
+    def stopped(self) -> None:
+        if self._stop_closes:
+            self.close(False)
+
+
+class Ask(Dialog[bool]):
+    """Stays open, with the reason, while `take` refuses the text with a BridgeError."""
+
+    def __init__(
+        self, title: str, words: str, field: Field, take: Callable[[str], Awaitable[None]]
+    ) -> None:
+        super().__init__(title)
+        self.field, self._words, self._take = field, words, take
+        self._taking = False
+
+    def body(self) -> ComposeResult:
+        if self._words:
+            yield Static(plain(self._words), classes="words")
+        yield self.field
+
+    def hints(self) -> list[Hint]:
+        return [Hint("Enter", _("save"), "submit")]
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
+
+    def action_submit(self) -> None:
+        async def take() -> None:
+            try:
+                await self._take(self.field.value)
+            finally:
+                self._taking = False
+            self.close(True)
+
+        if not self._taking:
+            self._taking = True
+            self.attempt(take)

@@ -1,0 +1,188 @@
+"""The stored conversations: find, show, resume, export and delete."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import OptionList
+
+from dual_bridge.core.commands import OpenConversation
+from dual_bridge.core.plain import printable
+from dual_bridge.i18n import N_, _, ngettext
+from dual_bridge.store.records import SHORT_ID, Conversation, Hit
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.look import look_of
+from dual_bridge.tui.screens.dialog import Confirm, Dialog, Field
+from dual_bridge.tui.screens.files import save_dialog
+from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
+from dual_bridge.tui.screens.reader import Reader
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.transcript.message import clock
+from dual_bridge.tui.widgets.bars import Hint
+from dual_bridge.tui.words import one_line
+
+PAGE = 100
+_KINDS = {
+    "chat": N_("chat"),
+    "relay": N_("relay"),
+    "recipe": N_("recipe"),
+    "compare": N_("comparison"),
+    "serve": N_("served"),
+}
+
+
+class HistoryScreen(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, *bindings("history")]
+
+    def __init__(self, session: Session, deleted: Callable[[str | None], None]) -> None:
+        super().__init__(_("History"), large=True)
+        self._session, self._deleted = session, deleted
+        self._field, self._rows = Field(placeholder=_("Search every message")), Rows()
+        self._items: list[Conversation | Hit] = []
+        self._more = False
+
+    def body(self) -> ComposeResult:
+        yield self._field
+        yield self._rows
+
+    def hints(self) -> list[Hint]:
+        named = {
+            "resume": _("resume"),
+            "export": _("export"),
+            "delete": _("delete"),
+            "clear": _("delete all"),
+        }
+        label = self._session.keys.label
+        keyed = [Hint(label(id, short=True), words, id) for id, words in named.items()]
+        return [Hint("Enter", _("show"), "show"), *keyed]
+
+    def on_mount(self) -> None:
+        self.attempt(self._list, "list")
+
+    def on_input_changed(self) -> None:
+        self.attempt(self._list, "list")
+
+    async def _list(self) -> None:
+        history, query = self._session.history, self._field.value
+        self._more = False
+        if query.strip():
+            self._items = [*await asyncio.to_thread(history.search, query, PAGE)]
+            empty = _("Nothing matches.")
+        else:
+            self._items = [*await asyncio.to_thread(history.conversations, PAGE)]
+            self._more = len(self._items) == PAGE
+            stored = self._session.config.settings.history.enabled
+            empty = _("No conversation is stored yet.") if stored else _("The history is off.")
+        self._rows.fill([self._row(item) for item in self._items])
+        self.remark.say("quiet", "" if self._items else empty)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        async def more() -> None:
+            assert isinstance(last, Conversation)
+            older = await asyncio.to_thread(self._session.history.conversations, PAGE, last)
+            self._items += older
+            self._rows.add_options([self._row(item) for item in older])
+            self._more = len(older) == PAGE
+
+        if self._more and event.option_index > len(self._items) - PAGE // 2:
+            self._more, last = False, self._items[-1]
+            self.attempt(more, "list")
+
+    def _row(self, item: Conversation | Hit) -> Text:
+        look, title_of = look_of(self.app), self._session.title_of
+        if isinstance(item, Hit):
+            before, match, after = (
+                printable(part).replace("\n", " ")
+                for part in (item.before[-24:], item.match, item.after)
+            )
+            first = Text.assemble(before, (match, Style(bold=True, underline=True)), after)
+            facts = [clock(item.time), title_of(item.site), item.conversation_id[:SHORT_ID]]
+        else:
+            first = Text(one_line(item.title))
+            turns = ngettext("{count} turn", "{count} turns", item.turn_count)
+            facts = [
+                clock(item.updated_at),
+                ", ".join(title_of(window.site) for window in item.windows),
+                _(_KINDS.get(item.kind, item.kind)),
+                turns.format(count=item.turn_count),
+                _("open now") if item.id == self._session.conversation_id else item.short_id,
+            ]
+        return Text.assemble(first, "\n", (f"  {one_line(' · '.join(facts))}", look.quiet))
+
+    @property
+    def _item(self) -> Conversation | Hit | None:
+        at = self._rows.highlighted
+        return None if at is None else self._items[at]
+
+    @property
+    def _conversation_id(self) -> str | None:
+        item = self._item
+        return item.conversation_id if isinstance(item, Hit) else item.id if item else None
+
+    def action_move(self, action: str) -> None:
+        self._rows.move(action)
+
+    def on_input_submitted(self) -> None:
+        self.action_show()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_show()
+
+    def action_show(self) -> None:
+        def closed(resume: bool | None) -> None:
+            if resume:
+                self.action_resume()
+
+        async def show() -> None:
+            conversation = await asyncio.to_thread(self._session.history.conversation, id or "")
+            hit = item if isinstance(item, Hit) else None
+            self.app.push_screen(Reader(conversation, hit, self._session), closed)
+
+        item, id = self._item, self._conversation_id
+        if id:
+            self.attempt(show, "show")
+
+    def action_resume(self) -> None:
+        if id := self._conversation_id:
+            self._session.send(OpenConversation(conversation_id=id))
+            self.close()
+
+    def action_export(self) -> None:
+        from dual_bridge.store.export import format_named, render
+
+        id = self._conversation_id
+
+        def content(path: Path) -> str:
+            return render(self._session.history.transcript(id or ""), format_named(path.suffix))
+
+        if id:
+            words = _("End the name in .md, .json or .html.")
+            self.app.push_screen(save_dialog(_("Export"), words, f"{id[:SHORT_ID]}.md", content))
+
+    def action_delete(self) -> None:
+        if id := self._conversation_id:
+            self._erase(id, _("Delete this conversation?"))
+
+    def action_clear(self) -> None:
+        self._erase(None, _("Delete all conversations?"))
+
+    def _erase(self, id: str | None, question: str) -> None:
+        history = self._session.history
+
+        async def erase() -> None:
+            self.remark.say("quiet", _("Deleting…"))
+            await asyncio.to_thread(lambda: history.delete(id) if id else history.clear())
+            self._deleted(id)
+            await self._list()
+
+        def decided(agreed: bool | None) -> None:
+            if agreed:
+                self.attempt(erase)
+
+        words = _("The text is removed from this computer for good. The sites keep their copies.")
+        self.app.push_screen(Confirm(question, words), decided)

@@ -1,0 +1,209 @@
+"""The main screen: it hands events to its widgets, and keys to whichever has the action."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+
+from dual_bridge.core import commands, events
+from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.i18n import _
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.hints import main_hints
+from dual_bridge.tui.outbox import as_typed
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Perform, Say
+from dual_bridge.tui.widgets.bars import KeyBar, StatusBar
+from dual_bridge.tui.widgets.composer import Composer
+from dual_bridge.tui.widgets.remark import Remark
+from dual_bridge.tui.widgets.steering import Steering
+from dual_bridge.tui.widgets.window import WindowPanel
+from dual_bridge.tui.words import CUT
+
+LONG_ANSWER_S = 10
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = "Composer"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings("main", "perform('{}')"),
+        Binding("escape", "app.stop", priority=True),
+    ]
+
+    def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
+        super().__init__()
+        self._session = session
+        self.status_bar = StatusBar(session.keys, demo=session.config.demo)
+        self.panels = {number: WindowPanel(number, session) for number in session.sites}
+        self.composer = Composer(session, files)
+        self.steering = Steering(session, self.composer)
+        self.notice = Remark("notice")
+        self._key_bar = KeyBar()
+
+    def compose(self) -> ComposeResult:
+        yield self.status_bar
+        yield Container(*self.panels.values(), id="panels")
+        yield self.steering
+        yield self.notice
+        yield self.composer
+        yield self._key_bar
+
+    def on_mount(self) -> None:
+        self.watch(self, "focused", self.show_bars)
+
+    def show(self, event: events.Event) -> None:
+        panel = self.panels.get(event.window or 0)
+        match event:
+            case events.TurnEvent(turn=turn) if panel:
+                if turn.conversation_id == self._session.conversation_id:
+                    self._show_turn(panel, event, turn)
+                return
+            case events.TabStatus() if panel:
+                self._session.sites[event.window] = event.site
+                panel.show_status(event.site, event.status)
+                self.composer.label()
+            case events.TabTranscript() if panel:
+                panel.turns.show_held(event)
+            case events.ConversationOpened(conversation_id=id):
+                if id != self._session.conversation_id:
+                    self._session.conversation_id = id
+                    for each in self.panels.values():
+                        each.open_conversation(id)
+            case events.RelayStatus():
+                self.steering.show_relay(event)
+            case events.RunStatus():
+                self.steering.show_run(event)
+            case events.InputReturned():
+                self.composer.give_back(as_typed(event.targets, event.text))
+            case events.Error(problem=problem) if panel:
+                panel.turns.say("error", problem.message, problem.code)
+            case events.Error(problem=problem):
+                self.post_message(Say.problem(problem))
+            case events.Notice(note=note) if panel:
+                panel.turns.say("system", note.message)
+            case events.Notice(note=note):
+                self.post_message(Say("warning", note.message))
+        self.show_bars()
+
+    def _show_turn(self, panel: WindowPanel, event: events.TurnEvent, turn: Turn) -> None:
+        panel.show_turn(turn)
+        if isinstance(event, events.PromptObserved) and turn.source is Source.USER_UI:
+            panel.transcript.follow()
+            self.steering.forget_ended_run()
+            self.show_bars()
+        elif isinstance(event, events.ResponseDone):
+            panel.offer_api(turn)
+            long = (turn.ended_at or 0) - (turn.sent_at or event.time) >= LONG_ANSWER_S
+            awaited = not (turn.state is TurnState.STOPPED or self.steering.relaying)
+            if long and awaited and self._session.config.settings.ui.bell:
+                self.app.bell()
+
+    def show_bars(self) -> None:
+        bar = self.status_bar
+        bar.windows = {number: panel.status for number, panel in self.panels.items()}
+        bar.relay, bar.run = self.steering.relay, self.steering.run
+        bar.refresh()
+        hints = main_hints(
+            self._session.keys, in_panel=bool(self.focused_panel), relaying=self.steering.relaying
+        )
+        self._key_bar.show(hints)
+
+    @property
+    def focused_panel(self) -> WindowPanel | None:
+        return next((p for p in self.panels.values() if p.transcript is self.focused), None)
+
+    def on_perform(self, message: Perform) -> None:
+        message.stop()
+        self.action_perform(message.action)
+
+    def action_perform(self, id: str, window: int | None = None) -> None:
+        panel = self.panels[window] if window else self.focused_panel
+        owners = (self, self.steering, self.composer, panel, panel and panel.transcript)
+        if id not in ("page_up", "page_down"):
+            self.notice.show()
+        for owner in owners:
+            if action := getattr(owner, f"action_{id}", None):
+                action()
+                return
+        self.app.call_later(self.app.run_action, id)
+
+    def action_focus_input(self) -> None:
+        self.composer.focus()
+
+    def action_window_1(self) -> None:
+        self.panels[1].transcript.focus()
+
+    def action_window_2(self) -> None:
+        self.panels[2].transcript.focus()
+
+    def _in_view(self) -> list[WindowPanel]:
+        return [self.focused_panel] if self.focused_panel else list(self.panels.values())
+
+    def action_page_up(self) -> None:
+        for panel in self._in_view():
+            panel.transcript.turn_page(-1)
+
+    def action_page_down(self) -> None:
+        for panel in self._in_view():
+            panel.transcript.turn_page(1)
+
+    def action_reread(self) -> None:
+        self._mend("reread")
+
+    def action_accept(self) -> None:
+        self._mend("accept")
+
+    def _mend(self, action: Literal["reread", "accept"]) -> None:
+        """The selected turn if it was cut, else the newest that was."""
+        turns = [turn for panel in self._in_view() for turn in panel.turns.newest_first]
+        turns.sort(key=lambda turn: -turn.created_at)
+        panel = self.focused_panel
+        if panel and (selected := panel.transcript.selected) and selected.content.turn:
+            turns.insert(0, selected.content.turn)
+        if turn := next((turn for turn in turns if turn.state in CUT), None):
+            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
+        else:
+            self.notice.say("quiet", _("No answer here was cut short."))
+
+    def action_browser(self) -> None:
+        self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
+        self._session.send(commands.StartBrowser())
+
+    def action_new_chat(self) -> None:
+        self._session.send(commands.OpenConversation())
+
+    def action_theme(self) -> None:
+        other = "light" if self._session.config.settings.ui.theme == "dark" else "dark"
+        self._session.send(commands.ChangeSettings(changes={"ui.theme": other}))
+
+    def action_help(self) -> None:
+        from dual_bridge.tui.screens.help import Help
+
+        self.app.push_screen(Help(self._session.keys))
+
+    def action_palette(self) -> None:
+        from dual_bridge.tui.screens.palette import open_palette
+
+        open_palette(self.app, self._session, self.action_perform)
+
+    def action_history(self) -> None:
+        from dual_bridge.tui.screens.history import HistoryScreen
+
+        self.app.push_screen(HistoryScreen(self._session, self._forget))
+
+    def _forget(self, conversation_id: str | None) -> None:
+        """What was deleted from the history goes from the screen too. None stands for all."""
+        self.composer.load_earlier()
+        if conversation_id in (None, self._session.conversation_id):
+            for panel in self.panels.values():
+                panel.open_conversation(self._session.conversation_id or "")
+
+    def action_settings(self) -> None:
+        from dual_bridge.tui.screens.settings import SettingsScreen
+
+        self.app.push_screen(SettingsScreen(self._session))

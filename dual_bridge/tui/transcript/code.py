@@ -1,0 +1,73 @@
+"""Highlighted code."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+
+from dual_bridge.tui.look import Look
+from dual_bridge.tui.transcript.lines import TAB_SIZE, Line, wrap
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+# Some lexers take quadratic time on one endless line.
+_LONGEST_HIGHLIGHTED_LINE = 500
+
+
+@lru_cache(64)
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language, stripnl=False, ensurenl=True) if language else None
+    except ClassNotFound:
+        return None
+
+
+@lru_cache(512)
+def _token_style(token: tuple[str, ...], look: Look) -> Style | None:
+    kinds = {
+        ("Comment",): look.quiet + Style(italic=True),
+        ("Keyword",): look.relay,
+        ("Operator", "Word"): look.relay,
+        ("Literal", "String"): look.model,
+        ("Literal", "Number"): look.warning,
+        ("Name", "Function"): look.user,
+        ("Name", "Class"): look.user,
+        ("Name", "Tag"): look.user,
+        ("Name", "Builtin"): look.accent,
+        ("Name", "Decorator"): look.accent,
+        ("Name", "Attribute"): look.accent,
+        ("Name", "Variable"): look.accent,
+        ("Generic", "Inserted"): look.model,
+        ("Generic", "Deleted"): look.error,
+        ("Generic", "Heading"): look.user,
+        ("Generic", "Subheading"): look.accent,
+    }
+    return kinds.get(token[:2]) or kinds.get(token[:1])
+
+
+def code_lines(code: str, language: str, width: int, look: Look) -> list[Line]:
+    code = code.removesuffix("\n").expandtabs(TAB_SIZE)
+    lexer = _lexer(language.lower())
+    if lexer is None or max(map(len, code.split("\n"))) > _LONGEST_HIGHLIGHTED_LINE:
+        text = Text(code)
+    else:
+        text = Text()
+        for token, value in lexer.get_tokens(code + "\n"):
+            text.append(value, _token_style(tuple(token), look))
+        text.remove_suffix("\n")
+    return _shaded(wrap(text, width - 1), width, look)
+
+
+def code_label(language: str, width: int, look: Look) -> list[Line]:
+    return _shaded(wrap(Text(language, look.quiet), width - 1), width, look) if language else []
+
+
+def _shaded(lines: list[Line], width: int, look: Look) -> list[Line]:
+    padded = (Segment.adjust_line_length([Segment(" "), *line], width) for line in lines)
+    return [list(Segment.apply_style(line, look.code)) for line in padded]

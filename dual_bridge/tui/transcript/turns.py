@@ -1,0 +1,123 @@
+"""A window's turns in a transcript, together with what its tab already held."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from dual_bridge.core.events import TabTranscript
+from dual_bridge.core.model import new_id
+from dual_bridge.core.turn import Turn
+from dual_bridge.i18n import _
+from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.transcript.message import Content, Role
+from dual_bridge.tui.transcript.view import Transcript
+from dual_bridge.tui.words import contents_of
+
+
+def _gist(text: str) -> str:
+    """What is left of a text both as it was sent and as a page shows it."""
+    return re.sub(r"[\W_]+", "", text[:2000])[:200] or text.strip()
+
+
+class Turns:
+    def __init__(self, transcript: Transcript, keys: Keymap) -> None:
+        self._transcript, self._keys = transcript, keys
+        self._turns: dict[str, Turn] = {}  # oldest first
+        self._live: dict[str, Turn] = {}
+        self._held: TabTranscript | None = None
+        self._more_stored = False
+
+    @property
+    def live(self) -> bool:
+        return bool(self._live)
+
+    @property
+    def newest_first(self) -> list[Turn]:
+        return list(reversed(self._turns.values()))
+
+    def clear(self) -> None:
+        self._turns, self._live, self._held, self._more_stored = {}, {}, None, False
+        self._transcript.clear()
+
+    def show(self, turn: Turn) -> None:
+        self._turns[turn.id] = self._live[turn.id] = turn
+        if turn.state.ended:
+            del self._live[turn.id]
+        contents = contents_of(turn, self._keys, time.time())
+        self._transcript.drop(key for key, content in contents.items() if not content)
+        above = None
+        for key, content in contents.items():
+            if content:
+                self._transcript.put(key, content, after=above)
+                above = key
+
+    def tick(self) -> None:
+        for turn in list(self._live.values()):
+            self.show(turn)
+
+    def show_older(self, turns: Sequence[Turn], *, more: bool) -> None:
+        older = {turn.id: turn for turn in turns if turn.id not in self._turns}
+        self._turns, self._more_stored = older | self._turns, more
+        self._transcript.put_older(
+            (key, content)
+            for turn in older.values()
+            for key, content in contents_of(turn, self._keys, time.time()).items()
+            if content
+        )
+        self._merge_held()
+
+    def say(self, role: Role, text: str, source: str = "") -> None:
+        messages = self._transcript.messages
+        if not (
+            messages and messages[-1].content.role == role and messages[-1].content.text == text
+        ):
+            self._transcript.put(new_id(), Content(role, text, source, time.time()))
+
+    def show_held(self, held: TabTranscript) -> None:
+        self._transcript.drop(m.key for m in self._transcript.messages if m.key.startswith("tab:"))
+        self._held = held
+        self._merge_held()
+
+    def _merge_held(self) -> None:
+        """Put the tab's exchanges where they belong, leaving out those that are turns here."""
+        if not (held := self._held):
+            return
+        twins = self._twins(held)
+        first = min(twins, default=0)
+        for number, exchange in enumerate(held.exchanges):
+            keys = (f"tab:{number}:prompt", f"tab:{number}:answer")
+            # What precedes the oldest loaded turn is probably in the pages not loaded yet.
+            if number in twins or (number < first and self._more_stored):
+                self._transcript.drop(keys)
+                continue
+            later = min((n for n in twins if n > number), default=None)
+            before = None if later is None else f"{twins[later].id}:prompt"
+            source = _("already in the tab")
+            if exchange.prompt:
+                prompt = Content("user", exchange.prompt, source)
+                self._transcript.put(keys[0], prompt, before=before)
+            if exchange.text:
+                answer = Content("model", exchange.text, source)
+                self._transcript.put(keys[1], answer, before=before)
+
+    def _twins(self, held: TabTranscript) -> dict[int, Turn]:
+        """For each of the tab's exchanges that the panel has already, its turn."""
+        candidates = [
+            (turn, _gist(turn.prompt), _gist(turn.text))
+            for turn in self._turns.values()
+            if turn.sent_at is not None
+            and turn.created_at <= held.time
+            and (turn.url is None or held.url in (None, turn.url))
+        ]
+        twins = {}
+        for number, exchange in reversed(list(enumerate(held.exchanges))):
+            prompt, text = _gist(exchange.prompt), _gist(exchange.text)
+            best = max(
+                reversed(candidates),
+                key=lambda c: 2 * (c[1] == prompt) + (c[2] == text),
+                default=None,
+            )
+            if best and (best[1] == prompt or (best[2] == text and len(text) >= 40)):
+                twins[number] = best[0]
+                candidates.remove(best)
+        return twins

@@ -1,0 +1,226 @@
+"""The transcript widget, on Textual's line API."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message as Signal
+from textual.scroll_view import ScrollView
+from textual.selection import Selection
+from textual.strip import Strip
+
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.look import look_named, look_of
+from dual_bridge.tui.transcript.layout import Anchor, Layout, Row
+from dual_bridge.tui.transcript.message import Content, Message
+
+_GUTTER = 1
+
+
+class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
+    """Messages by key. It follows the end until the reader scrolls away from it."""
+
+    BINDINGS = bindings("transcript")
+
+    class NearTop(Signal):
+        """Older messages would soon be seen, if there are any."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.selected: Message | None = None
+        self._lines = Layout(look_named("dark"))
+        self._by_key: dict[str, Message] = {}
+        self._rows: list[Row] = []
+        self._top_changing = self._due = False
+
+    @property
+    def messages(self) -> Sequence[Message]:
+        return self._lines.messages
+
+    @property
+    def following(self) -> bool:
+        return self._lines.anchor is None
+
+    def put(
+        self, key: str, content: Content, *, before: str | None = None, after: str | None = None
+    ) -> None:
+        """Change the message with this key, or add it: next to another, or else at the end."""
+        if message := self._by_key.get(key):
+            message.change(content)
+        else:
+            messages, other = self._lines.messages, self._by_key.get(before or after or "")
+            message = self._by_key[key] = Message(key, content)
+            at = messages.index(other) + (before is None) if other else len(messages)
+            messages.insert(at, message)
+        self._arrange_soon()
+
+    def put_older(self, contents: Iterable[tuple[str, Content]]) -> None:
+        older = {key: Message(key, content) for key, content in contents if key not in self._by_key}
+        self._by_key.update(older)
+        self._lines.messages[:0] = older.values()
+        self._arrange()
+
+    def drop(self, keys: Iterable[str]) -> None:
+        gone = {self._by_key.pop(key) for key in list(keys) if key in self._by_key}
+        if gone:
+            self._lines.messages = [m for m in self._lines.messages if m not in gone]
+            self.selected = None if self.selected in gone else self.selected
+            self._arrange()
+
+    def clear(self) -> None:
+        self.drop(self._by_key)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _theme: self._arrange())
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _arrange_soon(self) -> None:
+        if not self._due:
+            self._due = True
+            self.call_later(self._arrange)
+
+    def _arrange(self) -> None:
+        self._due = False
+        width, height = self.scrollable_content_region.size
+        if width <= 0 or height <= 0:
+            return
+        lines, old_rows, old_top = self._lines, self._rows, self._lines.top
+        lines.restyle(max(4, width - _GUTTER), look_of(self.app))
+        self._rows = lines.arrange(height)
+        # Assigning virtual_size would lay the whole screen out again, for every line streamed.
+        self.set_reactive(ScrollView.virtual_size, Size(width, lines.height))
+        self.vertical_scrollbar.window_virtual_size = lines.height
+        self._top_changing = True
+        self.scroll_target_y = self.scroll_y = lines.top
+        self._top_changing = False
+        if lines.top != old_top or len(self._rows) < len(old_rows):
+            self.refresh()
+        else:
+            for y, row in enumerate(self._rows):
+                if y >= len(old_rows) or row.strip is not old_rows[y].strip:
+                    self.refresh(Region(0, y, width, 1))
+        if lines.top < 2 * height:
+            self.post_message(self.NearTop())
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        self.vertical_scrollbar.position = new_value
+        if not self._top_changing:
+            self.scroll_lines(round(new_value) - self._lines.top)
+
+    def scroll_lines(self, lines: int) -> None:
+        self._lines.scroll(lines)
+        self._arrange()
+
+    def render_line(self, y: int) -> Strip:
+        width, base = self.scrollable_content_region.width, self.rich_style
+        if y >= len(self._rows):
+            return Strip.blank(width, base)
+        message, block, strip = self._rows[y]
+        line = self._lines.top + y
+        if (selection := self.text_selection) and (span := selection.get_span(line)):
+            strip = _reversed(strip, *span)
+        if self.app.mouse_over is self:  # only the mouse reads offsets, and they are costly
+            strip = strip.apply_offsets(0, line)
+        gutter = Segment(" ")
+        if message is self.selected and self.has_focus and block < len(message.blocks) - 1:
+            gutter = Segment("▌", message.colour(look_of(self.app)))
+        return Strip([gutter, *strip]).apply_style(base).adjust_cell_length(width, base)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str] | None:
+        # A drag that leaves the widget has an open end, which means the edge of the view.
+        first = selection.start.y if selection.start else self._lines.top
+        last = selection.end.y if selection.end else self._lines.top + len(self._rows) - 1
+        lines = []
+        for y, line in enumerate(self._lines.text(first, last), first):
+            start, end = selection.get_span(y) or (0, 0)
+            lines.append(line[start : None if end < 0 else end].rstrip())
+        return "\n".join(lines), "\n"
+
+    def on_focus(self) -> None:
+        shown = [row.message for row in self._rows]
+        if shown and (self.following or self.selected not in shown):
+            self.selected = shown[-1]
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.style.link:
+            self.app.open_url(event.style.link)
+        elif (offset := event.get_content_offset(self)) and offset.y < len(self._rows):
+            self.selected, block, _strip = self._rows[offset.y]
+            if block == 1 and self.selected.content.reasoning:
+                self.action_reasoning()
+            self.refresh()
+
+    def select(self, message: Message) -> None:
+        self.selected = message
+        self._arrange()
+        seen = sum(row.message is message for row in self._rows)
+        if not seen or seen < len(self._lines.span(message)):
+            self._lines.anchor = Anchor(message)
+        self._arrange()
+        self.refresh()
+
+    def select_key(self, key: str) -> bool:
+        if message := self._by_key.get(key):
+            self.select(message)
+        return bool(message)
+
+    def _step(self, by: int) -> None:
+        if messages := self.messages:
+            at = messages.index(self.selected) + by if self.selected else len(messages) - 1
+            if at < len(messages):
+                self.select(messages[max(0, at)])
+            else:
+                self.action_last_message()
+
+    def action_previous_message(self) -> None:
+        self._step(-1)
+
+    def action_next_message(self) -> None:
+        self._step(1)
+
+    def action_first_message(self) -> None:
+        if self.messages:
+            self.select(self.messages[0])
+
+    def action_last_message(self) -> None:
+        self.selected = self.messages[-1] if self.messages else None
+        self.follow()
+        self.refresh()
+
+    def follow(self) -> None:
+        self._lines.anchor = None
+        self._arrange()
+
+    def action_line_up(self) -> None:
+        self.scroll_lines(-1)
+
+    def action_line_down(self) -> None:
+        self.scroll_lines(1)
+
+    def turn_page(self, by: int) -> None:
+        self.scroll_lines(by * max(1, self.size.height - 1))
+
+    def action_reasoning(self) -> None:
+        if (message := self.selected) and message.content.reasoning:
+            message.toggle_reasoning()
+            if not (self.following and message.content.live):
+                self._lines.anchor = Anchor(message)
+            self._arrange()
+
+
+def _reversed(strip: Strip, start: int, end: int) -> Strip:
+    text = strip.text
+    left, right = cell_len(text[:start]), cell_len(text if end < 0 else text[:end])
+    if left >= right:
+        return strip
+    marked = strip.crop(left, right).apply_style(Style(reverse=True))
+    return Strip.join([strip.crop(0, left), marked, strip.crop(right)])

@@ -1,0 +1,141 @@
+"""The one-line bars: the status at the top, and the keys at the bottom."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+
+from dual_bridge.core.events import RelayStatus, RunStatus
+from dual_bridge.core.status import ChatStatus
+from dual_bridge.i18n import N_, _
+from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.look import look_of
+from dual_bridge.tui.signals import Perform
+from dual_bridge.tui.words import chat_state, one_line
+
+_BOLD = Style(bold=True)
+_BUTTON = Style(bold=True, reverse=True)
+_RELAY_STATES = {
+    "off": N_("relay off"),
+    "on": N_("relay on"),
+    "paused": N_("relay paused"),
+    "ended": N_("relay ended"),
+    "stopped": N_("relay stopped"),
+}
+_RUN_STATES = {"halted": N_("halted"), "done": N_("done"), "stopped": N_("stopped")}
+ARROWS = {"both": "1↔2", "1to2": "1→2", "2to1": "2→1"}
+
+
+class Part(NamedTuple):
+    text: str
+    style: Style | None = None
+    action: str | None = None
+
+
+class Bar(Widget):
+    ALLOW_SELECT = False
+
+    def parts(self, width: int) -> list[Part]:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        width, base = self.size.width, self.rich_style
+        segments = [Segment(part.text, base + part.style) for part in self.parts(width)]
+        return Strip(segments).adjust_cell_length(width, base)
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.x
+        for part in self.parts(self.size.width):
+            if 0 <= x < cell_len(part.text) and part.action:
+                self.post_message(Perform(part.action))
+            x -= cell_len(part.text)
+
+
+def _width(parts: Sequence[Part]) -> int:
+    return sum(cell_len(part.text) for part in parts)
+
+
+class StatusBar(Bar):
+    def __init__(self, keys: Keymap, *, demo: bool) -> None:
+        super().__init__()
+        self._keys, self._demo = keys, demo
+        self.windows: dict[int, ChatStatus] = {}
+        self.relay: RelayStatus | None = None
+        self.run: RunStatus | None = None
+
+    def parts(self, width: int) -> list[Part]:
+        """The most detailed form that fits. Stop is always there."""
+        look = look_of(self.app)
+        stop = Part(f" {self._keys.label('stop', short=True)} {_('Stop')} ", _BUTTON + look.error)
+        right = [*self._work(), Part(" "), stop._replace(action="stop")]
+        for detail in (2, 1, 0):
+            left = self._windows(detail)
+            if (room := width - _width(left) - _width(right)) >= 0:
+                return [*left, Part(" " * room), *right]
+        words = "".join(part.text for part in [*left, *right[:-1]])
+        cut = Strip([Segment(words)]).adjust_cell_length(max(0, width - _width([stop])))
+        return [Part(cut.text, action="relay"), right[-1]]
+
+    def _windows(self, detail: int) -> list[Part]:
+        look = look_of(self.app)
+        parts = [Part(f" {_('DEMO')} ", _BUTTON + look.warning)] if self._demo else []
+        for number, status in sorted(self.windows.items()):
+            light, word = chat_state(status)
+            title = f" {one_line(status.title)}" if detail > 1 else ""
+            parts.append(Part(f" {number}{title}", _BOLD, f"window_{number}"))
+            parts.append(Part(f" {light} {word} " if detail else f" {light}"))
+            if status.capture == "dom":
+                parts.append(Part(f"{_('(page)')} ", look.warning))
+        return parts
+
+    def _work(self) -> list[Part]:
+        look, relay, run = look_of(self.app), self.relay, self.run
+        if run:
+            state = _(_RUN_STATES[run.state]) if run.state in _RUN_STATES else ""
+            step = run.step if run.state in ("running", "halted") else ""
+            words = " · ".join(one_line(word, 40) for word in (run.recipe, step, state) if word)
+            return [Part(f" {words}", _BOLD + look.relay, "carry_on")]
+        if relay is None:
+            return []
+        colour = {"off": look.quiet, "on": look.model, "stopped": look.error}
+        words = f" {_(_RELAY_STATES[relay.state])} {relay.count}/{relay.limit}"
+        parts = [Part(words, _BOLD + colour.get(relay.state, look.warning), "relay")]
+        if relay.direction != "both" or relay.state in ("on", "paused"):
+            parts.append(Part(f" {ARROWS[relay.direction]}", look.accent, "direction"))
+        if relay.step_mode:
+            parts.append(Part(f" {_('step')}", look.accent, "step_mode"))
+        return parts
+
+
+class Hint(NamedTuple):
+    key: str
+    words: str
+    action: str | None = None
+
+
+class KeyBar(Bar):
+    """As many hints as fit, in order. The last one always shows."""
+
+    def __init__(self, hints: Sequence[Hint] = ()) -> None:
+        super().__init__()
+        self._hints = hints
+
+    def show(self, hints: Sequence[Hint]) -> None:
+        if hints != self._hints:
+            self._hints = hints
+            self.refresh()
+
+    def parts(self, width: int) -> list[Part]:
+        look = look_of(self.app)
+        pairs = [
+            [Part(f" {key}", _BOLD + look.accent, action), Part(f" {words} ", look.quiet, action)]
+            for key, words, action in self._hints
+        ]
+        while len(pairs) > 1 and sum(map(_width, pairs)) > width:
+            del pairs[-2]
+        return [part for pair in pairs for part in pair]

@@ -1,0 +1,167 @@
+"""The input: its target, its history, its attachments and its draft."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.text import Text
+from textual import events
+from textual.timer import Timer
+
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.routing import PAIR, targets_of
+from dual_bridge.i18n import _
+from dual_bridge.tui.draft import DraftFile
+from dual_bridge.tui.outbox import Outbox, as_typed
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Say
+from dual_bridge.tui.widgets.editing import MessageArea
+from dual_bridge.tui.words import one_line
+
+_DRAFT_DELAY_S = 0.5
+
+
+class Composer(MessageArea):
+    def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
+        self.outbox = Outbox(self, session)
+        super().__init__(session.keys, self.outbox.send)
+        self.files = list(files)
+        self._session = session
+        self._draft = DraftFile(session.config)
+        self._saving: Timer | None = None
+        self._earlier: list[str] = []
+        self._recalled: int | None = None
+        self._edits: dict[int, str] = {}  # what was typed at each place in the history
+        self._labels = ("", "")
+
+    def on_mount(self) -> None:
+        try:
+            draft = self._draft.load()
+            self.insert(draft.text)
+            self.files = list(dict.fromkeys([*map(Path, draft.files), *self.files]))
+        except BridgeError as error:
+            self.post_message(Say.problem(error.problem))
+        self.label()
+        self.load_earlier()
+
+    def keep_draft(self) -> None:
+        """Blocks. For when the program ends."""
+        self._draft.note(self.text, self.files)
+        self._draft.save()
+
+    def on_text_area_changed(self) -> None:
+        self.changed()
+
+    def changed(self) -> None:
+        self.label()
+        self._saving = self._saving or self.set_timer(_DRAFT_DELAY_S, self._save_draft)
+
+    def _save_draft(self) -> None:
+        async def save() -> None:
+            try:
+                await asyncio.to_thread(self._draft.save)
+            except BridgeError as error:
+                self.post_message(Say.problem(error.problem))
+
+        self._saving = None
+        self._draft.note(self.text, self.files)
+        self.run_worker(save)  # type: ignore[arg-type]
+
+    def label(self) -> None:
+        targets = targets_of(self.document.get_line(0)[:100])
+        if targets == PAIR:
+            title = _("to both")
+        else:
+            site = one_line(self._session.title_of(self._session.sites[targets[0]]))
+            title = _("to {number} {site}").format(number=targets[0], site=site)
+        labels = (title, "  ".join(f"+ {one_line(file.name)}" for file in self.files))
+        if labels != self._labels:
+            self._labels = labels
+            self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])
+            self.set_class(targets != PAIR, "-one")
+        self.placeholder = _("Write to both, or start with -1 or -2 for one window")
+
+    async def take_key(self, event: events.Key) -> bool:
+        match self._session.keys.action_for(event.key, "input") or event.key:
+            case "note":
+                self.action_note()
+            case "up" if self.navigator.is_first_wrapped_line(self.cursor_location):
+                self._recall(-1)
+            case "down" if self.navigator.is_last_wrapped_line(self.cursor_location):
+                self._recall(1)
+            case _:
+                return await super().take_key(event)
+        return True
+
+    def action_note(self) -> None:
+        self.outbox.send(note=True)
+
+    def load_earlier(self) -> None:
+        async def load() -> None:
+            try:
+                stored = await asyncio.to_thread(self._session.history.recent_prompts)
+            except BridgeError:
+                return  # the panels, which read the same file, say why
+            self._earlier[:0] = [as_typed(PAIR, prompt) for prompt in stored]
+            self._recalled = None
+
+        self._earlier, self._recalled = [], None
+        self.run_worker(load)  # type: ignore[arg-type]
+
+    def _recall(self, by: int) -> None:
+        newest = len(self._earlier)
+        at = newest if self._recalled is None else self._recalled
+        if 0 <= at + by <= newest:
+            self._edits[newest - at] = self.text
+            self._recalled = at = at + by
+            self.set_text(self._edits.get(newest - at, self._earlier[at] if at < newest else ""))
+
+    def set_text(self, text: str) -> None:
+        """Unlike assigning `text`, this can be undone."""
+        self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
+
+    def take_off(self, sent: str, files: Sequence[Path]) -> None:
+        """Remove what the engine has accepted, and leave whatever was typed since."""
+        if sent and self.text.startswith(sent):
+            *above, last = sent.split("\n")
+            self.delete((0, 0), (len(above), len(last)))
+        self.files = [file for file in self.files if file not in files]
+        set_aside = (
+            self._edits.get(0, "") if self._recalled not in (None, len(self._earlier)) else ""
+        )
+        self._earlier = [*(text for text in self._earlier if text != sent), sent]
+        self._recalled, self._edits = None, {}
+        if set_aside:
+            self.give_back(set_aside)
+        self.changed()
+
+    def give_back(self, text: str) -> None:
+        self.insert(f"\n{text}" if self.text else text, self.document.end)
+        self.move_cursor(self.document.end)
+
+    def action_attach(self) -> None:
+        from dual_bridge.tui.screens.files import attach_dialog
+
+        def toggle(file: Path) -> None:
+            if file in self.files:
+                self.files.remove(file)
+            else:
+                self.files.append(file)
+            self.changed()
+
+        self.app.push_screen(attach_dialog(self.files, toggle))
+
+    def action_editor(self) -> None:
+        from dual_bridge.tui.desktop import edited
+
+        failure = None
+        with self.app.suspend():  # which would not resume after an exception
+            try:
+                text = edited(self.text)
+            except BridgeError as error:
+                failure = error.problem
+        if failure:
+            self.post_message(Say.problem(failure))
+        else:
+            self.set_text(text)
+        self.focus()

@@ -1,0 +1,60 @@
+"""A text area that takes its keys strictly in order, and never draws a control character."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+from textual.widgets import TextArea
+
+from dual_bridge.core.plain import printable
+from dual_bridge.tui.keymap import Keymap
+
+
+class PlainArea(TextArea):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, compact=True)
+        self.cursor_blink = False  # an idle screen draws nothing
+        self.highlight_cursor_line = False
+
+    def get_line(self, line_index: int) -> Text:
+        line = super().get_line(line_index)
+        line.plain = printable(line.plain)
+        return line
+
+    async def on_key(self, event: events.Key) -> None:
+        # Textual runs a binding only after the key has bubbled up to the app, by when letters
+        # typed later may be in already.
+        if await self.take_key(event):
+            event.stop()
+            event.prevent_default()
+
+    async def take_key(self, event: events.Key) -> bool:
+        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
+        if active is None or active.node is not self:
+            return False
+        return await self.app.run_action(active.binding.action, self)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        event.text = event.text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class MessageArea(PlainArea):
+    """The keys of the input: one sends, another adds a line."""
+
+    def __init__(self, keys: Keymap, send: Callable[[], object], text: str = "") -> None:
+        super().__init__(text)
+        self._keys, self.action_send = keys, send
+
+    async def take_key(self, event: events.Key) -> bool:
+        match self._keys.action_for(event.key, "input"):
+            case "send":
+                self.action_send()
+            case "newline":
+                self.action_newline()
+            case _:
+                return await super().take_key(event)
+        return True
+
+    def action_newline(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)

@@ -1,0 +1,101 @@
+"""One chat: its name and status, what is wrong with it, and its transcript."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.timer import Timer
+
+from dual_bridge.core.status import ChatState, ChatStatus
+from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.i18n import _, ngettext
+from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.transcript.message import Tone
+from dual_bridge.tui.transcript.turns import Turns
+from dual_bridge.tui.transcript.view import Transcript
+from dual_bridge.tui.widgets.remark import Remark
+from dual_bridge.tui.words import chat_state, one_line
+
+
+class Panel(Vertical):
+    """It only shows: what its keys do is up to the screen, or to a subclass."""
+
+    def __init__(self, number: int, site: str, title: str, keys: Keymap) -> None:
+        super().__init__(id=f"window-{number}")
+        self.number, self.site, self.keys = number, site, keys
+        self.status = ChatStatus(title=title)
+        self.transcript = Transcript()
+        self.turns = Turns(self.transcript, keys)
+        self.model: str | None = None
+        self._unconfirmed = False
+        self._banner = Remark()
+        self._clock: Timer | None = None
+        self._labels = ("", "")
+
+    def compose(self) -> ComposeResult:
+        yield self.transcript
+        yield self._banner
+
+    def on_mount(self) -> None:
+        self._label()
+
+    def show_status(self, site: str, status: ChatStatus) -> None:
+        if site != self.site:
+            self.model, self._unconfirmed = None, False
+        self.site, self.status = site, status
+        self._banner.show(self.remarks(), "\n")
+        self._label()
+
+    def show_turn(self, turn: Turn) -> None:
+        self.turns.show(turn)
+        self.note_answerer(turn)
+        if self.turns.live and self._clock is None:
+            self._clock = self.set_interval(1, self.turns.tick)
+        elif self._clock and not self.turns.live:
+            self._clock.stop()
+            self._clock = None
+
+    def note_answerer(self, turn: Turn) -> None:
+        if turn.site == self.site:
+            self.model = turn.model or self.model
+            if turn.state is TurnState.COMPLETED:
+                self._unconfirmed = not turn.confirmed
+            self._label()
+
+    def clear(self) -> None:
+        self.turns.clear()
+        self.model, self._unconfirmed = None, False
+        self._label()
+
+    def remarks(self) -> list[tuple[Tone, str]]:
+        status = self.status
+        remarks: list[tuple[Tone, str]] = [("warning", note.message) for note in status.notes]
+        if status.problem:
+            passing = status.state in (ChatState.UNKNOWN, ChatState.LOADING)
+            remarks.insert(0, ("warning" if passing else "error", status.problem.message))
+        if status.tab and (others := len(status.other_tabs)):
+            words = ngettext(
+                'Using the tab "{title}"; {count} other matches.',
+                'Using the tab "{title}"; {count} others match.',
+                others,
+            )
+            title = one_line(status.tab.title or status.tab.url, 40)
+            remarks.append(("quiet", words.format(title=title, count=others)))
+        return remarks
+
+    def _label(self) -> None:
+        status = self.status
+        names = [f"{self.number} {one_line(status.title)}", one_line(self.model or "")]
+        labels = (" · ".join(filter(None, names)), " · ".join(filter(None, self.marks())))
+        if labels != self._labels:
+            self._labels = labels
+            self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])
+
+    def marks(self) -> list[str]:
+        status = self.status
+        return [
+            " ".join(chat_state(status)),
+            _("api") if status.capture == "api" else _("browser"),
+            _("guest") if status.guest else "",
+            _("page") if status.capture == "dom" else "",
+            _("unconfirmed") if self._unconfirmed else "",
+        ]

@@ -1,0 +1,117 @@
+"""The hand on the wheel of a relay or a recipe, and the line that says what it waits for."""
+
+from dual_bridge.core import commands
+from dual_bridge.core.events import HeldForward, RelayStatus, RunStatus
+from dual_bridge.core.phrase import Problem
+from dual_bridge.i18n import _
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.transcript.message import Tone
+from dual_bridge.tui.widgets.composer import Composer
+from dual_bridge.tui.widgets.remark import Remark
+
+_NEXT_DIRECTION: dict[str, commands.Direction] = {"both": "1to2", "1to2": "2to1", "2to1": "both"}
+
+
+class Steering(Remark):
+    def __init__(self, session: Session, composer: Composer) -> None:
+        super().__init__()
+        self._session, self._composer = session, composer
+        self.relay = RelayStatus(
+            state="off", count=0, limit=session.config.settings.relay.max_iterations
+        )
+        self.run: RunStatus | None = None  # until the person turns to something else
+        self._result: RunStatus | None = None
+
+    @property
+    def relaying(self) -> bool:
+        return self.relay.state in ("on", "paused")
+
+    def show_relay(self, relay: RelayStatus) -> None:
+        old, self.relay = self.relay, relay
+        if relay.state != old.state:
+            self.forget_ended_run()
+            if relay.state == "ended" or (relay.state == "paused" and relay.reason):
+                self._ring()
+        self._explain()
+        if relay.held and relay.held != old.held and self._may_interrupt():
+            self._review(relay.held)
+
+    def show_run(self, run: RunStatus) -> None:
+        self.run = run
+        if run.state in ("done", "halted"):
+            self._ring()
+        self._explain()
+        if run.result is not None:
+            self._result = run
+            if self._may_interrupt():
+                self.action_result()
+
+    def forget_ended_run(self) -> None:
+        if self.run and self.run.state in ("done", "stopped"):
+            self.run = None
+            self._explain()
+
+    def _ring(self) -> None:
+        if self._session.config.settings.ui.bell:
+            self.app.bell()
+
+    def _may_interrupt(self) -> bool:
+        """A dialog that opens under a typing hand would take its Enter."""
+        return self.screen.is_active and not self._composer.text
+
+    def _explain(self) -> None:
+        relay, run, keys = self.relay, self.run, self._session.keys
+        reason = run.reason if run else relay.reason
+        parts: list[tuple[Tone, str]] = []
+        if reason:
+            parts.append(("error" if isinstance(reason, Problem) else "warning", reason.message))
+        if run and run.result is not None:
+            parts.append(("accent", keys.hint("carry_on", _("show the result"))))
+        elif relay.held:
+            waits = _("A forward to window {number} waits.").format(number=relay.held.target)
+            parts += [("warning", waits), ("accent", keys.hint("carry_on", _("review it")))]
+        elif run.state == "halted" if run else relay.can_carry_on:
+            parts.append(("accent", keys.hint("carry_on", _("carry on"))))
+        self.show(parts)
+
+    def action_relay(self) -> None:
+        self._session.send(commands.SetRelay(on=not self.relaying))
+
+    def action_pause(self) -> None:
+        self._session.send(commands.SetRelay(paused=self.relay.state != "paused"))
+
+    def action_step_mode(self) -> None:
+        self._session.send(commands.SetRelay(step_mode=not self.relay.step_mode))
+
+    def action_direction(self) -> None:
+        self._session.send(commands.SetRelay(direction=_NEXT_DIRECTION[self.relay.direction]))
+
+    def action_carry_on(self) -> None:
+        if self.run and self.run.result is not None:
+            self.action_result()
+        elif self.relay.held:
+            self._review(self.relay.held)
+        else:
+            self._session.send(commands.CarryOn())
+
+    def _review(self, held: HeldForward) -> None:
+        from dual_bridge.tui.screens.forward import Forward
+
+        def closed(_result: object) -> None:
+            if self.relay.held and self.relay.held.id != held.id:
+                self._review(self.relay.held)
+
+        self.app.push_screen(Forward(held, self._session), closed)
+
+    def action_recipes(self) -> None:
+        from dual_bridge.tui.screens.recipes import pick_recipe
+
+        pick_recipe(self.app, self._session, self._composer)
+
+    def action_result(self) -> None:
+        from dual_bridge.tui.screens.result import Result
+
+        if self._result:
+            self.app.push_screen(Result(self._result))
+        else:
+            self.notify(_("No recipe has given a result yet."), markup=False)

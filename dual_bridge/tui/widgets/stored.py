@@ -1,0 +1,107 @@
+"""A panel that pages a conversation out of the history, and whose messages can be copied."""
+
+import asyncio
+
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.i18n import _, ngettext
+from dual_bridge.store.history import History
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.signals import Copy, Say
+from dual_bridge.tui.transcript.message import Content
+from dual_bridge.tui.widgets.panel import Panel
+from dual_bridge.tui.words import one_line
+
+PAGE = 30
+_PAGE_WHILE_SEEKING = 500
+
+
+class StoredPanel(Panel):
+    BINDINGS = bindings("message")
+
+    def __init__(self, number: int, site: str, title: str, keys: Keymap, history: History) -> None:
+        super().__init__(number, site, title, keys)
+        self._history = history
+        self._conversation_id = ""
+        self._oldest: str | None = None
+        self._may_page = False
+
+    def open_conversation(self, conversation_id: str, at: str | None = None) -> None:
+        """Show its end, or the message with the key `at`."""
+        self.clear()
+        self._conversation_id, self._oldest = conversation_id, None
+        self._page(at)
+
+    def on_transcript_near_top(self) -> None:
+        if self._may_page:
+            self._page()
+
+    def _page(self, seek: str | None = None) -> None:
+        async def load() -> None:
+            try:
+                more = await self._load(PAGE)
+                while seek and not self.transcript.select_key(seek) and more:
+                    more = await self._load(_PAGE_WHILE_SEEKING)
+                self._may_page = more
+            except BridgeError as error:
+                self.post_message(Say.problem(error.problem))
+
+        self._may_page = False
+        self.run_worker(load, group="page", exclusive=True)  # type: ignore[arg-type]
+
+    async def _load(self, count: int) -> bool:
+        """Add older turns; False once there are no more."""
+        turns = await asyncio.to_thread(
+            self._history.page, self._conversation_id, self.number, before=self._oldest, limit=count
+        )
+        if self._oldest is None and self.model is None:
+            for turn in turns:
+                self.note_answerer(turn)
+        self._oldest = turns[0].id if turns else self._oldest
+        self.turns.show_older(turns, more=len(turns) == count)
+        return len(turns) == count
+
+    @property
+    def chosen(self) -> Content | None:
+        """The selected message; with none, the last."""
+        transcript = self.transcript
+        message = transcript.selected or (transcript.messages[-1] if transcript.messages else None)
+        if message is None:
+            self.post_message(Say("quiet", _("This panel has no message yet.")))
+        return message.content if message else None
+
+    def action_copy(self) -> None:
+        if content := self.chosen:
+            self.post_message(Copy(content.text))
+
+    def action_copy_code(self) -> None:
+        from dual_bridge.tui.screens.picker import Choice, Picker
+        from dual_bridge.tui.transcript.markdown import code_blocks
+
+        if not (content := self.chosen):
+            return
+        blocks = code_blocks(content.text)
+
+        def copy(number: str | None) -> None:
+            if number is not None:
+                self.post_message(Copy(blocks[int(number)][1]))
+
+        if not blocks:
+            self.post_message(Say("quiet", _("That message has no code block.")))
+        elif len(blocks) == 1:
+            copy("0")
+        else:
+            choices = []
+            for number, (language, code) in enumerate(blocks):
+                count = len(code.splitlines())
+                size = ngettext("{count} line", "{count} lines", count).format(count=count)
+                choices.append(Choice(str(number), one_line(code, 60), f"{language} {size}"))
+            self.app.push_screen(Picker(_("Copy a code block"), choices), copy)
+
+    def action_maximise(self) -> None:
+        assert self.parent
+        maximised = not self.has_class("-maximised")
+        for panel in self.parent.query_children(Panel):
+            panel.set_class(maximised and panel is self, "-maximised")
+            panel.display = panel is self or not maximised
+        self.transcript.focus()

@@ -1,0 +1,105 @@
+"""A panel of the bridge: what the engine can be asked to do with its messages and its tab."""
+
+from dual_bridge.core import commands
+from dual_bridge.core.status import ChatState
+from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.i18n import _
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Perform, Say
+from dual_bridge.tui.transcript.message import Tone
+from dual_bridge.tui.widgets.stored import StoredPanel
+
+_FAILING = (ChatState.ERROR, ChatState.UNAUTHENTICATED, ChatState.TAB_NOT_FOUND)
+
+
+class WindowPanel(StoredPanel):
+    def __init__(self, number: int, session: Session) -> None:
+        site = session.sites[number]
+        super().__init__(number, site, session.title_of(site), session.keys, session.history)
+        self._session = session
+
+    def remarks(self) -> list[tuple[Tone, str]]:
+        remarks, status, keys = super().remarks(), self.status, self.keys
+        in_panel = _("In this panel, {key}: {action}")
+        if status.problem and status.problem.code == "NO_BROWSER":
+            remarks.append(("accent", keys.hint("browser", _("start the browser"))))
+        if status.other_tabs:
+            pick = in_panel.format(key=keys.label("pick_tab"), action=_("pick a tab"))
+            remarks.append(("accent", pick))
+        if status.state in _FAILING and self._api_offer():
+            switch = _("use an API instead (paid)")
+            remarks.append(("quiet", in_panel.format(key=keys.label("pick_site"), action=switch)))
+        return remarks
+
+    def offer_api(self, turn: Turn) -> None:
+        """After a turn that the site refused."""
+        refusals = ("RATE_LIMITED", "HUMAN_CHECK", "SITE_ERROR", "STREAM_PARSE_ERROR")
+        if turn.error and turn.error.code in refusals and (api := self._api_offer()):
+            offer = _("This window can use {api} instead, which costs money: {key} in this panel.")
+            title = self._session.title_of(api)
+            self.turns.say("system", offer.format(api=title, key=self.keys.label("pick_site")))
+
+    def _api_offer(self) -> str | None:
+        profile = self._session.config.profiles.get(self.site)
+        return profile.api if profile else None
+
+    def action_send_across(self) -> None:
+        if not (content := self.chosen):
+            return
+        if content.live:
+            self.post_message(Say("warning", _("That answer is still being written.")))
+        else:
+            others = tuple(number for number in self._session.sites if number != self.number)
+            self._session.send(commands.SendPrompt(targets=others, text=content.text))
+
+    def action_retry(self) -> None:
+        from dual_bridge.tui.screens.dialog import Confirm
+
+        if not (content := self.chosen):
+            return
+        turn = content.turn
+        if turn is None or turn.state is TurnState.COMPLETED or not turn.state.ended:
+            self.post_message(Say("quiet", _("Only a turn that went wrong can be retried.")))
+            return
+
+        def retry(agreed: bool | None) -> None:
+            if agreed:
+                self._session.send(commands.ActOnTurn(turn_id=turn.id, action="retry"))
+
+        if turn.sent_at is None or turn.state is TurnState.FAILED:
+            retry(True)
+        else:
+            warning = _("The chat may have this prompt already, and would then get it twice.")
+            self.app.push_screen(Confirm(_("Send it again?"), warning), retry)
+
+    def action_write(self) -> None:
+        self.post_message(Perform("focus_input"))
+
+    def action_show_tab(self) -> None:
+        self._session.send(commands.ShowTab(window=self.number))
+
+    def action_reload_tab(self) -> None:
+        self._session.send(commands.ReloadTab(window=self.number))
+
+    def action_pick_tab(self) -> None:
+        from dual_bridge.tui.screens.picker import Choice, Picker
+
+        tab, others = self.status.tab, self.status.other_tabs
+        if not (tab or others):
+            self.post_message(Say("quiet", _("No tab of this site is open.")))
+            return
+
+        def assign(tab_id: str | None) -> None:
+            if tab_id:  # the one in use too: that lets an expired login go on as a guest
+                self._session.send(commands.AssignWindow(window=self.number, tab_id=tab_id))
+
+        choices = [Choice(other.id, other.title, other.url) for other in others]
+        if tab:
+            choices.insert(0, Choice(tab.id, tab.title, f"{_('in use')} · {tab.url}"))
+        title = _("The tab of window {number}").format(number=self.number)
+        self.app.push_screen(Picker(title, choices), assign)
+
+    def action_pick_site(self) -> None:
+        from dual_bridge.tui.screens.chats import pick_chat
+
+        pick_chat(self.app, self._session, self.number)
