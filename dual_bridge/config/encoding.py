@@ -71,7 +71,7 @@ def _wide(data: bytes) -> str | None:
         visible = "".join(text.split()).replace("\u200d", "").replace("\x1b", "")
         # Text has spaces, and keeps to a few blocks of Unicode; misread bytes scatter.
         spaces, blocks = text.count(" ") + text.count("\n"), {ord(char) >> 8 for char in text}
-        if visible.isprintable() and (spaces or len(blocks) <= 2 or b"\0" not in data):
+        if visible.isprintable() and (spaces or len(blocks) <= 2 or data.count(0) * 8 < len(data)):
             readings[encoding] = (-spaces, len(blocks), max(blocks))
     return min(readings, key=readings.__getitem__, default=None)
 

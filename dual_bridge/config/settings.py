@@ -35,13 +35,15 @@ class BrowserSettings(Frozen):
         9222, description="The debugging port on 127.0.0.1, or its URL."
     )
     path: str | None = Field(None, description="The browser to start; else the first found.")
-    flags: tuple[str, ...] = Field((), description="Extra flags for it.")
+    flags: tuple[str, ...] = Field((), description="Extra flags for the browser.")
 
 
 class RelaySettings(Frozen):
     consent: bool = Field(False, description="Answers may pass from one provider to another.")
     debounce_ms: int = Field(800, ge=0, le=600_000, description="The wait before a forward.")
-    max_iterations: int = Field(10, ge=1, le=RELAY_HARD_CAP, description="Forwards, both ways.")
+    max_iterations: int = Field(
+        10, ge=1, le=RELAY_HARD_CAP, description="Forwards in a relay, both ways together."
+    )
     stop_phrase: str = Field("", description="An answer that holds it ends the relay.")
     stop_on_repeat: bool = Field(True, description="End when the answers keep nearly repeating.")
 
@@ -58,23 +60,31 @@ class Timeouts(Frozen):
 
 class HistorySettings(Frozen):
     enabled: bool = Field(True, description="Store turns.")
-    keep_days: int = Field(0, ge=0, description="Delete older conversations; 0 keeps all.")
+    keep_days: int = Field(
+        0, ge=0, description="Delete conversations unused for longer; 0 keeps all."
+    )
 
 
 class UiSettings(Frozen):
-    language: Literal["auto", "en", "ru"] = Field("auto", description="auto follows the locale.")
+    language: Literal["auto", "en", "ru"] = Field(
+        "auto", description="The language; auto follows the locale."
+    )
     theme: Literal["dark", "light"] = Field("dark", description="The colours.")
     bell: bool = Field(False, description="Ring after a long answer and at a relay's end.")
     updates_per_second: int = Field(10, ge=1, le=60, description="Screen updates per window.")
 
 
 class LogSettings(Frozen):
-    level: Literal["debug", "info", "warning", "error"] = Field("info", description="How much.")
+    level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least severe lines to log."
+    )
     chat_text: bool = Field(False, description="Also log prompts and answers.")
 
 
 class ServeSettings(Frozen):
-    port: int = Field(8765, ge=0, le=65535, description="On 127.0.0.1; 0 takes any free one.")
+    port: int = Field(
+        8765, ge=0, le=65535, description="The port on 127.0.0.1; 0 takes any free one."
+    )
     queue: int = Field(8, ge=1, le=1000, description="Requests that may wait per site.")
     history: bool = Field(False, description="Store served turns.")
     ignore_sampling: bool = Field(False, description="Ignore sampling options; else refuse them.")

@@ -3,6 +3,7 @@
 import re
 import sys
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from dual_bridge.config.encoding import decode
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
-from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.phrase import Problem, UsageError
 from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
@@ -59,9 +60,19 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        backslash = "hex value" in str(error) or "Unescaped" in str(error)
-        wording = errors.BAD_BACKSLASH if backslash else errors.BAD_TOML
-        raise UsageError(wording(file=name, reason=str(error))) from error
+        raise UsageError(_not_toml(text, name, str(error))) from error
+
+
+def _not_toml(text: str, file: str, reason: str) -> Problem:
+    if "hex value" in reason or "Unescaped" in reason:
+        return errors.BAD_BACKSLASH(file=file, reason=reason)
+    if at := re.search(r"line (\d+), column (\d+)", reason):
+        # Web pages and word processors put in spaces and quotes that look like the plain ones.
+        char = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 : int(at[2])]
+        if not char.isascii() and unicodedata.category(char) in ("Zs", "Cf", "Pi", "Pf"):
+            character = unicodedata.name(char).lower()
+            return errors.BAD_PASTED(file=file, reason=reason, character=character)
+    return errors.BAD_TOML(file=file, reason=reason)
 
 
 def with_files(text: str, paths: Iterable[Path | str]) -> str:

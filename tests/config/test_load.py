@@ -82,12 +82,14 @@ def test_the_file_works_as_people_save_it(file, encoding):
         ("sites.mine.send = 'x'", "sites.mine.url is missing"),
         ("sites.'a,b'.url = 'http://h'", "not a usable name"),
         ("sites.mine = {url = 'http://h', capture = 'network'}", 'Use "dom"'),
+        ("\nui.bell =\xa0true", "no-break space"),
+        ("ui.theme = “dark”", "left double quotation mark"),
         ("\n[relay", "not valid TOML"),
         ('browser.path = "C:\\Users\\chrome.exe"', "single quotes"),
     ],
 )
 def test_a_wrong_setting_names_its_file_key_and_a_valid_value(file, text, said):
-    file.write_text(text)
+    file.write_text(text, "utf-8")
     with pytest.raises(UsageError) as raised:
         load_config()
     assert str(file) in str(raised.value) and said in str(raised.value)

@@ -76,6 +76,14 @@ def test_a_full_disk_refuses_the_whole_save_and_the_next_one_works(history):
     assert history.latest().turn_count == 2
 
 
+def test_sqlites_own_disk_full_error_is_named(history):
+    history.save(turn())
+    history._db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(BridgeError, match="HISTORY_FULL"):
+        history.save(turn("large " * 10_000))
+    assert history.latest().turn_count == 1
+
+
 def test_a_file_that_stays_locked_is_named(history, path, monkeypatch):
     monkeypatch.setattr(database, "BUSY_WAIT_S", 0.05)
     history.save(turn())

@@ -43,6 +43,18 @@ def test_delete_leaves_no_byte_in_the_file_its_log_or_the_index(history, path, h
         assert [c.id for c in other.conversations()] == ["kept"]
 
 
+def test_delete_also_erases_copies_left_where_rows_outgrew_their_page(history, home):
+    chance = random.Random(7)  # a layout in which secure_delete alone leaves one behind
+    for size in (0, 2, 8):
+        for number in range(40):
+            for id, word in (("secret", SECRET), ("kept", "ordinary")):
+                text = f"{word} " * size * chance.randrange(4)
+                fields = {"id": f"{id}{number}", "conversation_id": id, "state": "generating"}
+                history.save(turn(word, text, **fields))
+    history.delete("secret")
+    assert traces(home) == []
+
+
 def test_clear_leaves_no_byte_and_a_working_history(history, home):
     fill(history)
     assert history.clear() == 2

@@ -12,6 +12,7 @@ from tests.store.turns import turn
 HOSTILE = (
     "</title></style></div><script>alert(1)</script><img src=//x.invalid onerror=alert(1)> &lt;\n"
     "![x](http://x.invalid/a.png)\n```html\n<iframe src=x></iframe>\n```\n| a |\n| <b> |\nend"
+    " **<i>** `<u>`"
 )
 ID = turn().conversation_id
 
@@ -31,7 +32,7 @@ def test_on_the_page_chat_text_stays_text_and_nothing_can_be_fetched(history, ex
     page = BeautifulSoup(exported("html", turn(HOSTILE, HOSTILE, **fields)), "html.parser")
     assert {tag.name for tag in page.find_all()} == {
         *("html", "head", "meta", "title", "style", "body", "header", "section", "article"),
-        *("h1", "h2", "h3", "p", "div", "details", "summary"),
+        *("h1", "h2", "h3", "p", "div", "details", "summary", "b", "code"),
     }
     assert not {"src", "href", "onerror"} & {name for tag in page.find_all() for name in tag.attrs}
     assert "url(" not in page.style.string and "@import" not in page.style.string

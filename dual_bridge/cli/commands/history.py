@@ -20,9 +20,7 @@ group = typer.Typer(no_args_is_help=True, help="Find, read, export and delete pa
 app.add_typer(group, name="history")
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A conversation's ID, or its start.")]
-Limit = Annotated[
-    int, typer.Option("--limit", metavar="N", min=0, max=10**9, help="At most N; 0 for all.")
-]
+Limit = Annotated[int, typer.Option("--limit", metavar="N", min=0, help="At most N; 0 for all.")]
 Sure = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 
@@ -48,6 +46,10 @@ def _say(text: str, *, aside: bool = False) -> None:
     print(printable(text), file=sys.stderr if aside else sys.stdout)
 
 
+def _at_most(limit: int) -> int:
+    return limit if 0 < limit < sys.maxsize else sys.maxsize - 1
+
+
 def _print_json(value: object) -> None:
     from dual_bridge.store.export.data import dumps
 
@@ -62,7 +64,7 @@ def list_conversations(limit: Limit = 0, json: Json = False) -> None:
     from dual_bridge.store.export.plain import listing
 
     with _history() as history:
-        conversations = history.conversations(limit or sys.maxsize)
+        conversations = history.conversations(_at_most(limit))
     if json:
         for conversation in conversations:
             _print_json(conversation_data(conversation))
@@ -104,7 +106,7 @@ def search(
     with _history() as history:
         if not "".join(query).strip():
             raise UsageError(errors.EMPTY_QUERY())
-        hits = history.search(" ".join(query), limit + 1 if limit else sys.maxsize)
+        hits = history.search(" ".join(query), _at_most(limit) + 1)
     marked = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for hit in hits[: limit or None]:
         if json:
@@ -123,11 +125,16 @@ def export(
     id: Id,
     format: Annotated[
         Format | None,
-        typer.Option("--format", case_sensitive=False, help="[default: by FILE's ending, or md]"),
+        typer.Option(
+            "--format",
+            metavar="md|json|html",
+            case_sensitive=False,
+            help="The format. [default: by FILE's ending, or md]",
+        ),
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]"),
+        typer.Option("--output", "-o", metavar="FILE", help="Where to. [default: standard output]"),
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:

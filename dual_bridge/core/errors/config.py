@@ -7,6 +7,10 @@ BAD_BACKSLASH = ErrorWording(
     "BAD_CONFIG",
     "{file} is not valid TOML: {reason}. Put a value with backslashes in single quotes.",
 )
+BAD_PASTED = ErrorWording(
+    "BAD_CONFIG",
+    "{file} is not valid TOML: {reason}. That is a {character}; type a plain space or quote.",
+)
 BAD_VALUE = ErrorWording("BAD_CONFIG", "{file}: {key} cannot be {value}. Use {valid}.")
 MISSING_KEY = ErrorWording("BAD_CONFIG", "{file}: {key} is missing. Set it to {valid}.")
 UNKNOWN_KEY = ErrorWording("BAD_CONFIG", "{file}: there is no setting {key}. Use one of: {known}.")
@@ -51,7 +55,8 @@ FILE_UNREADABLE = ErrorWording(
     "BAD_FILE", "{file} cannot be read: {reason}. Check its path and permissions."
 )
 FILE_NOT_TEXT = ErrorWording(
-    "BAD_FILE", "{file} is not text in a known encoding. Save it as UTF-8 text."
+    "BAD_FILE",
+    "{file} is not text: it holds binary data, or has an unknown encoding. Save it as UTF-8 text.",
 )
 FILE_DAMAGED = ErrorWording(
     "BAD_FILE", "{file} is {encoding} with broken bytes in line {line}. Save it again as UTF-8."

@@ -18,16 +18,20 @@ from dual_bridge.store.records import Transcript
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _TABLE = re.compile(r"((?:^\|.*\n?){2,})", re.MULTILINE)
+_STRESSED = re.compile(r"(?P<code>`[^`\n]+`)|(?P<b>^#{1,6} .*|\*\*[^*\n]+\*\*)", re.MULTILINE)
 _LONG_PROMPT = 1500
 
 
 def _text(tag: str, text: str, kind: str = "") -> str:
     attributes = f' class="{kind}"' if kind else ""
-    return f'<{tag}{attributes} dir="auto">{html.escape(printable(text), quote=False)}</{tag}>'
+    escaped = html.escape(printable(text), quote=False)
+    if kind == "prose":
+        escaped = _STRESSED.sub(lambda m: f"<{m.lastgroup}>{m[0]}</{m.lastgroup}>", escaped)
+    return f'<{tag}{attributes} dir="auto">{escaped}</{tag}>'
 
 
 def _message(text: str) -> str:
-    """Code and tables get a fixed-width font, and keep every character."""
+    """Headings, code and tables stand out, yet keep every character."""
     pieces = []
     for block, fence in blocks(text):
         if fence is None:
