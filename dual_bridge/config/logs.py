@@ -13,6 +13,7 @@ from typing import Any
 
 from dual_bridge.config.atomic import private_dir
 from dual_bridge.config.config import Config
+from dual_bridge.config.paths import Paths
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import printable
 
@@ -65,7 +66,9 @@ class SharedFile(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         line = self.format(record).encode()
         # A full disk must not end a turn for the sake of its log line.
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, BridgeError):
+            if not self._path.parent.exists():
+                private_dir(self._path.parent)
             with open(self._path, "ab", buffering=0, opener=_owner_only) as file:
                 file.write(line)
                 size = file.tell()
@@ -91,15 +94,18 @@ def _owner_only(path: str, flags: int) -> int:
 @contextlib.contextmanager
 def start_logs(config: Config) -> Iterator[None]:
     global _show_chat_text
-    with contextlib.suppress(BridgeError):
-        private_dir(config.paths.log_dir)
-    handler, level = SharedFile(config.paths.log_file), _root.level
+    handlers, level = [SharedFile(config.paths.log_file)], _root.level
+    if config.demo:  # its folder vanishes, and a fault of the bridge's own must stay reportable
+        handlers.append(SharedFile(Paths.find().log_file))
+        handlers[-1].addFilter(lambda record: bool(record.exc_info))
     _show_chat_text = config.settings.log.chat_text
     _root.setLevel(config.settings.log.level.upper())
-    _root.addHandler(handler)
+    for handler in handlers:
+        _root.addHandler(handler)
     try:
         yield
     finally:
-        _root.removeHandler(handler)
+        for handler in handlers:
+            _root.removeHandler(handler)
         _root.setLevel(level)
         _show_chat_text = False

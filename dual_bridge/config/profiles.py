@@ -52,7 +52,7 @@ def _overridden(shipped: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str,
 def _defined(name: str, own: Mapping[str, Any], file: str) -> dict[str, Any]:
     check_name(name, "sites", file)
     if "url" not in own:
-        if near := difflib.get_close_matches(name, shipped_profiles(), 1):
+        if near := difflib.get_close_matches(name, shipped_profiles(), 1, cutoff=0.75):
             raise UsageError(errors.MISSPELT_SITE(file=file, name=name, near=near[0]))
         raise UsageError(errors.MISSING_KEY(file=file, key=f"sites.{name}.url", valid=_URL_EXAMPLE))
     if own.get("capture") == "network":

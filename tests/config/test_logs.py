@@ -1,8 +1,10 @@
 import logging
 import os
 
-from dual_bridge.config.load import load_config, with_changes
+from dual_bridge.config.load import build_config, load_config, with_changes
 from dual_bridge.config.logs import BACKUPS, SharedFile, chat_text, start_logs
+from dual_bridge.config.paths import Paths
+from dual_bridge.config.settings import Settings
 
 PRIVATE = "my diagnosis"
 
@@ -51,6 +53,15 @@ def test_two_writers_rotate_one_file_and_keep_the_newest_lines_in_order(tmp_path
     numbers = [int(line.split()[-1]) for file in files for line in file.read_text().splitlines()]
     assert BACKUPS <= len(files) <= BACKUPS + 1
     assert numbers == list(range(numbers[0], 100)) and numbers[0] > 0
+
+
+def test_the_demo_leaves_only_tracebacks_in_the_persons_log(home, tmp_path):
+    log = logging.getLogger("bridge")
+    with start_logs(build_config(Settings(), Paths.under(tmp_path / "demo"), demo=True)):
+        log.error("a site's error")
+        assert not home.exists()
+        log.error("a fault", exc_info=KeyError())
+    assert "KeyError" in Paths.find().log_file.read_text()
 
 
 def test_a_log_that_cannot_be_written_stops_nothing(home, capsys):
