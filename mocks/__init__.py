@@ -18,8 +18,8 @@
         site.records.wait_for_prompts(2)[-1].text     # what the server saw; see records.py
 
 Unscripted turns get a demonstration answer. All of this may be called from any thread, and from
-another process through `RemoteSite(url)`. The mocks are written from what is known of the real sites,
-and share no code with the bridge: they are there to disagree with it.
+another process through `RemoteSite(url)`. The mocks are written from what is known of the real
+sites, and share no code with the bridge: they are there to disagree with it.
 """
 
 from .options import Options

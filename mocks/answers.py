@@ -26,7 +26,8 @@ def _word_counts(_: int, words: list[str]) -> tuple[str, str]:
 
 def _euclid(n: int, _: list[str]) -> tuple[str, str]:
     a, b = 42 * (n + 7), 30 * (n + 3)
-    steps, x, y = [], a, b
+    steps: list[str] = []
+    x, y = a, b
     while y:
         steps.append(f"{len(steps) + 1}. {x} divided by {y} leaves **{x % y}**")
         x, y = y, x % y

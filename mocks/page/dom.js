@@ -21,9 +21,14 @@ export function h(tag, attributes = {}, ...children) {
   return element;
 }
 
-/** @param {Child[]} children */
+/**
+ * @param {Child[]} children
+ * @returns {Node[]}
+ */
 export function present(children) {
-  return children.flatMap((child) => (child ? [child] : []));
+  return children.flatMap((child) =>
+    !child ? [] : typeof child === "string" ? new Text(child) : child,
+  );
 }
 
 /**

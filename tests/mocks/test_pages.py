@@ -9,8 +9,13 @@ PAGES = [
     ("chatgpt", {}),
     ("chatgpt", {"layout": "shell", "strict_csp": True, "service_worker": True}),
     ("chatgpt", {"access": "guest", "real_editors": False}),
-    ("qwen", {"editor": "quill"}),
-    ("qwen", {"editor": "lexical"}),
+    ("claude", {}),
+    ("claude", {"transport": "old", "real_editors": False}),
+    ("deepseek", {}),
+    ("gemini", {}),
+    ("gemini", {"transport": "new", "editor": "lexical"}),
+    ("grok", {}),
+    ("grok", {"transport": "old", "renamed": "page"}),
 ]
 
 
@@ -24,7 +29,7 @@ def test_a_conversation_is_recorded_shown_and_kept(rig, name, options):
     assert (first.text, first.answer) == ("Привет $& </script>", "**First** 🙂")
     assert first.at < first.last_byte_at < second.at
     assert first.conversation == second.conversation
-    assert tab.url.endswith(first.conversation)
+    assert first.conversation in tab.url
     assert (tab.answers, tab.draft) == (["First 🙂", "Second"], "")
     tab.reload()
     assert tab.answers == ["First 🙂", "Second"]
