@@ -23,7 +23,7 @@ def writers(path):
     with ExitStack() as stack:
 
         def start(names, turns):
-            """Processes that all begin at the same moment."""
+            """Processes that are loaded, and wait for `begin`."""
             processes = []
             for name in names:
                 process = subprocess.Popen(
@@ -36,11 +36,14 @@ def writers(path):
                 processes.append(stack.enter_context(process))
                 stack.callback(process.kill)
             assert all(process.stdout.readline() == "ready\n" for process in processes)
-            for process in processes:
-                print(file=process.stdin, flush=True)
             return processes
 
         yield start
+
+
+def begin(*processes):
+    for process in processes:
+        print(file=process.stdin, flush=True)
 
 
 def test_a_kill_at_any_moment_loses_no_commit(writers, path):
@@ -48,6 +51,7 @@ def test_a_kill_at_any_moment_loses_no_commit(writers, path):
     print("seed", seed)
     chance, committed = random.Random(seed), {}
     for process in writers("abcde", 10**6):
+        begin(process)
         lines = [process.stdout.readline() for _ in range(chance.randrange(1, 60))]
         process.kill()
         committed.update(line.split() for line in lines + process.stdout.readlines())
@@ -65,6 +69,7 @@ def test_a_kill_at_any_moment_loses_no_commit(writers, path):
 
 def test_two_processes_share_a_new_file_and_only_a_dead_one_loses_its_turns(writers, path):
     doomed, survivor = writers("ab", 20)
+    begin(doomed, survivor)
     for process in (doomed, survivor):
         assert "holding\n" in iter(process.stdout.readline, "")
 

@@ -17,7 +17,7 @@ if __name__ == "__main__":
             for step, (state, text) in enumerate(STEPS):
                 id = f"{name}-{number}"
                 history.save(turn(id, text, id=id, state=state, conversation_id=name))
-                print(id, step, flush=True)
+                print(f"{id} {step}\n", end="", flush=True)  # one write, so never half
         for state, text in STEPS[:3]:
             history.save(turn(state, text, state=state, conversation_id=f"{name}-open"))
         print("holding", flush=True)
