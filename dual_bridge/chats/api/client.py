@@ -3,7 +3,7 @@
 import json
 import ssl
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx2
@@ -49,8 +49,11 @@ class _Bounded(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._stream.aclose()
-        if close := getattr(self._chunks, "aclose", None):
-            await close()
+        # Closing the transport's generator would orphan the one inside it, which trio warns of.
+        # Reading on from the closed socket ends both.
+        with suppress(Exception):
+            async for _ in self._chunks:
+                pass
 
 
 class Client:
