@@ -1,6 +1,6 @@
 """What the engine tells its front end, in order. Only `ResponseChunk` may be dropped."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.envelope import Envelope
@@ -93,6 +93,13 @@ class ConsentRequired(Event):
     """Ask the person; on yes, set `relay.consent` and send the command again."""
 
     type: Literal["CONSENT_REQUIRED"] = "CONSENT_REQUIRED"
+
+
+class SettingsChanged(Event):
+    """Every setting as it now stands."""
+
+    type: Literal["SETTINGS_CHANGED"] = "SETTINGS_CHANGED"
+    settings: dict[str, Any]
 
 
 class Error(Event):

@@ -1,0 +1,108 @@
+"""Events as a headless command prints them: results on standard output, the rest beside it."""
+
+import json
+import os
+import sys
+from typing import Literal, TextIO
+
+from dual_bridge.core import events
+from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.plain import printable
+from dual_bridge.core.turn import Source, Turn, TurnState, contract_line
+from dual_bridge.i18n import N_, _
+
+# "answer": the one answer alone; "answers": each under a heading; "progress": none of them.
+Style = Literal["json", "answer", "answers", "progress"]
+
+_STATES = {
+    TurnState.COMPLETED: N_("completed"),
+    TurnState.STOPPED: N_("stopped"),
+    TurnState.INCOMPLETE: N_("incomplete"),
+    TurnState.UNCERTAIN: N_("uncertain"),
+    TurnState.FAILED: N_("failed"),
+}
+
+
+class Printer:
+    def __init__(self, style: Style) -> None:
+        self.all_completed = True
+        self.written_to: set[int] = set()
+        self.reader_gone = False
+        self._style = style
+        self._said: set[str] = set()  # the problems of turns, which a pause only repeats
+
+    def show(self, event: events.Event) -> None:
+        match event:
+            case events.ResponseDone(turn=turn) if self._is_ours(turn):
+                self._turn(turn)
+            case events.Error(problem=note) | events.Notice(note=note):
+                self._note(note)
+            case (
+                events.RelayStatus(reason=Note() as note) | events.RunStatus(reason=Note() as note)
+            ):
+                self._note(note, once=True)
+            case events.RunStatus(state="running", step=str(step)):
+                self.say(f"{event.recipe}: {step}")
+            case events.RunStatus(result=str(result)) if self._style == "progress":
+                self._write(sys.stdout, result)
+
+    def name_conversation(self, window: int, site: str, url: str | None) -> None:
+        where = url or _("the open conversation, which has no address")
+        self.say(
+            _("Window {window} ({site}): {where}").format(window=window, site=site, where=where)
+        )
+
+    def say(self, text: str) -> None:
+        self._write(sys.stderr, printable(text))
+
+    def _is_ours(self, turn: Turn) -> bool:
+        relayed = turn.run_id is not None and self._style != "progress"
+        return turn.source is not Source.USER_CHAT_TAB or relayed
+
+    def _turn(self, turn: Turn) -> None:
+        self.all_completed &= turn.state is TurnState.COMPLETED
+        if turn.sent_at is not None:
+            self.written_to.add(turn.window)
+        name = _("Window {window} ({site})").format(window=turn.window, site=turn.site)
+        if self._style == "json":
+            line = contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration)
+            self._write(sys.stdout, json.dumps(line, ensure_ascii=False).translate(_JSON_ESCAPES))
+        elif self._style == "progress":
+            self.say(f"{name}, {turn.step or '-'}: {_(_STATES[turn.state])}")
+        elif turn.text and self._style == "answer":
+            self._write(sys.stdout, turn.text)
+        elif turn.text:
+            forward = (
+                _(", forward {number}").format(number=turn.iteration) if turn.iteration else ""
+            )
+            self._write(sys.stdout, f"## {name}{forward}\n\n{turn.text.rstrip()}\n\n")
+        for note in turn.notes:
+            self.say(f"{name}: {note.message}")
+        if turn.error:
+            self._said.add(turn.error.message)
+            self.say(f"{name}: {_(_STATES[turn.state])}. {turn.error.code}: {turn.error.message}")
+        elif turn.state is not TurnState.COMPLETED and self._style != "progress":
+            self.say(f"{name}: {_(_STATES[turn.state])}")
+        elif turn.state is TurnState.COMPLETED and not turn.confirmed:
+            self.say(f"{name}: {_('the site did not confirm the end of this answer')}")
+
+    def _note(self, note: Note, *, once: bool = False) -> None:
+        if not (once and note.message in self._said):
+            self._said.add(note.message)
+            self.say(f"{note.code}: {note.message}" if isinstance(note, Problem) else note.message)
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        text = printable(text) if stream.isatty() else text
+        try:
+            stream.write(text if text.endswith("\n") else f"{text}\n")
+            stream.flush()
+        except OSError:  # as after `| head`
+            self.reader_gone = True
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+# What a terminal would obey, or a reader of lines take for the end of one.
+_JSON_ESCAPES = {
+    code: f"\\u{code:04x}"
+    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}

@@ -1,0 +1,20 @@
+"""Steering that the relay cannot follow."""
+
+from dual_bridge.core.phrase import ErrorWording
+
+NEEDS_TWO_WINDOWS = ErrorWording(
+    "NEEDS_TWO_WINDOWS", "The relay runs between two windows. Name two sites with --sites."
+)
+CONSENT_REQUIRED = ErrorWording(
+    "CONSENT_REQUIRED",
+    "Answers would pass from one provider to the other. Pass --yes to allow that for this run.",
+)
+RELAY_IS_OFF = ErrorWording("RELAY_IS_OFF", "The relay is off. Turn it on first.")
+NOT_HELD = ErrorWording("NOT_HELD", "That forward is no longer held. Wait for the next one.")
+NOTHING_TO_CARRY_ON = ErrorWording(
+    "NOTHING_TO_CARRY_ON", "Nothing has halted. Turn the relay on and send a message."
+)
+HARD_CAP = ErrorWording(
+    "HARD_CAP", "No run gets more than {limit} forwards. Start a new one with a new message."
+)
+BAD_DIRECTION = ErrorWording("BAD_SETTING", "--direction takes both, 1to2 or 2to1, not {value}.")

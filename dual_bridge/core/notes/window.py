@@ -1,0 +1,19 @@
+"""Remarks on a window and its turns."""
+
+from dual_bridge.core.phrase import NoteWording
+
+ACCEPTED = NoteWording("ACCEPTED", "Accepted as it stood; the site never confirmed its end.")
+CARRIED_TO_API = NoteWording(
+    "CARRIED_TO_API",
+    "Window {window} now uses the API {api}, which is given the conversation so far. "
+    "{site} will not have seen the turns made through the API.",
+)
+BACK_FROM_API = NoteWording(
+    "BACK_FROM_API",
+    "Window {window} now uses {site}, which has not seen the turns made through the API.",
+)
+NO_ADDRESS = NoteWording(
+    "NO_ADDRESS",
+    "That conversation has no address on {site}, so window {window} starts a fresh one, "
+    "which has not seen these turns.",
+)

@@ -1,0 +1,252 @@
+"""The relay's rules: what is forwarded, when, and why it pauses or ends.
+
+    off ──start──▶ on ◀──▶ paused          any ──finish──▶ off, or stopped
+                   └──▶ ended ──carry_on──▶ on
+
+A turn belongs to the relay if it bears its `run_id`, which only turns begun while it was on do.
+Forwards leave in the order in which their answers ended.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from dual_bridge.core.allowance import Allowance
+from dual_bridge.core.commands import Direction
+from dual_bridge.core.errors import relay as errors
+from dual_bridge.core.limits import RELAY_HARD_CAP
+from dual_bridge.core.model import new_id
+from dual_bridge.core.notes import relay as notes
+from dual_bridge.core.phrase import BridgeError, Note
+from dual_bridge.core.repetition import Repetition, holds_phrase
+from dual_bridge.core.routing import is_blank
+from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.i18n import _
+
+RelayState = Literal["off", "on", "paused", "ended", "stopped"]
+
+_OTHER = {1: 2, 2: 1}
+_TARGETS: dict[Direction, tuple[int, ...]] = {"both": (1, 2), "1to2": (2,), "2to1": (1,)}
+
+
+@dataclass(frozen=True)
+class RelayRules:
+    limit: int
+    debounce_s: float
+    stop_phrase: str = ""
+    stop_on_repeat: bool = True
+
+
+@dataclass(frozen=True)
+class Forward:
+    target: int
+    text: str
+    due: float
+    approved: bool = False
+    id: str = field(default_factory=new_id)
+
+
+class RelayPolicy:
+    def __init__(self, rules: RelayRules) -> None:
+        self.rules = rules
+        self.state: RelayState = "off"
+        self.reason: Note | None = None
+        self.run_id: str | None = None
+        self.direction: Direction = "both"
+        self.step_mode = False
+        self.allowance = Allowance(rules.limit)
+        self.queue: deque[Forward] = deque()
+        self.halted: dict[str, Turn] = {}  # turns that did not complete, and wait for the person
+        self.remarks: list[Note] = []  # for the caller to take and show
+        self._resumes_by_itself = False  # once no turn is halted
+        self._last_forwarded: dict[int, str] = {}
+        self._person_notes: list[tuple[int, str]] = []
+        self._repetition = Repetition()
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("on", "paused")
+
+    @property
+    def held(self) -> Forward | None:
+        """The forward that step mode holds for the person."""
+        waits = self.active and self.step_mode and self.queue and not self.queue[0].approved
+        return self.queue[0] if waits else None
+
+    @property
+    def next(self) -> Forward | None:
+        """The forward that may leave, once it is due and its target is free."""
+        return self.queue[0] if self.state == "on" and self.queue and not self.held else None
+
+    @property
+    def can_carry_on(self) -> bool:
+        if self.state == "ended":
+            return bool(self.queue) and self.allowance.count < RELAY_HARD_CAP
+        return self.state == "paused" or bool(self.halted)
+
+    def start(self) -> None:
+        if not self.active:
+            self._clear()
+            self._count_again()
+            self.state, self.run_id = "on", new_id()
+
+    def finish(self, state: Literal["off", "stopped"]) -> list[tuple[int, str]]:
+        """Drop everything. Gives back the person's unsent notes, with their targets."""
+        self._clear()
+        self.state = state
+        unsent, self._person_notes = self._person_notes, []
+        return unsent
+
+    def pause(self, reason: Note | None = None) -> None:
+        self._resumes_by_itself = False
+        if self.state == "on":
+            self.state, self.reason = "paused", reason
+
+    def halt(self, reason: Note | None) -> None:
+        """Pause until the turns in `halted` are mended, or the person goes on without them."""
+        if self.state == "on":
+            self.pause(reason)
+            self._resumes_by_itself = True
+
+    def resume(self) -> None:
+        if self.state == "paused":
+            self._go_on()
+
+    def carry_on(self) -> list[Turn]:
+        """Go on, with more forwards if need be. The caller takes up the turns that halted it."""
+        if self.state == "ended" and self.queue:
+            self.allowance.grant()
+            self._repetition = Repetition()
+        elif not self.can_carry_on:
+            raise BridgeError(errors.NOTHING_TO_CARRY_ON())
+        self._go_on()
+        return list(self.halted.values())
+
+    def restore(self, turn: Turn) -> None:
+        """Offer to carry on from a turn that an earlier process left unfinished."""
+        self.run_id, self.halted = turn.run_id, {turn.id: turn}
+        self.allowance = Allowance(self.rules.limit, count=turn.iteration)
+        self.reason = notes.WAS_CUT_OFF()
+
+    def set_rules(self, rules: RelayRules) -> None:
+        self.rules, self.allowance.portion = rules, rules.limit
+        self._settle()
+
+    def set_direction(self, direction: Direction) -> None:
+        self.direction = direction
+        self.queue = deque(each for each in self.queue if each.target in _TARGETS[direction])
+        self._settle()
+
+    def forget(self, window: int) -> None:
+        """The window has another conversation now, in which nothing is a duplicate."""
+        self._last_forwarded.pop(window, None)
+
+    def add_note(self, targets: tuple[int, ...], text: str) -> None:
+        if not (self.active or self.can_carry_on):
+            raise BridgeError(errors.RELAY_IS_OFF())
+        self._person_notes += [(target, text) for target in targets]
+
+    def resolve(self, forward_id: str, *, skip: bool, text: str | None, now: float) -> None:
+        held = self.held
+        if held is None or held.id != forward_id:
+            raise BridgeError(errors.NOT_HELD())
+        self.queue.popleft()
+        if not skip:
+            self.queue.appendleft(replace(held, text=text or held.text, due=now, approved=True))
+        self._settle()
+
+    def take(self) -> tuple[Forward, int]:
+        """Hand over `next` exactly as it is to be sent, with its number."""
+        forward = self.queue.popleft()
+        self._last_forwarded[forward.target] = forward.text
+        mine = [text for target, text in self._person_notes if target == forward.target]
+        self._person_notes = [note for note in self._person_notes if note[0] != forward.target]
+        mark = _("Note from the person (the user), not from the other model:")
+        text = forward.text + "".join(f"\n\n---\n{mark}\n{note}" for note in mine)
+        iteration = self.allowance.spend()
+        self._settle()
+        return replace(forward, text=text), iteration
+
+    def turn_began(self, turn: Turn, replaces: str | None = None) -> None:
+        if replaces and turn.auto_relay:
+            self._last_forwarded[turn.window] = turn.prompt
+        if replaces and replaces in self.halted and self.active:
+            self._release(replaces)
+        elif turn.source in (Source.USER_UI, Source.USER_CHAT_TAB) and not self.active:
+            self.queue.clear()  # the conversation has moved on from where the relay ended
+            self.halted.clear()
+            self.run_id = None
+            self._count_again()
+        elif turn.source in (Source.USER_UI, Source.USER_CHAT_TAB) and self._owns(turn):
+            self._count_again()
+            for old in [old for old in self.halted.values() if old.window == turn.window]:
+                self._release(old.id)
+        elif replaces:
+            self.halted.pop(replaces, None)
+
+    def turn_ended(self, turn: Turn, now: float) -> None:
+        if turn.auto_relay and (turn.sent_at is None or turn.state is TurnState.FAILED):
+            self.forget(turn.window)  # it never arrived
+        if not self._owns(turn):
+            return
+        if self.state == "off":  # restored, and not yet carried on
+            self.halted[turn.id] = turn
+        elif turn.state is TurnState.COMPLETED:
+            self._release(turn.id)
+            self._answered(turn, now)
+        elif turn.state is TurnState.STOPPED:
+            self.pause(notes.STOPPED_IN_TAB(window=turn.window))
+        else:
+            self.halted[turn.id] = turn
+            self.halt(turn.error)
+
+    def _answered(self, turn: Turn, now: float) -> None:
+        target, phrase = _OTHER[turn.window], self.rules.stop_phrase
+        wanted = target in _TARGETS[self.direction]
+        if is_blank(turn.text):
+            if wanted:
+                self.remarks.append(notes.NOTHING_TO_FORWARD(window=turn.window))
+            return
+        if wanted:
+            self.queue.append(Forward(target, turn.text, now + self.rules.debounce_s))
+        if holds_phrase(turn.text, phrase):
+            self._end(notes.STOP_PHRASE(window=turn.window, phrase=phrase))
+        elif self.rules.stop_on_repeat and self._repetition.is_loop(turn.prompt, turn.text):
+            self._end(notes.REPEATING())
+        self._settle()
+
+    def _settle(self) -> None:
+        """Keep at the head of the queue only what may be sent."""
+        while self.state == "on" and self.queue:
+            head = self.queue[0]
+            if not self.allowance.covers():
+                self._end(notes.LIMIT_REACHED(limit=self.allowance.limit))
+            elif head.text == self._last_forwarded.get(head.target):
+                self.queue.popleft()
+                self.remarks.append(notes.DUPLICATE(window=head.target))
+            else:
+                return
+
+    def _owns(self, turn: Turn) -> bool:
+        return self.run_id is not None and turn.run_id == self.run_id
+
+    def _release(self, turn_id: str) -> None:
+        if self.halted.pop(turn_id, None) and not self.halted and self._resumes_by_itself:
+            self.resume()
+
+    def _go_on(self) -> None:
+        self.state, self.reason, self._resumes_by_itself = "on", None, False
+        self._settle()
+
+    def _end(self, reason: Note) -> None:
+        if self.active:
+            self.state, self.reason = "ended", reason
+
+    def _count_again(self) -> None:
+        self.allowance = Allowance(self.rules.limit)
+        self._repetition = Repetition()
+
+    def _clear(self) -> None:
+        self.queue.clear()
+        self.halted.clear()
+        self.reason = self.run_id = None

@@ -1,0 +1,53 @@
+"""Which windows a typed line is for. Only the person's own input is ever routed."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dual_bridge.core.errors import prompt as errors
+from dual_bridge.core.limits import MAX_PROMPT_CHARS
+from dual_bridge.core.phrase import UsageError
+
+PAIR = (1, 2)
+
+_PREFIX = re.compile(r"(?P<escapes>\\*)-(?P<window>[1-9])(?: |\r?\n|\Z)")
+
+
+class Routed(NamedTuple):
+    targets: tuple[int, ...]
+    text: str
+
+
+def _route(text: str, windows: Sequence[int]) -> Routed:
+    match = _PREFIX.match(text)
+    if not match or int(match["window"]) not in windows:
+        return Routed(tuple(windows), text)
+    if match["escapes"]:
+        return Routed(tuple(windows), text[1:])
+    return Routed((int(match["window"]),), text[match.end() :])
+
+
+def targets_of(text: str, windows: Sequence[int] = PAIR) -> tuple[int, ...]:
+    """Where a line that is still being typed would go."""
+    return _route(text, windows).targets
+
+
+def parse_input(text: str, windows: Sequence[int] = PAIR) -> Routed:
+    """Take the prefix off a line. UsageError if what is left cannot be sent."""
+    routed = _route(text, windows)
+    if text.strip() and not routed.text.strip():
+        raise UsageError(errors.PREFIX_ALONE(window=routed.targets[0]))
+    check_prompt(routed.text)
+    return routed
+
+
+def check_prompt(text: str) -> None:
+    if is_blank(text):
+        raise UsageError(errors.EMPTY_PROMPT())
+    if len(text) > MAX_PROMPT_CHARS:
+        raise UsageError(errors.OVER_OUR_LIMIT(length=len(text), limit=MAX_PROMPT_CHARS))
+
+
+def is_blank(text: str) -> bool:
+    """Nothing but white space and characters of no width."""
+    return not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", text)

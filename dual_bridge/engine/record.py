@@ -1,0 +1,142 @@
+"""Turns on their way into the history. Only a commit ever waits for the disk."""
+
+import logging
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import trio
+
+from dual_bridge.core.errors import window as errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.turn import Turn
+from dual_bridge.store.history import History
+from dual_bridge.store.records import Kind, Run
+
+T = TypeVar("T")
+
+log = logging.getLogger("bridge")
+
+PREVIEW_EVERY_S = 0.25
+LAST_WRITE_S = 5
+_SHARE_OF_TIME = 0.1  # a huge answer is saved less often
+
+
+@dataclass
+class _Write:
+    call: Callable[[], None]
+    awaited: bool = False
+    done: trio.Event = field(default_factory=trio.Event)
+    problem: Problem | None = None
+
+
+class Record:
+    """One writer, so writes land in order; a newer state of a turn replaces a waiting one."""
+
+    def __init__(self, history: History, kind: Kind) -> None:
+        self.kind = kind
+        self.on_problem: Callable[[Problem], None] = lambda problem: None
+        self._history = history
+        self._waiting: dict[str, _Write] = {}
+        self._latest: _Write | None = None
+        self._alarm = trio.CancelScope()
+        self._due = math.inf
+        self._leisure_s = PREVIEW_EVERY_S
+        self._failing: str | None = None
+        self._used = False
+
+    def enable(self, enabled: bool) -> None:
+        self._history.enabled = enabled
+
+    def prepare(self) -> None:
+        """Open the file now, so that the first send does not wait for that."""
+        self._add("", _Write(self._history.check), 0)
+
+    def save(self, turn: Turn, *, at_leisure: bool = False) -> None:
+        write = _Write(partial(self._history.save, turn, kind=self.kind))
+        self._add(turn.id, write, self._leisure_s if at_leisure else 0)
+
+    def save_run(self, run: Run) -> None:
+        self._add(run.id, _Write(partial(self._history.save_run, run)), 0)
+
+    async def commit(self, turn: Turn) -> None:
+        """Return once the turn is on the disk; BridgeError if it is not."""
+        write = _Write(partial(self._history.save, turn, kind=self.kind), awaited=True)
+        self._add(turn.id, write, 0)
+        await write.done.wait()
+        if write.problem:
+            raise BridgeError(write.problem)
+
+    async def read(self, query: Callable[[History], T]) -> T:
+        await self.flush()
+        return await self._in_thread(partial(query, self._history))
+
+    async def flush(self) -> None:
+        self._ring_in(0)
+        for write in [*self._waiting.values(), self._latest]:
+            if write:
+                await write.done.wait()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """However the body ends, the last writes get their chance."""
+        writing = trio.CancelScope(shield=True)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._run, writing)
+            try:
+                yield
+            finally:
+                with trio.CancelScope(deadline=trio.current_time() + LAST_WRITE_S, shield=True):
+                    await self.flush()
+                    if self._used:
+                        await self._in_thread(self._history.close)
+                writing.cancel()
+
+    async def _run(self, scope: trio.CancelScope) -> None:
+        with scope:
+            await self._write_for_ever()
+
+    async def _write_for_ever(self) -> None:
+        while True:
+            with trio.CancelScope(deadline=self._due) as self._alarm:
+                await trio.sleep_forever()
+            self._due = math.inf
+            for _ in range(len(self._waiting)):
+                await self._write(self._waiting.pop(next(iter(self._waiting))))
+
+    async def _in_thread(self, call: Callable[[], T]) -> T:
+        self._used = True
+        return await trio.to_thread.run_sync(call, abandon_on_cancel=True)
+
+    def _add(self, key: str, write: _Write, delay: float) -> None:
+        if not self._history.enabled:
+            write.done.set()
+            return
+        if replaced := self._waiting.get(key):
+            write.done = replaced.done
+        self._waiting[key] = write
+        self._ring_in(delay)
+
+    def _ring_in(self, delay: float) -> None:
+        self._due = self._alarm.deadline = min(self._due, trio.current_time() + delay)
+
+    async def _write(self, write: _Write) -> None:
+        self._latest = write
+        began = trio.current_time()
+        try:
+            await self._in_thread(write.call)
+        except BridgeError as error:
+            write.problem = error.problem
+        except Exception as error:
+            log.exception("a write to the history failed")
+            write.problem = errors.INTERNAL_ERROR(kind=type(error).__name__)
+        self._leisure_s = max(PREVIEW_EVERY_S, (trio.current_time() - began) / _SHARE_OF_TIME)
+        write.done.set()
+        if write.problem is None:
+            self._failing = None
+        elif not write.awaited and write.problem.code != self._failing:
+            self._failing = write.problem.code
+            self.on_problem(write.problem)

@@ -1,0 +1,360 @@
+"""A window: one chat, and the queue of all that is done to it, one thing at a time."""
+
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import trio
+
+from dual_bridge.chats import chat as updates
+from dual_bridge.chats.chat import Chat, ConversationRef, TabChat
+from dual_bridge.core import events
+from dual_bridge.core.errors import window as errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.status import ChatState, ChatStatus
+from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.engine.hub import Hub, problem_of
+from dual_bridge.engine.memory import Memory, exchanges_of
+from dual_bridge.engine.readiness import PASSING, why_too_long, why_unusable
+from dual_bridge.engine.ticket import Ticket
+
+T = TypeVar("T")
+
+STOP_DEADLINE_S = 5
+LAST_STOP_S = 2
+LASTING_URL_S = 3  # a new conversation has a temporary address at first
+
+
+class Window:
+    def __init__(self, number: int, site: str, chat: Chat, hub: Hub) -> None:
+        self.number = number
+        self.site = site
+        self.chat = chat
+        self.memory = Memory()
+        self.last_change = trio.current_time()  # the chat's last sign of life
+        self._hub = hub
+        self._tickets: dict[str, Ticket] = {}
+        self._jobs: deque[Callable[[], Awaitable[None]]] = deque()
+        self._working = False
+        self._stops = 0  # asked for, and not yet pressed
+        self._without_url: deque[Turn] = deque(maxlen=50)
+        self._fault: Problem | None = None
+        self._scope = trio.CancelScope()
+        self._closed = trio.Event()
+
+    @property
+    def status(self) -> ChatStatus:
+        if self._fault:
+            title = self.chat.status.title
+            return ChatStatus(title=title, state=ChatState.ERROR, problem=self._fault)
+        return self.chat.status
+
+    @property
+    def tickets(self) -> list[Ticket]:
+        """The turns that have not ended, oldest first."""
+        return list(self._tickets.values())
+
+    @property
+    def has_work(self) -> bool:
+        return self._working or bool(self._jobs)
+
+    @property
+    def busy(self) -> bool:
+        return self.has_work or self._answering()
+
+    @property
+    def tab(self) -> TabChat:
+        if not isinstance(self.chat, TabChat):
+            raise BridgeError(errors.NOT_A_TAB(window=self.number))
+        return self.chat
+
+    def refusal(self, prompt: str) -> Problem | None:
+        """Why a message cannot even be queued. A page that we ourselves load is no reason."""
+        status = self.status
+        passing = self.has_work and status.state in PASSING
+        return (None if passing else why_unusable(status)) or why_too_long(prompt, status)
+
+    def submit(
+        self,
+        prompt: str,
+        *,
+        typed_as: str | None = None,
+        replaces: str | None = None,
+        refused: Problem | None = None,
+        **fields: Any,
+    ) -> Ticket:
+        """Queue a prompt: the way in for every send. With `refused` it fails at once."""
+        ticket = self._begin(prompt, fields, typed_as, replaces)
+        if problem := refused or self._fault:
+            ticket.cut(problem)
+        else:
+            self._enqueue(lambda: self._deliver(ticket))
+        return ticket
+
+    async def ask(self, prompt: str, **fields: Any) -> Turn:
+        """Send and wait for the end. Cancelling stops this turn, and no other."""
+        ticket = self.submit(prompt, **fields)
+        try:
+            return await ticket.wait()
+        finally:
+            if not ticket.ended:
+                if ticket.sent:
+                    self._queue_stop()
+                ticket.stop()
+
+    def stop(self) -> None:
+        """End every turn at once. The site's own stop is pressed before anything else is done."""
+        self._queue_stop()
+        for ticket in self.tickets:
+            ticket.stop()
+
+    def start_opening(self, conversation: ConversationRef | None) -> Callable[[], Awaitable[None]]:
+        """Queue the move to a conversation now; the result waits for it."""
+
+        async def move() -> None:
+            try:
+                if isinstance(self.chat, TabChat) and (problem := await self.settled()):
+                    raise BridgeError(problem)
+                self._without_url.clear()
+                await self.chat.open(conversation)
+            except BridgeError as error:
+                self._fail_unsent(error.problem)
+                raise
+            if conversation is None or conversation.exchanges:
+                self.memory = Memory(conversation.exchanges if conversation else ())
+
+        return self.in_turn(move)
+
+    async def open(self, conversation: ConversationRef | None) -> None:
+        await self.start_opening(conversation)()
+
+    def in_turn(self, work: Callable[[], Awaitable[T]]) -> Callable[[], Awaitable[T]]:
+        """Queue work that must not overlap a send. The result waits, and raises BridgeError."""
+        results: list[T] = []
+        problems: list[Problem] = []
+
+        async def job() -> None:
+            try:
+                results.append(await work())
+            except Exception as error:
+                problems.append(problem_of(error))
+
+        async def result() -> T:
+            await self._hub.until(lambda: results or problems or self._fault)
+            if not results:
+                raise BridgeError(next(filter(None, (*problems, self._fault))))
+            return results[0]
+
+        self._enqueue(job)
+        return result
+
+    async def settled(self) -> Problem | None:
+        """Wait while the chat is loading; then say why it cannot be used, if so."""
+        seconds = self._hub.config.settings.timeouts.connect_s
+        with trio.move_on_after(seconds):
+            await self._hub.until(lambda: self.status.state not in PASSING)
+            return why_unusable(self.status)
+        return self.status.problem or errors.NEVER_READY(
+            site=self.status.title, seconds=round(seconds)
+        )
+
+    def patience(self, since: float) -> float:
+        """Until when someone who began to wait at `since` puts up with a busy chat."""
+        timeouts = self._hub.config.settings.timeouts
+        return min(max(since, self.last_change) + timeouts.generation_s, since + timeouts.turn_s)
+
+    async def lasting_url(self) -> str | None:
+        """The conversation's address, waiting a little for one that the site is about to give."""
+        profile = self._hub.config.profiles.get(self.site)
+        answered = any(turn.state is TurnState.COMPLETED for turn in self._without_url)
+        if answered and profile and profile.conversation_path and not self.status.guest:
+            with trio.move_on_after(LASTING_URL_S):
+                await self._hub.until(lambda: not self._without_url)
+        return self.status.url
+
+    def announce(self) -> None:
+        self._announce(self.status)
+
+    async def run(self) -> None:
+        """Until `close`. A fault in here ends this window's turns, and touches no other."""
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self.chat.run)
+                    nursery.start_soon(self._listen)
+                    nursery.start_soon(self._work)
+        except Exception as error:
+            was_closed, self._fault = self._fault, problem_of(error)
+            self._jobs.clear()
+            self._working = False
+            for ticket in self.tickets:
+                ticket.cut(self._fault)
+            if not was_closed:
+                self.announce()
+        finally:
+            self._closed.set()
+
+    def close(self) -> None:
+        """End its turns now. A Stop that is on its way to the site gets a moment to arrive."""
+        for ticket in self.tickets:
+            ticket.cut(errors.CLOSED_AFTER_SEND() if ticket.sent else errors.CLOSED_BEFORE_SEND())
+        self._fault = errors.CLOSED_BEFORE_SEND()
+        self._scope.deadline = trio.current_time() + (LAST_STOP_S if self._stops else 0)
+        self._hub.wake()
+
+    async def closed(self) -> None:
+        await self._closed.wait()
+
+    def _enqueue(self, job: Callable[[], Awaitable[None]]) -> None:
+        if not self._fault:
+            self._jobs.append(job)
+        self._hub.wake()
+
+    async def _work(self) -> None:
+        while True:
+            await self._hub.until(lambda: self._jobs)
+            self._working = True
+            await self._jobs.popleft()()
+            self._working = False
+            self._hub.wake()
+            if self._fault and not self._stops:
+                self._scope.cancel()
+
+    async def _deliver(self, ticket: Ticket) -> None:
+        if ticket.ended:
+            return
+        with ticket.scope:
+            try:
+                problem = await self._ready() or why_too_long(ticket.turn.prompt, self.status)
+                await trio.lowlevel.checkpoint_if_cancelled()
+                if problem:
+                    ticket.cut(problem)
+                else:
+                    await ticket.send()
+            except Exception as error:
+                ticket.cut(problem_of(error))
+
+    async def _ready(self) -> Problem | None:
+        since = trio.current_time()
+        while not (problem := await self.settled()) and self._answering():
+            if trio.current_time() >= self.patience(since):
+                return errors.STILL_BUSY(site=self.status.title)
+            with trio.move_on_at(self.patience(since)):
+                await self._hub.changed()
+        return problem
+
+    def _answering(self) -> bool:
+        return self.status.state is ChatState.GENERATING or any(t.sent for t in self.tickets)
+
+    def _queue_stop(self) -> None:
+        if self._press_stop not in self._jobs and not self._fault:
+            self._jobs.appendleft(self._press_stop)
+            self._stops += 1
+            self._hub.wake()
+
+    async def _press_stop(self) -> None:
+        with trio.move_on_after(STOP_DEADLINE_S):
+            try:
+                await self.chat.stop()
+            except Exception as error:
+                self._hub.report(problem_of(error), window=self.number, site=self.site)
+        self._stops -= 1
+
+    def _begin(
+        self,
+        prompt: str,
+        fields: dict[str, Any],
+        typed_as: str | None = None,
+        replaces: str | None = None,
+    ) -> Ticket:
+        hub = self._hub
+        turn = Turn(
+            **{"source": Source.USER_UI, "run_id": hub.run_id, **fields},
+            conversation_id=hub.conversation_id,
+            window=self.number,
+            site=self.site,
+            prompt=prompt,
+            capture=self.status.capture,
+            created_at=time.time(),
+        )
+        ticket = self._tickets[turn.id] = Ticket(turn, hub, self.chat, self._ended, typed_as)
+        hub.publish(events.PromptObserved, turn)
+        for watcher in hub.watchers:
+            watcher.turn_began(turn, replaces)
+        return ticket
+
+    def _ended(self, turn: Turn) -> None:
+        del self._tickets[turn.id]
+        if turn.sent_at is not None and turn.url is None:
+            self._without_url.append(turn)
+        self._conclude(turn)
+
+    def amend(self, turn: Turn) -> None:
+        """Replace an ended turn by what was accepted, or read again."""
+        others = (old for old in self._without_url if old.id != turn.id)
+        self._without_url = deque(others, self._without_url.maxlen)
+        self._hub.publish(events.TurnChanged, turn)
+        self._conclude(turn)
+
+    def _conclude(self, turn: Turn) -> None:
+        self.memory.extend(exchanges_of([turn]))
+        for watcher in self._hub.watchers:
+            watcher.turn_ended(turn)
+
+    async def _listen(self) -> None:
+        async for update in self.chat.updates:
+            self.last_change = trio.current_time()
+            if not self._fault:
+                self._take(update)
+
+    def _take(self, update: updates.ChatUpdate) -> None:
+        match update:
+            case updates.StatusChanged(status):
+                self._announce(status)
+                while status.url and self._without_url:
+                    placed = self._without_url.popleft().model_copy(update={"url": status.url})
+                    self._hub.publish(events.TurnChanged, placed)
+            case updates.Preview(turn_id, answer) if turn_id in self._tickets:
+                self._tickets[turn_id].preview(answer)
+            case updates.TypedInTab():
+                self._mirror(update)
+            case updates.TabTurnEnded(turn_id, outcome) if turn_id in self._tickets:
+                self._tickets[turn_id].end(outcome)
+            case updates.Switched():
+                self._switched()
+            case updates.Transcript(url, exchanges):
+                # A page may hold only the last few turns, so what we saw ourselves counts first.
+                if not self.memory.exchanges:
+                    self.memory.extend(exchanges)
+                self._hub.emit(
+                    events.TabTranscript(
+                        window=self.number, site=self.site, url=url, exchanges=exchanges
+                    )
+                )
+
+    def _mirror(self, typed: updates.TypedInTab) -> None:
+        fields = {
+            "id": typed.turn_id,
+            "source": Source.USER_CHAT_TAB,
+            "state": TurnState.GENERATING,
+            "sent_at": time.time(),
+            "run_id": None if typed.joined else self._hub.run_id,
+        }
+        self._begin(typed.prompt, fields)
+
+    def _switched(self) -> None:
+        self.memory = Memory()
+        self._without_url.clear()
+        for watcher in self._hub.watchers:
+            watcher.chat_switched(self.number)
+        self._fail_unsent(errors.CHAT_SWITCHED(window=self.number))
+
+    def _fail_unsent(self, problem: Problem) -> None:
+        """They were meant for a conversation that is not the open one."""
+        for ticket in self.tickets:
+            if not ticket.sent:
+                ticket.cut(problem)
+
+    def _announce(self, status: ChatStatus) -> None:
+        self._hub.emit(events.TabStatus(window=self.number, site=self.site, status=status))
