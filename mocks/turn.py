@@ -94,7 +94,7 @@ class Turn:
                 self._emit(self.wire.trailer())
         finally:
             self.closed = True
-            self._touch()
+            self._settle("error" if self.prompt.outcome == "generating" else self.prompt.outcome)
 
     async def deliver(
         self, write: Callable[[list[bytes]], Awaitable[None]], start: int = 0

@@ -35,9 +35,14 @@ def test_a_conversation_is_recorded_shown_and_kept(rig, name, options):
     assert tab.answers == ["First 🙂", "Second"]
 
 
-def test_site_tabs_are_hidden_in_the_windowed_browser(windowed_rig):
+def test_windowed_tabs_are_hidden_and_can_be_blocked_crashed_and_discarded(windowed_rig):
     tab = windowed_rig.open("qwen")
     assert tab.evaluate("document.hidden")
     tab.ask("Hi")
     tab.wait_for("document.hidden")
+    tab.alert()
+    tab.dismiss()
+    tab.crash()
+    tab.reload()
     assert tab.answers == ["qwen answer 1"]
+    assert windowed_rig.browser.discard(tab).target_id != tab.target_id

@@ -1,6 +1,7 @@
 """A real Chromium for tests."""
 
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -18,12 +19,32 @@ from .person import Tab
 # Each of these costs a process or a page that no test looks at.
 _LEAN = ("--disable-extensions", "--disable-features=Translate,OptimizationHints,MediaRouter")
 
+_INTERNAL_PAGES = (
+    "document.querySelector('chrome-urls-app')?.shadowRoot?.querySelector('cr-button')"
+)
+_DISCARD = """async (url) => {
+  const { DetailsProvider } = await import("./discards.mojom-webui.js");
+  const provider = DetailsProvider.getRemote();
+  const find = async () =>
+    (await provider.getTabDiscardsInfo()).infos.find((info) => info.tabUrl === url);
+  const urgent = 1;
+  await provider.discardById((await find()).id, urgent);
+  return (await find()).discardCount > 0;
+}"""
+
 
 def missing(what):
     """A developer may lack a program, but CI must never pass by skipping."""
     if os.environ.get("CI"):
         pytest.fail(what, pytrace=False)
     pytest.skip(what)
+
+
+def need_browser():
+    try:
+        find_browser()
+    except BridgeError:
+        missing("No Chrome or Chromium is installed.")
 
 
 @contextlib.contextmanager
@@ -42,10 +63,7 @@ class Browser:
     """Headless, or with a window on `display`. A blank tab stays open, in front if windowed."""
 
     def __init__(self, display=None):
-        try:
-            find_browser()
-        except BridgeError:
-            missing("No Chrome or Chromium is installed.")
+        need_browser()
         self.port = 0
         self._display = display
         self._running = contextlib.ExitStack()
@@ -71,8 +89,9 @@ class Browser:
         )
         self.port, self.pid = started.port, started.pid
         self.devtools = self._running.enter_context(contextlib.closing(DevTools(self.port)))
-        _wait_until(self.pages, "The browser opened no tab.")
+        wait_until(self.pages, "The browser opened no tab.")
         self._front = self.pages()[0]["targetId"]
+        self._internal_pages = False
 
     def kill(self):
         self._running.close()
@@ -92,26 +111,50 @@ class Browser:
     def tabs(self, site):
         """Every tab on a site, whoever opened it."""
         pages = [page for page in self.pages() if page["url"].startswith(site.url + "/")]
-        return [Tab(self.devtools, page["targetId"], site) for page in pages]
+        return [self._tab(page["targetId"], site) for page in pages]
 
     def open(self, url, site=None, *, wait=True):
         # A headless tab gets a window of its own, or it would hide the one before it.
         place = {"background": True} if self._display else {"newWindow": True}
         target = self.devtools.call("Target.createTarget", url=url, **place)["targetId"]
-        tab = Tab(self.devtools, target, site)
+        tab = self._tab(target, site)
         if wait:
             tab.wait_loaded()
         return tab
 
+    def wait_for_pages(self, count):
+        """Wait until there are so many tabs, counting the blank one."""
+        wait_until(lambda: len(self.pages()) == count, f"There were never {count} tabs.")
+
+    def discard(self, tab):
+        """Unload a background tab as Chrome does to save memory, and give what takes its place."""
+        url, count = tab.url, len(self.pages())
+        tab.detach()
+        settings = self.open("chrome://chrome-urls")
+        settings.wait_for(_INTERNAL_PAGES)
+        if not self._internal_pages:
+            settings.evaluate(f"{_INTERNAL_PAGES}.click()")
+            settings.wait_for(f"{_INTERNAL_PAGES}.textContent.includes('Disable')")
+            self._internal_pages = True
+        settings.go("chrome://discards")
+        discarded = settings.evaluate(f"({_DISCARD})({json.dumps(url)})")
+        settings.close()
+        self.wait_for_pages(count)
+        if not discarded:
+            raise RuntimeError("Chrome would not discard the tab.")
+        (page,) = [page for page in self.pages() if page["url"] == url]
+        return self._tab(page["targetId"], tab.site)
+
     def close_tabs(self):
-        def others():
-            return [page["targetId"] for page in self.pages() if page["targetId"] != self._front]
+        for page in self.pages():
+            if page["targetId"] != self._front:
+                self._tab(page["targetId"]).close()
 
-        for target in others():
-            Tab(self.devtools, target).close()
+    def _tab(self, target_id, site=None):
+        return Tab(self.devtools, target_id, site, behind=self._display and self._front)
 
 
-def _wait_until(holds, problem):
+def wait_until(holds, problem):
     deadline = time.monotonic() + PATIENCE_S
     while not holds():
         if time.monotonic() > deadline:

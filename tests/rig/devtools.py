@@ -35,10 +35,12 @@ class DevTools:
     def close(self):
         self._socket.close()
 
-    def post(self, method, session=None, **params):
-        """Send a command whose reply may never come."""
+    def post(self, method, session=None, until=None, **params):
+        """Send a command whose reply may never come, and wait for the event `until`."""
         with self._lock:
             self._send(method, session, params)
+            while until and self._next_message().get("method") != until:
+                pass
 
     def call(self, method, session=None, **params):
         with self._lock:

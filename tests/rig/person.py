@@ -16,10 +16,11 @@ _LOADED = (
 
 
 class Tab:
-    def __init__(self, devtools, target_id, site=None):
+    def __init__(self, devtools, target_id, site=None, behind=None):
         self.target_id = target_id
         self.site = site
         self._devtools = devtools
+        self._behind = behind
         self._session = None
 
     @property
@@ -105,7 +106,8 @@ class Tab:
         self._devtools.call("Target.activateTarget", targetId=self.target_id)
 
     def crash(self):
-        self._devtools.post("Page.crash", self.session)
+        self.call("Inspector.enable")
+        self._devtools.post("Page.crash", self.session, until="Inspector.targetCrashed")
 
     def freeze(self):
         self.call("Page.setWebLifecycleState", state="frozen")
@@ -113,7 +115,8 @@ class Tab:
     def alert(self):
         """Open a dialog, which blocks the page until `dismiss`."""
         self.call("Page.enable")
-        self._devtools.post("Runtime.evaluate", self.session, expression="alert('A dialog')")
+        opening, script = "Page.javascriptDialogOpening", "alert('A dialog')"
+        self._devtools.post("Runtime.evaluate", self.session, until=opening, expression=script)
 
     def dismiss(self):
         self.call("Page.handleJavaScriptDialog", accept=True)
@@ -164,13 +167,10 @@ class Tab:
     @contextlib.contextmanager
     def _in_front(self):
         """A person looks at the tab while using it, and then goes back to where they were."""
-        pages = self._devtools.call("Target.getTargets")["targetInfos"]
-        hidden = self.evaluate("document.hidden")
         self.activate()
         yield
-        for page in pages:
-            if hidden and page["type"] == "page" and page["url"] == "about:blank":
-                self._devtools.call("Target.activateTarget", targetId=page["targetId"])
+        if self._behind:
+            self._devtools.call("Target.activateTarget", targetId=self._behind)
 
     def _load(self, method, wait, **params):
         mark = f"old{uuid.uuid4().hex}"
