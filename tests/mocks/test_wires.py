@@ -1,0 +1,124 @@
+"""The mocks and the decoders were written apart, from the same facts. Here they meet."""
+
+import json
+
+import pytest
+import trio
+from typer.testing import CliRunner
+
+from dual_bridge.cli.commands.decode import app
+from dual_bridge.mocks import (
+    Candidates,
+    Cite,
+    Cut,
+    Entity,
+    Fail,
+    Image,
+    KeepAlive,
+    Preamble,
+    Prompt,
+    Records,
+    Reply,
+    Rewrite,
+    Search,
+    Think,
+)
+from dual_bridge.mocks.chatgpt.deltas import DeltaWire
+from dual_bridge.mocks.chatgpt.guest import GuestWire
+from dual_bridge.mocks.chatgpt.snapshots import SnapshotWire
+from dual_bridge.mocks.claude.events import EventWire
+from dual_bridge.mocks.claude.timeline import TimelineWire
+from dual_bridge.mocks.deepseek.wire import DeepSeekWire
+from dual_bridge.mocks.gemini.wire import StreamGenerateWire
+from dual_bridge.mocks.grok.wire import FirstLineWire, LineWire, SocketWire
+from dual_bridge.mocks.qwen.wire import QwenWire
+from dual_bridge.mocks.turn import Turn
+
+SITE_OF = {
+    QwenWire: "qwen",
+    DeltaWire: "chatgpt",
+    SnapshotWire: "chatgpt",
+    GuestWire: "chatgpt",
+    EventWire: "claude",
+    TimelineWire: "claude",
+    DeepSeekWire: "deepseek",
+    StreamGenerateWire: "gemini",
+    SocketWire: "grok",
+    FirstLineWire: "grok",
+    LineWire: "grok",
+}
+AWKWARD = "Да 🙂 $& `${x}` </script>\u2028\n\n````md\n```\n````\ndata: [DONE]"
+
+
+@pytest.fixture
+def decode(tmp_path):
+    def decoded(wire, *steps):
+        prompt = Prompt("The prompt", "0123456789abcdef", 0)
+        turn = Turn("key", prompt, Reply(*steps, chunk=3), wire, "model", Records())
+        trio.run(turn.play, None)
+        body, status = (b"\n" if wire is SocketWire else b"").join(turn.frames), 200
+        if turn.refusal:
+            body, status = turn.refusal.body, turn.refusal.status
+        (tmp_path / "body").write_bytes(body.encode() if isinstance(body, str) else body)
+        options = ["--site", SITE_OF[wire], "--status", str(status), "--json"]
+        return json.loads(CliRunner().invoke(app, [*options, str(tmp_path / "body")]).stdout)
+
+    return decoded
+
+
+def outcome(turn):
+    return turn["state"], turn["text"], turn["error"] and turn["error"]["code"]
+
+
+@pytest.mark.parametrize("wire", SITE_OF)
+def test_the_answer_is_told_from_the_noise(decode, wire):
+    turn = decode(
+        wire, Think("Let me see."), Preamble("One moment."), Search(), KeepAlive(), AWKWARD
+    )
+    assert outcome(turn) == ("completed", AWKWARD, None)
+    if wire not in (SnapshotWire, GuestWire):
+        assert "Let me see." in turn["reasoning"]
+
+
+@pytest.mark.parametrize("wire", SITE_OF)
+def test_a_cut_answer_is_incomplete(decode, wire):
+    assert outcome(decode(wire, "Half an ans", Cut()))[:2] == ("incomplete", "Half an ans")
+
+
+@pytest.mark.parametrize("wire", SITE_OF)
+def test_a_cap_is_named(decode, wire):
+    assert outcome(decode(wire, Fail("cap"))) == ("failed", "", "RATE_LIMITED")
+
+
+@pytest.mark.parametrize("wire", [wire for wire in SITE_OF if wire is not GuestWire])
+def test_an_error_in_mid_answer_keeps_the_text(decode, wire):
+    assert outcome(decode(wire, "Half", Fail())) == ("incomplete", "Half", "SITE_ERROR")
+
+
+@pytest.mark.parametrize("wire", [wire for wire in SITE_OF if wire is not SocketWire])
+def test_what_needs_the_person_is_named(decode, wire):
+    assert outcome(decode(wire, Fail("check"))) == ("failed", "", "HUMAN_CHECK")
+    assert outcome(decode(wire, Fail("login"))) == ("failed", "", "LOGIN_REQUIRED")
+
+
+@pytest.mark.parametrize("wire", [QwenWire, DeltaWire, EventWire, TimelineWire, DeepSeekWire])
+def test_a_withdrawn_answer_has_no_text(decode, wire):
+    assert outcome(decode(wire, "Oops", Fail("blocked"))) == ("failed", "", "CONTENT_BLOCKED")
+
+
+@pytest.mark.parametrize("wire", [DeltaWire, GuestWire, TimelineWire, StreamGenerateWire])
+def test_a_rewritten_answer_ends_as_the_site_left_it(decode, wire):
+    assert outcome(decode(wire, "A draft", Rewrite("Final"), "!")) == ("completed", "Final!", None)
+
+
+@pytest.mark.parametrize("wire", [QwenWire, DeltaWire])
+def test_two_candidates_and_a_lone_image_each_get_a_note(decode, wire):
+    for step, text in [(Candidates("The first one", "Another"), "The first one"), (Image(), "")]:
+        turn = decode(wire, step)
+        assert outcome(turn) == ("completed", text, None)
+        assert turn["notes"]
+
+
+def test_chatgpts_markers_become_words_and_links(decode):
+    turn = decode(DeltaWire, Entity("Oslo"), " is cold. ", Cite("Weather", "https://w.invalid/"))
+    assert turn["text"] == "Oslo is cold. ([Weather](https://w.invalid/))"
