@@ -1,0 +1,100 @@
+"""`serve` with the `openai` SDK on its default retry settings, judged by the site's records."""
+
+import openai
+import pytest
+
+from dual_bridge.mocks import Cut, Gate, Reply, Rewrite, Think
+from tests.server.serving import TOKEN, start_serve
+
+
+def sdk(url, **options):
+    http = openai.DefaultHttpx2Client(trust_env=False)
+    return openai.OpenAI(base_url=url, api_key=TOKEN, http_client=http, **options)
+
+
+class Caller:
+    def __init__(self, model, system):
+        self.model = model
+        self.messages = [{"role": "system", "content": system}]
+
+    def say(self, client, text, *, stream=False):
+        self.messages.append({"role": "user", "content": text})
+        reply = client.chat.completions.create(
+            model=self.model, messages=self.messages, stream=stream
+        )
+        if stream:
+            answer = "".join(chunk.choices[0].delta.content or "" for chunk in reply)
+        else:
+            answer = reply.choices[0].message.content
+        self.messages.append({"role": "assistant", "content": answer})
+        return answer
+
+
+def test_callers_keep_their_conversations_and_the_persons_tab_is_left_alone(rig):
+    persons = rig.open("chatgpt")
+    persons.type("My draft")
+    site, address = persons.site, persons.url
+    site.script(Reply(Think("Hm."), "Preview", Rewrite("Final")))
+    a, b = Caller("chatgpt-web/auto", "Rules of A"), Caller("chatgpt-web/auto", "Rules of B")
+
+    command, url = start_serve(rig)
+    with sdk(url) as client:
+        assert [model.id for model in client.models.list()] == ["chatgpt-web/auto"]
+        assert len(rig.browser.tabs(site)) == 1
+        assert a.say(client, "A1", stream=True) == "Final"
+        assert b.say(client, "B1") == "chatgpt answer 2"
+        assert a.say(client, "A2") == "chatgpt answer 3"
+        assert len(rig.browser.tabs(site)) == 2
+    command.interrupt()
+    ended = command.wait()
+    assert (ended.status, ended.stderr) == (130, "")
+    assert "text only" in ended.stdout
+    assert TOKEN not in ended.stdout
+
+    site.forget(site.records.prompts[1].conversation)
+    command, url = start_serve(rig)
+    with sdk(url) as client:
+        assert a.say(client, "A3", stream=True) == "chatgpt answer 4"
+        assert b.say(client, "B2") == "chatgpt answer 5"
+
+    a1, b1, a2, a3, b2 = site.records.prompts
+    assert a1.conversation == a2.conversation == a3.conversation
+    assert len({a1.conversation, b1.conversation, b2.conversation}) == 3
+    assert (a2.text, a3.text) == ("A2", "A3")
+    assert all(part in b2.text for part in ("Rules of B", "B1", "chatgpt answer 2", "B2"))
+    assert (persons.url, persons.draft, persons.answers) == (address, "My draft", [])
+    assert len(rig.browser.tabs(site)) == 2
+    assert not (rig.home / "transcripts.db").exists()
+
+
+def test_no_retry_of_the_sdk_reaches_the_site(rig):
+    site, gate = rig.site("qwen"), Gate()
+    rig.configure({"timeouts.resume_s": 0.1, "serve.disconnect_grace_s": 60})
+    site.script("First", Reply("Half", Cut()), Reply("Half", Cut()), Reply(gate, "Slow"))
+    caller, attempts = Caller("qwen-web/auto", "Rules"), []
+
+    def impatient_at_first(request):
+        attempts.append(request)
+        if len(attempts) == 1:
+            request.extensions["timeout"] = {**request.extensions["timeout"], "read": 1}
+        else:
+            gate.release()
+
+    _, url = start_serve(rig)
+    with sdk(url) as client:
+        caller.say(client, "Whole")
+        with pytest.raises(openai.UnprocessableEntityError, match="cut short"):
+            caller.say(client, "Cut")
+        with pytest.raises(openai.APIError, match="cut short"):
+            caller.say(client, "Cut in a stream", stream=True)
+        assert len(site.records.prompts) == 3
+
+        http = openai.DefaultHttpx2Client(
+            trust_env=False, event_hooks={"request": [impatient_at_first]}
+        )
+        with http:
+            assert caller.say(client.with_options(http_client=http), "Take your time") == "Slow"
+
+    first, cut, afresh, _ = site.records.prompts
+    assert len(attempts) == 2
+    assert first.conversation == cut.conversation != afresh.conversation
