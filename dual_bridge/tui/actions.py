@@ -97,7 +97,7 @@ def bindings(
             action.keys or f"unbound-{action.id}",
             template.format(action.id),
             id=action.id,
-            priority=scope in ("app", "main", "history"),
+            priority=True,  # acts at once, so it cannot fall behind the keys that follow it
         )
         for action in in_scope(scope)
         if action.id in only or not only

@@ -46,7 +46,7 @@ def edited(text: str) -> str:
         with tempfile.TemporaryDirectory(prefix="dual-bridge-") as folder:
             file = Path(folder, "message.md")
             file.write_text(text, "utf-8", "replace")
-            program, *flags = (word.strip('"') for word in shlex.split(editor, posix=not windows))
+            program, *flags = shlex.split(editor.replace("\\", "\\\\") if windows else editor)
             status = subprocess.call([shutil.which(program) or program, *flags, str(file)])
             if status:
                 raise BridgeError(errors.EDITOR_FAILED(editor=editor, reason=f"exit {status}"))

@@ -37,6 +37,8 @@ def tui(
 
     if not (sys.stdin and sys.stdin.isatty()):
         raise UsageError(errors.NOT_A_TERMINAL())
+    if demo:
+        print("Starting the demo's mock sites and its browser...", file=sys.stderr)
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
     ) as config:

@@ -33,6 +33,8 @@ class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings("main", "perform('{}')"),
         Binding("escape", "app.stop", priority=True),
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
     ]
 
     def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
@@ -132,14 +134,11 @@ class MainScreen(Screen[None]):
                 return
         self.app.call_later(self.app.run_action, id)
 
-    def action_focus_input(self) -> None:
-        self.composer.focus()
-
     def action_window_1(self) -> None:
-        self.panels[1].transcript.focus()
+        self.set_focus(self.panels[1].transcript)
 
     def action_window_2(self) -> None:
-        self.panels[2].transcript.focus()
+        self.set_focus(self.panels[2].transcript)
 
     def _in_view(self) -> list[WindowPanel]:
         return [self.focused_panel] if self.focused_panel else list(self.panels.values())
@@ -163,7 +162,7 @@ class MainScreen(Screen[None]):
         turns = [turn for panel in self._in_view() for turn in panel.turns.newest_first]
         turns.sort(key=lambda turn: -turn.created_at)
         panel = self.focused_panel
-        if panel and (selected := panel.transcript.selected) and selected.content.turn:
+        if panel and (selected := panel.transcript.current) and selected.content.turn:
             turns.insert(0, selected.content.turn)
         if turn := next((turn for turn in turns if turn.state in CUT), None):
             self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))

@@ -8,13 +8,14 @@ from rich.style import Style
 from rich.text import Text
 
 from dual_bridge.tui.look import Look
-from dual_bridge.tui.transcript.lines import TAB_SIZE, Line, wrap
+from dual_bridge.tui.transcript.lines import TAB_SIZE, Line, hang, wrap
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 # Some lexers take quadratic time on one endless line.
 _LONGEST_HIGHLIGHTED_LINE = 500
+_MARGIN = Segment(" ")
 
 
 @lru_cache(64)
@@ -61,13 +62,17 @@ def code_lines(code: str, language: str, width: int, look: Look) -> list[Line]:
         for token, value in lexer.get_tokens(code + "\n"):
             text.append(value, _token_style(tuple(token), look))
         text.remove_suffix("\n")
-    return _shaded(wrap(text, width - 1), width, look)
+    lines: list[Line] = []
+    for line in text.split(allow_blank=True):
+        lines += hang(wrap(line, width - 1), _MARGIN, Segment("↳", look.quiet))
+    return _shaded(lines, width, look)
 
 
 def code_label(language: str, width: int, look: Look) -> list[Line]:
-    return _shaded(wrap(Text(language, look.quiet), width - 1), width, look) if language else []
+    lines = hang(wrap(Text(language, look.quiet), width - 1), _MARGIN) if language else []
+    return _shaded(lines, width, look)
 
 
 def _shaded(lines: list[Line], width: int, look: Look) -> list[Line]:
-    padded = (Segment.adjust_line_length([Segment(" "), *line], width) for line in lines)
+    padded = (Segment.adjust_line_length(line, width) for line in lines)
     return [list(Segment.apply_style(line, look.code)) for line in padded]

@@ -76,7 +76,7 @@ class Layout:
             message.remeasure()
             self._rendered.append(block)
         self.anchor = None if self.top == end else self._anchor_at(self.top)
-        rows = self._rows(self.top, height)
+        rows = self._rows(self.top, min(height, self.height))
         while len(self._rendered) > KEPT_RENDERED:
             self._rendered.popleft().strips = None
         return rows

@@ -20,6 +20,7 @@ from dual_bridge.tui.transcript.lines import CONSOLE, Line, hang, wrap
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _BARE_URL = re.compile(r"https?://[!#-;=?-~]*[A-Za-z0-9/=#_-]")
 _MATHS = re.compile(r"\\\(.{1,500}?\\\)|\\\[.{1,2000}?\\\]|\$\$.{1,2000}?\$\$", re.DOTALL)
+_PIPE = re.compile(r"(?<!\\)\|")
 _EMPHASIS = {"strong": Style(bold=True), "em": Style(italic=True), "s": Style(strike=True)}
 _BOLD = _EMPHASIS["strong"]
 _NARROWEST = 8
@@ -57,12 +58,21 @@ def code_blocks(source: str) -> list[tuple[str, str]]:
 
 def markdown_lines(source: str, width: int, look: Look) -> list[Line]:
     tokens = _parser().parse(source)
-    if any(token.level >= _DEEPEST - 1 for token in tokens):  # the parser drops what lies deeper
+    if _drops_text(tokens, source):
         return wrap(Text(source.rstrip("\n")), width)
     # An inline's children stay a flat list, as emphasis can nest deeper than Python recurses.
     for token in tokens:
         token.meta["inline"], token.children = token.children, None
     return _blocks(SyntaxTreeNode(tokens), width, look)
+
+
+def _drops_text(tokens: list[Token], source: str) -> bool:
+    """The parser leaves out what is nested too deep, and a row's cells beyond its header's."""
+    rows = [token.map[0] for token in tokens if token.type == "tr_open" and token.map]
+    lines = source.split("\n")
+    cells = [len(_PIPE.findall(lines[row].strip("> |"))) for row in rows]
+    overfull = bool(cells) and max(cells) > cells[0]
+    return overfull or any(token.level >= _DEEPEST - 1 for token in tokens)
 
 
 def _blocks(parent: SyntaxTreeNode, width: int, look: Look) -> list[Line]:

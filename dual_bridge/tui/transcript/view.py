@@ -98,7 +98,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._top_changing = True
         self.scroll_target_y = self.scroll_y = lines.top
         self._top_changing = False
-        if lines.top != old_top or len(self._rows) < len(old_rows):
+        if lines.top != old_top or len(self._rows) < len(old_rows) or self.has_focus:
             self.refresh()
         else:
             for y, row in enumerate(self._rows):
@@ -127,7 +127,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         if self.app.mouse_over is self:  # only the mouse reads offsets, and they are costly
             strip = strip.apply_offsets(0, line)
         gutter = Segment(" ")
-        if message is self.selected and self.has_focus and block < len(message.blocks) - 1:
+        if self.has_focus and message is self.current and block < len(message.blocks) - 1:
             gutter = Segment("▌", message.colour(look_of(self.app)))
         return Strip([gutter, *strip]).apply_style(base).adjust_cell_length(width, base)
 
@@ -141,13 +141,17 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             lines.append(line[start : None if end < 0 else end].rstrip())
         return "\n".join(lines), "\n"
 
+    @property
+    def current(self) -> Message | None:
+        """The selected message; until one is picked, the last in view."""
+        return self.selected or (self._rows[-1].message if self._rows else None)
+
     def on_focus(self) -> None:
-        shown = [row.message for row in self._rows]
-        if shown and (self.following or self.selected not in shown):
-            self.selected = shown[-1]
         self.refresh()
 
     def on_blur(self) -> None:
+        if self.screen.focused is not self and self.screen.is_active:
+            self.selected = None
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
@@ -174,8 +178,9 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         return bool(message)
 
     def _step(self, by: int) -> None:
-        if messages := self.messages:
-            at = messages.index(self.selected) + by if self.selected else len(messages) - 1
+        if current := self.current:
+            messages = self.messages
+            at = messages.index(current) + by
             if at < len(messages):
                 self.select(messages[max(0, at)])
             else:
@@ -192,7 +197,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             self.select(self.messages[0])
 
     def action_last_message(self) -> None:
-        self.selected = self.messages[-1] if self.messages else None
+        self.selected = None
         self.follow()
         self.refresh()
 
@@ -210,7 +215,8 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self.scroll_lines(by * max(1, self.size.height - 1))
 
     def action_reasoning(self) -> None:
-        if (message := self.selected) and message.content.reasoning:
+        if (message := self.current) and message.content.reasoning:
+            self.selected = message
             message.toggle_reasoning()
             if not (self.following and message.content.live):
                 self._lines.anchor = Anchor(message)

@@ -63,9 +63,7 @@ class StoredPanel(Panel):
 
     @property
     def chosen(self) -> Content | None:
-        """The selected message; with none, the last."""
-        transcript = self.transcript
-        message = transcript.selected or (transcript.messages[-1] if transcript.messages else None)
+        message = self.transcript.current
         if message is None:
             self.post_message(Say("quiet", _("This panel has no message yet.")))
         return message.content if message else None

@@ -5,8 +5,9 @@ from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.i18n import _
 from dual_bridge.tui.session import Session
-from dual_bridge.tui.signals import Perform, Say
+from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
+from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.stored import StoredPanel
 
 _FAILING = (ChatState.ERROR, ChatState.UNAUTHENTICATED, ChatState.TAB_NOT_FOUND)
@@ -73,7 +74,7 @@ class WindowPanel(StoredPanel):
             self.app.push_screen(Confirm(_("Send it again?"), warning), retry)
 
     def action_write(self) -> None:
-        self.post_message(Perform("focus_input"))
+        self.screen.set_focus(self.screen.query_one(Composer))
 
     def action_show_tab(self) -> None:
         self._session.send(commands.ShowTab(window=self.number))

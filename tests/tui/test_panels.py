@@ -1,0 +1,130 @@
+import math
+
+from dual_bridge.core.status import ChatState, TabInfo
+from dual_bridge.core.turn import Exchange, Outcome, TurnState, Usage
+from tests.engine.fake import Reply, problem
+from tests.tui.driver import Chats, bridge, on_asyncio
+
+ANSWER = "Two ways:\n\n```py\n\tprint(1)\n```\n\n- or\n\n  ```sh\n  echo 2\n  ```\n"
+
+
+@on_asyncio
+async def test_a_message_and_its_code_are_copied_as_source_and_can_be_sent_across(home):
+    chats = Chats()
+    chats["qwen"].script(Reply(ANSWER, more={"reasoning": "Let me think", "model": "qwen3-max"}))
+    async with bridge(home, chats) as person:
+        await person.sends("-1 how?", "echo 2")
+        assert "1 Qwen · qwen3-max" in person.screen and "Let me think" not in person.screen
+        person.press("tab", "с", "space")  # the C key of a Cyrillic layout
+        await person.sees("Let me think", "Copied")
+        assert person.app.clipboard == ANSWER
+        await person.opens("b", "Copy a code block")
+        person.press("down")
+        await person.closes("enter")
+        await person.until(lambda: person.app.clipboard == "echo 2\n")
+        person.press("s", "up", "c", "o")
+        await person.sees("chatgpt answer 1")
+        assert chats["chatgpt"].sent == [ANSWER]
+        await person.until(lambda: person.app.clipboard == "how?")
+        await person.until(lambda: chats["qwen"].calls == [("show",)])
+        person.press("m")
+        await person.until(lambda: "chatgpt answer 1" not in person.screen)
+        person.press("m")
+        await person.sees("chatgpt answer 1")
+
+
+@on_asyncio
+async def test_the_mouse_selects_text_and_opens_only_web_links(home, monkeypatch):
+    chats = Chats()
+    chats["qwen"].script("你好 wide world\n\n[site](https://example.org/a) [bad](file:///etc/x)")
+    async with bridge(home, chats) as person:
+        opened = []
+        monkeypatch.setattr(person.app, "open_url", opened.append)
+        await person.sends("-1 go", "wide world")
+        x, y = person.place_of("好 wide")
+        await person.pilot.hover(offset=(x, y))
+        await person.pilot.mouse_down(offset=(x, y))
+        await person.pilot.hover(offset=(x + 6, y))
+        await person.pilot.mouse_up(offset=(x + 6, y))
+        person.press("ctrl+c")
+        await person.sees("Copied")
+        assert person.app.clipboard == "好 wide"
+        await person.clicks("bad")
+        await person.clicks("site")
+        assert opened == ["https://example.org/a"]
+
+
+@on_asyncio
+async def test_a_cut_answer_is_read_again_accepted_or_retried_on_purpose(home):
+    chats = Chats()
+    cut = Reply("Half", TurnState.INCOMPLETE, problem("STREAM_CUT"))
+    chats["qwen"].script(cut, cut, cut)
+    chats["qwen"].on_page = Outcome(state=TurnState.COMPLETED, text="Whole", capture="dom")
+    async with bridge(home, chats, size=(140, 30)) as person:
+        await person.sends("-1 one", "Ctrl+R: read it again")
+        person.press("ctrl+r")
+        await person.sees("Whole", "read from the page · unconfirmed", "browser · unconfirmed")
+        assert "STREAM_CUT" not in person.screen
+        await person.sends("-1 two", "Ctrl+T: accept")
+        person.press("ctrl+t")
+        await person.until(lambda: "incomplete" not in person.screen)
+        await person.sends("-1 three", "incomplete")
+        person.press("tab")
+        await person.opens("r", "Send it again?")
+        assert chats["qwen"].sent == ["one", "two", "three"]
+        await person.closes("y")
+        await person.sees("qwen answer 4")
+
+
+@on_asyncio
+async def test_with_no_browser_one_key_starts_it_and_an_api_is_only_offered(home):
+    chats = Chats()
+    chats["qwen"].set_state(ChatState.ERROR, problem("NO_BROWSER"))
+    async with bridge(home, chats) as person:
+        await person.sees("F9: start the browser", "use an API")
+        person.press("f9")
+        await person.until(lambda: chats.browser_starts == 1)
+        chats.do(chats["qwen"].set_state, ChatState.READY, guest=True, capture="dom")
+        await person.sees("ready · browser · guest · page", "(page)")
+        assert "start the browser" not in person.screen
+        assert [name for name, _place in chats.created] == ["qwen", "chatgpt"]
+
+
+@on_asyncio
+async def test_the_tab_in_use_is_named_and_another_can_be_picked(home):
+    chats = Chats()
+    tabs = [TabInfo(id=id, title=f"[/b]{id}\x1b", url="https://chat.qwen.ai/") for id in "AB"]
+    chats["qwen"].set_state(ChatState.READY, tab=tabs[0], other_tabs=(tabs[1],))
+    async with bridge(home, chats) as person:
+        await person.sees('Using the tab "[/b]A␛"')
+        person.press("tab")
+        await person.opens("t", "[/b]B␛")
+        person.press("down", "enter")
+        await person.until(lambda: chats["qwen"].calls == [("use_tab", "B")])
+
+
+@on_asyncio
+async def test_what_the_tab_holds_shows_in_order_and_nothing_twice(home):
+    chats = Chats()
+    async with bridge(home, chats) as person:
+        await person.sends("-1 **mine**", "qwen answer 1")
+        held = [("before", "b"), ("mine", "qwen answer 1"), ("after", "a")]
+        for _attach in range(2):
+            chats.do(chats["qwen"].show_transcript, [Exchange(prompt=p, text=t) for p, t in held])
+        chats.do(chats["qwen"].type_in_tab, "typed there", "seen")
+        await person.sees("typed in the tab", "seen")
+        assert [text for _role, text in person.messages(1)] == [
+            *("before", "b", "**mine**", "qwen answer 1", "after", "a", "typed there", "seen")
+        ]
+
+
+@on_asyncio
+async def test_the_time_runs_while_a_model_thinks_and_an_api_shows_its_tokens(home):
+    chats = Chats()
+    chats["qwen"].script(Reply(answer_s=math.inf))
+    chats["ollama"].script(Reply("Hi", more={"usage": Usage(input_tokens=7, output_tokens=3)}))
+    async with bridge(home, chats, windows=["qwen", "ollama"]) as person:
+        person.type("go\r")
+        await person.sees("tokens: 7 in, 3 out", "ready · api", "thinking")
+        await person.until(lambda: "thinking 0 s" not in person.screen)
+        assert "thinking" in person.screen

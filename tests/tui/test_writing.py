@@ -1,0 +1,154 @@
+import json
+import math
+import os
+import sys
+from contextlib import nullcontext
+
+import pytest
+
+from dual_bridge.core.routing import parse_input
+from dual_bridge.core.status import ChatState
+from dual_bridge.tui.outbox import as_typed
+from tests.engine.fake import Reply, problem
+from tests.tui.driver import Chats, bridge, on_asyncio
+
+
+@on_asyncio
+async def test_a_prefix_picks_the_window_and_the_target_shows_while_typing(home):
+    async with bridge(home) as person:
+        await person.sees("to both")
+        person.type("-2 hi")
+        await person.sees("to 2 ChatGPT")
+        person.press("ctrl+j")
+        person.type("there\r")
+        await person.sees("chatgpt answer 1", "to both")
+        await person.sends("\\-1 degree", "qwen answer 1")
+        assert person.chats["qwen"].sent == ["-1 degree"]
+        assert person.chats["chatgpt"].sent == ["hi\nthere", "-1 degree"]
+
+
+@on_asyncio
+async def test_a_burst_of_keys_sends_each_line_once_and_keeps_the_rest(home):
+    async with bridge(home) as person:
+        person.type("onx\x7fe\r\rtwo\rthr")
+        await person.sees("qwen answer 2")
+        await person.until(lambda: person.input == "thr")
+        assert person.chats["qwen"].sent == ["one", "two"]
+
+
+@on_asyncio
+async def test_a_refused_message_stays_and_goes_to_neither(home):
+    chats = Chats()
+    chats["chatgpt"].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
+    async with bridge(home, chats) as person:
+        person.type("\r")
+        await person.sees("There is nothing to send", "🔴 unauthenticated")
+        person.type("hello\r")
+        await person.sees("Window 2: The fake says LOGIN_REQUIRED")
+        assert (person.input, chats["qwen"].sent) == ("hello", [])
+
+
+@on_asyncio
+async def test_a_paste_sends_nothing_and_draws_no_escape(home):
+    async with bridge(home) as person:
+        person.paste("one\r\ntwo\x1b[2J\rthree\n")
+        await person.sees("two␛[2J")
+        assert (person.input, person.chats["qwen"].sent) == ("one\ntwo\x1b[2J\nthree\n", [])
+
+
+@pytest.mark.parametrize("key", ["f4", "escape", "ctrl+c"])
+@on_asyncio
+async def test_stop_returns_a_queued_message_to_the_input(home, key):
+    chats = Chats()
+    chats["qwen"].script(Reply(previews=("Half",), answer_s=math.inf))
+    async with bridge(home, chats) as person:
+        person.type("-1 first\r")
+        await person.sees("Half", "writing")
+        person.type("-1 second\r")
+        await person.sees("queued")
+        person.press(key)
+        await person.sees("relay stopped", "not sent")
+        await person.until(lambda: person.input == "-1 second")
+        assert chats["qwen"].sent == ["first"]
+
+
+@pytest.mark.parametrize("targets", [(1,), (2,), (1, 2)])
+@pytest.mark.parametrize("text", ["plain", "-1 x", "\\-2 x", "\\\\-1\nx", "-10 degrees", "\\n"])
+def test_a_returned_message_would_go_where_it_was_going(targets, text):
+    assert parse_input(as_typed(targets, text)) == (targets, text)
+
+
+@on_asyncio
+async def test_the_draft_the_transcript_and_the_input_history_outlive_a_restart(home):
+    async with bridge(home) as person:
+        await person.sends("earlier", "chatgpt answer 1")
+        person.paste("черновик\n🙂")
+        await person.until((home / "draft.json").exists)
+    if sys.platform != "win32":
+        assert (home / "draft.json").stat().st_mode & 0o777 == 0o600
+    async with bridge(home) as person:
+        await person.sees("qwen answer 1", "chatgpt answer 1", "черновик")
+        await person.until(lambda: person.app.main.composer._earlier)
+        person.press("up", "up")
+        await person.until(lambda: person.input == "earlier")
+        person.press("down")
+        await person.until(lambda: person.input == "черновик\n🙂")
+
+
+@on_asyncio
+async def test_without_history_nothing_typed_is_stored(home):
+    async with bridge(home, history__enabled=False) as person:
+        await person.sends("secret", "qwen answer 1")
+        person.type("secret too")
+        await person.sees("secret too")
+    assert [file for file in home.rglob("*") if file.is_file()] == []
+
+
+@on_asyncio
+async def test_a_draft_from_a_newer_release_is_reported_and_left_alone(home):
+    home.mkdir()
+    newer = json.dumps({"version": 2, "body": "keep me"})
+    (home / "draft.json").write_text(newer)
+    async with bridge(home, size=(200, 24)) as person:
+        await person.sees("damaged or from a newer release")
+        person.type("x")
+        await person.until(lambda: person.input)
+    assert (home / "draft.json").read_text() == newer
+
+
+@on_asyncio
+async def test_a_text_file_is_completed_and_attached_and_a_binary_one_refused(
+    home, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.txt").write_bytes("Привет\r\n".encode("utf-16"))
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    async with bridge(home) as person:
+        await person.opens("ctrl+o", "Attach a text file")
+        person.type("photo.png\r")
+        await person.until(lambda: person.app.screen.remark.display)
+        await person.closes()
+        await person.opens("ctrl+o", "Attach a text file")
+        person.type("no\t")
+        await person.until(lambda: person.app.screen.field.value == "notes.txt")
+        await person.closes("enter")
+        await person.sees("+ notes.txt")
+        await person.sends("-1", "qwen answer 1")
+        assert person.chats["qwen"].sent == ["notes.txt:\n```txt\nПривет\n```"]
+        assert (person.chats["chatgpt"].sent, person.app.main.composer.files) == ([], [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="uses a shell")
+@on_asyncio
+async def test_the_editor_changes_the_input_unless_it_fails(home, monkeypatch):
+    async with bridge(home) as person:
+        monkeypatch.setattr(person.app, "suspend", nullcontext)  # there is no terminal to give up
+        person.type("draft")
+        await person.sees("draft")
+        monkeypatch.setenv("VISUAL", """sh -c 'echo " edited" >> "$0"'""")
+        person.press("ctrl+g")
+        await person.until(lambda: person.input == "draft edited")
+        monkeypatch.setenv("VISUAL", """sh -c 'echo lost > "$0"; exit 3'""")
+        person.press("ctrl+g")
+        await person.sees("exit 3")
+        assert person.input == "draft edited"
