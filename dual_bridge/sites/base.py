@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, Literal
 
 from dual_bridge.core.turn import Answer, Outcome
 from dual_bridge.sites.decoder import (
@@ -24,6 +24,7 @@ from dual_bridge.sites.ledger import Ledger, R
 from dual_bridge.sites.replies import Reply, SavedReply, TurnReply
 
 Route = tuple[str, Callable[[Opened], Reply | None]]  # a pattern for "METHOD /whole/path"
+Action = Literal["send", "edit", "regenerate", "continue"]
 _MAX_REPLIES = 64
 
 
@@ -34,6 +35,7 @@ class SiteDecoder(ABC, Generic[R]):
     def __init__(self) -> None:
         self.ledger: Ledger[R] = Ledger()
         self.replies: dict[StreamId, Reply] = {}
+        self.reads_saved = False  # no request will come, so a reply alone makes a turn
 
     @abstractmethod
     def routes(self) -> Sequence[Route]: ...

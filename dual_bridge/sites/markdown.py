@@ -8,7 +8,8 @@ _CODE_SPAN = re.compile(r"(``[^\n]{1,500}?``|`[^`\n]{1,500}`)")
 
 
 def _blocks(text: str) -> Iterator[tuple[bool, str]]:
-    fence, lines = "", []
+    fence = ""
+    lines: list[str] = []
     for line in text.splitlines(keepends=True):
         mark = _FENCE.match(line)
         if mark and not fence:

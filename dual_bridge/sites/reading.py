@@ -14,6 +14,8 @@ from dual_bridge.sites import refusals
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import check_answer
 
+_SAME_OPENING = 200
+
 
 @dataclass(frozen=True, slots=True)
 class Said:
@@ -97,7 +99,7 @@ class Reading(ABC):
     def _whole(self, checked: bool = False) -> Said:
         said = self.said()
         text = well_formed(said.text)
-        if not text.startswith(self.head):
+        if not text.startswith(self.head[:_SAME_OPENING]):  # some sites tell it all again
             text = self.head + text
         if checked:
             check_answer(len(text))

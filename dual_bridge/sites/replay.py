@@ -29,6 +29,7 @@ _HTTP_HEAD = re.compile(rb"HTTP/[\d.]+ (\d{3})[^\r\n]*\r?\n(?:[^\r\n]+\r?\n)*\r?
 
 def replay(decoder: SiteDecoder[Any], saved: bytes, status: int | None = None) -> Outcome:
     """How the last turn in it ended."""
+    decoder.reads_saved = True
     last, outcome = None, None
     for item in _traffic(decoder, saved.removeprefix(codecs.BOM_UTF8), status):
         for update in decoder.feed(_STREAM, item):

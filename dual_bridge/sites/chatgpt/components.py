@@ -4,12 +4,14 @@ import html
 import re
 
 from dual_bridge.sites.chatgpt.markers import Sources, cite
-from dual_bridge.sites.markdown import in_prose, prose_of
+from dual_bridge.sites.markdown import in_prose, link, prose_of
 
 _ATTRIBUTES = r"""(?:\s(?:"[^"\n]{0,2000}"|=>|[^<>"]){0,2000}+)?"""
-_INLINE = re.compile(rf"<(Cite|Entity|AsyncImage)(?=\s+\w+=){_ATTRIBUTES}(?<=/)>")
-_LAYOUT = re.compile(rf"</?(?:box|row){_ATTRIBUTES}/?>")
-_OPEN_INLINE = re.compile(r"<(?:Cite|Entity|AsyncImage)\s+\w+=[^<>]{0,2000}\Z")
+_NAMES = "Cite|MemoryCite|Entity|Link|AsyncImage"
+_INLINE = re.compile(rf"<({_NAMES})(?=\s+\w+=){_ATTRIBUTES}(?<=/)>")
+_ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
+_LAYOUT = re.compile(rf"</?(?:box|row|grid|grid-item|divider){_ATTRIBUTES}/?>")
+_OPEN_INLINE = re.compile(rf"<(?:{_NAMES})\s+\w+=[^<>]{{0,2000}}\Z")
 _NOT_WORDS = re.compile(
     r"<(?:=>|[^<>]){1,4000}+>|\{[^{}]*\}|\ue200[^\ue200\ue201]*\ue201|\]\([^()]*\)"
 )
@@ -22,8 +24,10 @@ _TAIL_LETTERS = 16
 def _inline(match: re.Match[str], sources: Sources) -> str:
     if match[1] == "Cite":
         return cite(re.findall(r'"(\w+)"', match[0]), sources)
-    value = re.search(r'\bvalue="([^"]*)"', match[0])
-    return html.unescape(value[1]) if value and match[1] == "Entity" else ""
+    given = {key: html.unescape(value) for key, value in _ATTRIBUTE.findall(match[0])}
+    if match[1] == "Link":
+        return link(given.get("title", ""), given.get("url", "")) if "url" in given else match[0]
+    return given.get("value", "") if match[1] == "Entity" else ""
 
 
 def _letters(text: str) -> str:
@@ -32,6 +36,7 @@ def _letters(text: str) -> str:
 
 def _has_caught_up(rendition: str, source: str) -> bool:
     """The rendition lags behind the source, whose last words it must hold."""
+    source = _INLINE.sub(lambda tag: f"<x>{_inline(tag, {})}<x>", source)
     runs = [letters for run in _NOT_WORDS.split(source) if (letters := _letters(run))]
     return not runs or runs[-1][-_TAIL_LETTERS:] in _letters(rendition)
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 from dual_bridge.sites.base import Route, SiteDecoder
 from dual_bridge.sites.chatgpt import history
 from dual_bridge.sites.chatgpt.topic import messages_in
-from dual_bridge.sites.chatgpt.turn import ChatGptTurn
+from dual_bridge.sites.chatgpt.turn import ChatGptTurn, unnamed_topic
 from dual_bridge.sites.decoder import (
     Began,
     Closed,
@@ -139,7 +139,7 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             return
         if kind == "conversation-update":
             self._read_update(turn, at(payload, "update_content"))
-        elif kind == "conversation-turn-complete":
+        elif kind == "conversation-turn-complete" and not turn.socket:
             self.ledger.report(turn, broken=True)
 
     def _read_update(self, turn: ChatGptTurn, content: Any) -> None:
@@ -166,7 +166,8 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
                 return
             turn = self.ledger.in_conversation(conversation)
             if not turn or turn.topic_ids or turn.exchange or turn.conversation != conversation:
-                if at(item, "type") != "stream-item":
+                stopped = unnamed_topic(conversation) in self.ledger.ended_ids
+                if at(item, "type") != "stream-item" or stopped:
                     return
                 turn = self.ledger.begin(ChatGptTurn(conversation))
             turn.topic_ids.add(topic)

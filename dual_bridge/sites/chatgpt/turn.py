@@ -19,6 +19,11 @@ from dual_bridge.wire.values import at, int_at, list_at, text_at
 _UNFINISHED = ("in_progress", "finished_partial_completion")
 
 
+def unnamed_topic(conversation: str) -> str:
+    """Stands for the topic of a turn that ended, as by Stop, before it learnt the name."""
+    return f"{conversation}/topic"
+
+
 class ChatGptTurn(Reading):
     def __init__(self, conversation: str = "", prompt_id: str = "") -> None:
         super().__init__(conversation)
@@ -33,8 +38,8 @@ class ChatGptTurn(Reading):
         self._lost = False  # resumed from a place that we never reached
 
     def ids(self) -> list[str]:
-        answers = [text_at(message, "id") for message in self._answer()]
-        return [self.conversation, self.exchange, *self.topic_ids, *answers]
+        topics = self.topic_ids or [self.exchange or unnamed_topic(self.conversation)]
+        return [self.conversation, *topics]
 
     def said(self) -> Said:
         said = messages.said_in(self._shown.messages(), self._has_variants)
@@ -50,7 +55,7 @@ class ChatGptTurn(Reading):
         message = at(value, "message") or at(value, "v", "message")
         if messages.role(message) == "user" and not messages.is_hidden(message):
             return bool(self.outcome or self._answer())
-        return bool(self.outcome) and text_at(message, "status") == "in_progress"
+        return bool(self.outcome) and messages.is_visible(at(value, "message"))
 
     def resume(self, offset: int | None) -> None:
         """Offset 0 tells the turn again. Any other counts the events that the page has had."""
@@ -59,7 +64,7 @@ class ChatGptTurn(Reading):
             self._http.resume_at(offset)
         else:
             self._http = Source()
-        self._lost = offset is None
+        self._lost, self.socket = offset is None, ""
 
     def read(self, record: Record) -> None:
         if self._lost and record.event != "delta_encoding":

@@ -1,0 +1,221 @@
+"""Claude's newer transport: one long-lived protobuf stream that carries every turn.
+
+An event upserts messages, their groups and the groups' blocks, or appends to a block.
+"""
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.phrase import Problem
+from dual_bridge.sites import refusals
+from dual_bridge.sites.claude.turn import Block, ClaudeTurn
+from dual_bridge.sites.decoder import Responded
+from dual_bridge.sites.ledger import Ledger, guarded
+from dual_bridge.wire.connect import Envelopes
+from dual_bridge.wire.protobuf import Fields
+from dual_bridge.wire.rope import Rope
+from dual_bridge.wire.unreadable import Unreadable
+
+_UPDATE, _APPEND, _ERROR, _LIMIT = 1, 2, 3, 4
+_USER, _ASSISTANT = 1, 2
+_INLINE, _STATUS_ERROR, _EXCEEDED = 1, 5, 3
+_STOP_REASONS = {
+    1: "end_turn",
+    2: "max_tokens",
+    3: "tool_use",
+    4: "refusal",
+    5: "stop_sequence",
+    8: "conversation_too_long",
+    9: "context_window_exceeded",
+    10: "user_canceled",
+    11: "error",
+    13: "user_canceled",
+}
+
+
+class TimelineTurn(ClaudeTurn):
+    def __init__(self, conversation: str = "", message: str = "") -> None:
+        super().__init__(conversation, message)
+        self.groups: dict[str, str] = {}  # the kind of each group's blocks
+        self.heard = False  # its message has shown on the timeline
+        self.listened = False  # a timeline was open at some time in its life
+        self.over_limit = False
+
+    def goes_on(self) -> bool:
+        return self.replied and self.listened
+
+    def abandon(self) -> None:
+        if self.replied and not self.listened:
+            self.break_off(errors.STREAM_MISSED())
+        super().abandon()
+
+    def give_up(self, problem: Problem) -> None:
+        self.fail(errors.RATE_LIMITED() if self.over_limit else problem)
+
+
+class Timeline:
+    """Outlives its streams: the page reopens one that the server has closed."""
+
+    def __init__(self, ledger: Ledger[ClaudeTurn]) -> None:
+        self.ledger = ledger
+        self.joins_ended = False  # in a saved stream, an answer that is already over counts too
+        self._joined: TimelineTurn | None = None  # not announced until it has some text
+        self._model = self._last_prompt = ""
+
+    def turns(self) -> list[TimelineTurn]:
+        turns = [*self.ledger.newest_first(), self._joined]
+        return [turn for turn in turns if isinstance(turn, TimelineTurn) and not turn.outcome]
+
+    def read(self, event: Fields) -> None:
+        exceeded = event.message(_LIMIT).number(1) == _EXCEEDED
+        if self.joins_ended and (exceeded or _ERROR in event) and not self.turns():
+            self._joined = TimelineTurn()
+        turns = self.turns()
+        if _UPDATE in event:
+            turns = self._update(event.message(_UPDATE))
+        elif _APPEND in event:
+            self._append(event.message(_APPEND))
+        elif _ERROR in event and turns:
+            error = event.message(_ERROR)
+            problem = refusals.named(error.text(1), error.text(2))
+            if 5 in error:
+                problem = refusals.rate_limited(error.message(5).number(1))
+            turns[0].fail(problem)
+        elif exceeded and turns:
+            # It also precedes the end of the last answer that the limit allows.
+            turns[0].over_limit = True
+            if not turns[0].heard:
+                turns[0].fail(errors.RATE_LIMITED())
+        self._report(turns)
+
+    def break_off(self, problem: Problem) -> None:
+        turns = self.turns()
+        for turn in turns:
+            turn.break_off(problem)
+        self._report(turns)
+
+    def _report(self, turns: list[TimelineTurn]) -> None:
+        joined = self._joined
+        if joined and any(block.kind == "text" and block.text for block in joined.blocks.values()):
+            self.ledger.begin(joined)
+            self._joined = None
+        elif joined and joined.outcome:
+            error = joined.outcome.error
+            if error and error.code != errors.EMPTY_RESPONSE.code:  # a compaction is empty
+                self.ledger.begin(joined)
+            self._joined = None
+        for turn in turns:
+            if turn.heard or turn.outcome:
+                self.ledger.report(turn)
+
+    def _update(self, update: Fields) -> list[TimelineTurn]:
+        messages = [m for m in update.messages(3) if m.number(3) == _ASSISTANT or 3 not in m]
+        self._model = update.message(2).message(6).text(2) or self._model
+        for message in update.messages(3):
+            self._last_prompt = message.text(1) if message.number(3) == _USER else self._last_prompt
+        if messages:
+            self._adopt(messages[-1], with_all_state=bool(update.number(1)))
+        turns = self.turns()
+        for turn in turns:
+            ours = next((m for m in messages if m.text(1) == turn.message), None)
+            turn.heard |= ours is not None
+            turn.model = self._model
+            with guarded(turn):
+                if ours and update.number(1):
+                    turn.groups.clear()
+                    turn.blocks.clear()
+                _upsert(turn, update)
+                self._look_for_end(turn, ours, update)
+        return turns
+
+    def _look_for_end(self, turn: TimelineTurn, message: Fields | None, update: Fields) -> None:
+        if message and message.number(6) and message.number(7):
+            reason = _STOP_REASONS.get(message.number(7), f"stop reason {message.number(7)}")
+            if reason == "error":
+                turn.give_up(errors.SITE_GAVE_UP())
+            turn.conclude(reason)
+        elif turn.message in update.texts(10):
+            turn.blocks.clear()
+            turn.give_up(errors.SITE_GAVE_UP())
+        elif update.message(2).number(3) == _STATUS_ERROR and (turn.heard or not update.number(1)):
+            turn.give_up(errors.SITE_GAVE_UP())
+
+    def _adopt(self, message: Fields, with_all_state: bool) -> None:
+        """An answer that no known send has named."""
+        name, turns = message.text(1), self.turns()
+        if name in self.ledger.ended_ids or any(turn.message == name for turn in turns):
+            return
+        if message.number(3) != _ASSISTANT or (message.number(6) and not self.joins_ended):
+            return
+        if unnamed := [turn for turn in turns if not turn.message]:
+            unnamed[0].message = name
+        elif self.joins_ended or not any(turn.key for turn in turns):
+            self._joined = TimelineTurn(message=name)
+            self._joined.listened = True
+            saw_prompt = bool(self._last_prompt) and message.text(11) == self._last_prompt
+            self._joined.is_whole = with_all_state or saw_prompt or self.joins_ended
+
+    def _append(self, append: Fields) -> None:
+        name, turns = append.text(1), [turn for turn in self.turns() if turn.heard]
+        turn = next((turn for turn in turns if name in turn.blocks), None)
+        if turn is None:
+            if not turns or not append.text(2):
+                return
+            turn = turns[0]  # its snapshot was missed, and the next one will say whose it is
+            turn.blocks[name] = Block("text")
+            turn.blocks[name].is_whole = False
+        block = turn.blocks[name]
+        if block.is_whole:
+            block.text.append(append.text(2))
+        if summary := append.message(6).text(1):
+            block.kind = "thinking" if block.kind != "text" else block.kind
+            block.summaries.append(summary)
+
+
+def _upsert(turn: TimelineTurn, update: Fields) -> None:
+    for given in update.messages(4):
+        if given.text(2) == turn.message:
+            known = turn.groups.get(given.text(1), "aside")
+            inline = given.number(4) == _INLINE if 4 in given else known == "text"
+            turn.groups[given.text(1)] = "text" if inline else "aside"
+    for given in update.messages(5):
+        name, block = given.text(1), turn.blocks.get(given.text(1))
+        group = given.text(2) or (block.group if block else "")
+        if block is None or not block.is_whole:
+            block = turn.blocks[name] = Block(turn.groups.get(group, "other"), group)
+        if 9 in given:
+            block.text = Rope(given.text(9))
+    for name in update.texts(12):
+        turn.blocks.pop(name, None)
+    deleted = set(update.texts(11))
+    for block in turn.blocks.values() if deleted or 4 in update else ():
+        if block.group in deleted:
+            block.kind = "other"
+            turn.groups.pop(block.group, None)
+        elif block.group in turn.groups and block.kind != "thinking":
+            block.kind = turn.groups[block.group]
+
+
+class TimelineReply:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._envelopes = Envelopes()
+        self.readable = True
+
+    def respond(self, head: Responded) -> None:
+        self.readable = head.status < 300
+
+    def feed(self, chunk: bytes) -> None:
+        if not self.readable:
+            return
+        for turn in self._timeline.turns():
+            turn.listened = True
+        try:
+            for is_trailer, payload in self._envelopes.feed(chunk):
+                if not is_trailer:
+                    self._timeline.read(Fields(payload).message(1))
+        except Unreadable as error:
+            self.readable = False
+            self._timeline.break_off(error.problem)
+
+    def close(self) -> None:
+        for turn in self._timeline.turns():
+            self._timeline.ledger.report(turn, broken=True)

@@ -1,0 +1,121 @@
+"""One turn of DeepSeek's: a snapshot of the response, then patches to it."""
+
+from typing import Any
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.phrase import Problem
+from dual_bridge.sites import refusals
+from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.wire.patch import Document, steps
+from dual_bridge.wire.records import Record
+from dual_bridge.wire.unreadable import Gap, Unreadable
+from dual_bridge.wire.values import at, int_at, list_at, text_at
+
+_OPERATIONS = {"SET": "replace", "APPEND": "append", "DELETE": "remove"}
+_FRAGMENTS = ["response", "fragments"]
+_LAST_TEXT = [*_FRAGMENTS, "-1", "content"]
+_KNOWN_FRAGMENTS = ("RESPONSE", "THINK", "TOOL_", "TIP", "SEARCH", "TEMPLATE_RESPONSE")
+
+
+class _Patches:
+    """A missing path or operation repeats the last one of its own level."""
+
+    def __init__(self, document: Document, base: list[str]) -> None:
+        self._document, self._base = document, base
+        self._path: list[str] = []
+        self._operation = "SET"
+
+    def apply(self, patch: Any) -> None:
+        if not isinstance(patch, dict):
+            raise Unreadable
+        if "p" in patch:
+            self._path = steps(patch["p"])
+        self._operation = text_at(patch, "o") or self._operation
+        path, value = self._base + self._path, patch.get("v")
+        if isinstance(value, str) and path in ([], _FRAGMENTS):
+            self._document.apply("append", _LAST_TEXT, value)
+        elif self._operation == "BATCH" and isinstance(value, list):
+            children = _Patches(self._document, path)
+            for child in value:
+                children.apply(child)
+        else:
+            # A status is a word, and is never added to.
+            operation = "SET" if path[-1:] == ["status"] else self._operation
+            self._document.apply(_OPERATIONS.get(operation, ""), path, value)
+
+
+class DeepSeekTurn(Reading):
+    def __init__(self, conversation: str = "") -> None:
+        super().__init__(conversation)
+        self._document = Document()
+        self._patches: _Patches | None = None
+
+    def ids(self) -> list[str]:
+        message = int_at(self._document.value, "response", "message_id")
+        return [f"{self.conversation}/", f"{self.conversation}/{message}"]
+
+    def refusal(self, value: Any) -> Problem | None:
+        for reply, prefix in ((value, ""), (at(value, "data"), "biz_")):
+            if code := int_at(reply, f"{prefix}code"):
+                return refusals.named(str(code), text_at(reply, f"{prefix}msg"))
+        return refusals.in_envelope(value)
+
+    def is_followed_by(self, record: Record) -> bool:
+        return record.event == "ready" and bool(self.outcome or self._patches)
+
+    def resume(self) -> None:
+        """Only a new snapshot proves that nothing was missed."""
+        self._patches = None
+
+    def read(self, record: Record) -> None:
+        value = record.value
+        if record.event in ("hint", "toast", "error"):
+            if at(value, "type") == "error" or record.event == "error":
+                words = text_at(value, "content") or text_at(value, "error")
+                self.fail(refusals.named(text_at(value, "finish_reason"), words))
+        elif record.event not in ("", "message"):
+            self.understood |= record.event == "ready"
+        elif isinstance(value, dict) and "v" in value:
+            self._patch(value)
+        elif problem := self.refusal(value):
+            self.fail(problem)
+
+    def said(self) -> Said:
+        response = at(self._document.value, "response")
+
+        def texts(kind: str) -> list[str]:
+            fragments = list_at(response, "fragments")
+            return [text_at(f, "content") for f in fragments if text_at(f, "type") == kind]
+
+        return Said(
+            "".join(texts("RESPONSE")) or text_at(response, "content"),
+            paragraphs(*texts("THINK")) or text_at(response, "thinking_content"),
+            text_at(response, "model"),
+        )
+
+    def _patch(self, patch: dict[str, Any]) -> None:
+        self.understood = True
+        if not patch.get("p") and isinstance(at(patch, "v", "response"), dict):
+            self._patches = _Patches(self._document, [])
+        if self._patches is None:
+            raise Gap
+        self._patches.apply(patch)
+        self._look_at(text_at(self._document.value, "response", "status"))
+
+    def _look_at(self, status: str) -> None:
+        if status == "FINISHED":
+            self._finish()
+        elif status == "INCOMPLETE":
+            self.break_off(errors.LENGTH_LIMIT())
+        elif status.startswith(("CONTENT_FILTER", "CONTEXT_LENGTH", "TIMEOUT", "FAIL", "ERROR")):
+            self.fail(refusals.named(status))
+
+    def _finish(self) -> None:
+        kinds = [text_at(f, "type") for f in list_at(self._document.value, "response", "fragments")]
+        if "TEMPLATE_RESPONSE" in kinds:
+            self.fail(errors.CONTENT_BLOCKED())
+        elif not self.said().text and not all(kind.startswith(_KNOWN_FRAGMENTS) for kind in kinds):
+            raise Unreadable
+        else:
+            self.finish()

@@ -1,0 +1,125 @@
+"""One turn of Grok's, from WebSocket events or from the older NDJSON."""
+
+import re
+from typing import Any
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.notes import answer as notes
+from dual_bridge.core.phrase import Problem
+from dual_bridge.sites import refusals
+from dual_bridge.sites.markdown import in_prose
+from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.wire.records import Record
+from dual_bridge.wire.rope import Rope
+from dual_bridge.wire.unreadable import Gap, Unreadable
+from dual_bridge.wire.values import at, dict_at, int_at, list_at, piece_at, text_at
+
+_RPC_CODES = {8: errors.RATE_LIMITED, 16: errors.LOGIN_REQUIRED}
+_CARD = re.compile(r"<grok:render\b[^<>]*>(?:[^<]|</?argument\b)*+</grok:render>")
+
+
+def _problem(error: Any) -> Problem:
+    if wording := _RPC_CODES.get(int_at(error, "code") or 0):
+        return wording()
+    return refusals.described(error, text_at(error, "kind"))
+
+
+def _response_in(value: Any) -> dict[str, Any]:
+    """A first turn nests it; later ones do not."""
+    return dict_at(value, "result", "response") or dict_at(value, "result")
+
+
+class GrokTurn(Reading):
+    def __init__(self, socket: str = "", request: str = "", headless: bool = False) -> None:
+        super().__init__()
+        self.socket = socket
+        self.request = request
+        self.response = ""
+        self._has_hole = headless  # its beginning, or some later part, was missed
+        self._text, self._reasoning = Rope(), Rope()
+        self._model = ""
+        self._has_image = False
+        self._has_unknown_channel = False
+
+    def ids(self) -> list[str]:
+        return [self.response, self.request]
+
+    def lose_socket(self) -> None:
+        """What the next socket brings may repeat or skip a part, and nothing would show it."""
+        self._has_hole = self._has_hole or bool(self.response)
+
+    def refusal(self, value: Any) -> Problem | None:
+        error = at(value, "error") or at(_response_in(value), "error")
+        return _problem(error) if error else None
+
+    def is_followed_by(self, record: Record) -> bool:
+        response = _response_in(record.value)
+        opens = "userResponse" in response or "conversation" in response
+        return opens and bool(self.outcome or self._text)
+
+    def said(self) -> Said:
+        text = str(self._text)
+        if "<grok:render" in text:
+            text = in_prose(text, lambda prose: _CARD.sub("", prose))
+        return Said(text, str(self._reasoning), self._model, (notes.IMAGE(),) * self._has_image)
+
+    def read(self, record: Record) -> None:
+        if problem := self.refusal(record.value):
+            self.fail(problem)
+        response = _response_in(record.value)
+        self.understood |= bool(response)
+        self._has_image |= "streamingImageGenerationResponse" in response
+        tag, token = text_at(response, "messageTag"), piece_at(response, "token")
+        if response.get("isThinking"):
+            self._reasoning.append(token if tag not in ("header", "tool_usage_card") else "")
+        elif tag in ("final", ""):
+            self._text.append(token)
+        if whole := dict_at(response, "modelResponse"):
+            self._text = Rope(piece_at(whole, "message"))
+            self._model = text_at(whole, "model")
+            self._has_image |= bool(list_at(whole, "generatedImageUrls"))
+            if error := at(whole, "streamErrors", 0):
+                self.fail(_problem(error))
+            elif whole.get("partial"):
+                self.break_off(errors.SITE_GAVE_UP())
+            else:
+                self.finish()
+
+    def read_event(self, event: Any) -> None:
+        self._model = text_at(event, "response", "x_grok", "model") or self._model
+        match at(event, "type"):
+            case "response.chunk":
+                self._read_chunk(dict_at(event, "chunk"))
+            case "response.output_text.delta":
+                self._text.append(piece_at(event, "delta"))
+            case "response.grok.output":
+                if error := at(event, "output", "stream_error"):
+                    self.fail(_problem(error))
+            case "error":
+                self.fail(_problem(at(event, "error") or {**event, "type": ""}))
+            case "response.done":
+                self._conclude(dict_at(event, "response"))
+
+    def _read_chunk(self, chunk: dict[str, Any]) -> None:
+        channel, piece = text_at(chunk, "text", "channel"), piece_at(chunk, "text", "text")
+        self._has_image |= any("generated_image" in key for key in chunk)
+        if channel == "CHANNEL_ASSISTANT_RESPONSE":
+            self._text.append(piece)
+        elif "REASONING" in channel or "ANALYSIS" in channel:
+            self._reasoning.append(piece)
+        elif piece and "NOTETAKER" not in channel:
+            self._has_unknown_channel = True
+
+    def _conclude(self, response: dict[str, Any]) -> None:
+        status, details = text_at(response, "status"), at(response, "status_details")
+        reason = text_at(details, "reason")
+        if status in ("cancelled", "canceled"):
+            self.stop()
+        elif status != "completed":
+            self.fail(_problem(at(details, "error") or at(response, "error") or reason))
+        elif self._has_hole:
+            raise Gap
+        elif self._has_unknown_channel and not self._text:
+            raise Unreadable
+        else:
+            self.finish()
