@@ -64,7 +64,7 @@ async function takeComposer(id, text, ms) {
   const editor = findComposer()?.element;
   if (!editor) return { refusal: "no-composer" };
   if (isBusy()) return { refusal: "busy" };
-  if (shows("attachment")) return { refusal: "attachment" };
+  if (holdsAttachment()) return { refusal: "attachment" };
   const draft = editorText(editor);
   clearTimeout(lease?.timer);
   lease = {
@@ -106,7 +106,7 @@ async function readBack(id) {
   const state = leased(id);
   if ("refusal" in state) return state;
   const kept = await keeps(state.editor, state.held.text);
-  if (shows("attachment")) return { refusal: "attachment" };
+  if (holdsAttachment()) return { refusal: "attachment" };
   return { filled: kept ? "yes" : "no" };
 }
 
@@ -146,7 +146,7 @@ function submit(id, expiry) {
   const { held, editor } = state;
   if (Date.now() > expiry) return { refusal: "expired" };
   if (!holdsText(editor, held.text)) return { refusal: "changed" };
-  if (shows("attachment")) return { refusal: "attachment" };
+  if (holdsAttachment()) return { refusal: "attachment" };
   if (isBusy()) return { refusal: "busy" };
   const button = sendOf(held)?.element;
   if (button ? !isEnabled(button) : !profile.enter_sends) return { refusal: "no-send" };

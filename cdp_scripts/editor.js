@@ -135,7 +135,7 @@ async function emptyEditor(editor) {
     act(() => setFieldValue(editor, ""));
   } else if (guardsItsDom(editor)) {
     await selectAllOf(editor);
-    const init = { inputType: "deleteContent", bubbles: true, cancelable: true };
+    const init = { inputType: "deleteContentBackward", bubbles: true, cancelable: true };
     act(() => editor.dispatchEvent(new InputEvent("beforeinput", init)));
   } else {
     act(() => setParagraphs(editor, ""));

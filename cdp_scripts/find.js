@@ -19,6 +19,8 @@ const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*=
   + "[id*='send' i], [aria-label^='send' i]";
 const ANY_STOP = "[data-testid*='stop' i], [id*='stop' i], [aria-label^='stop' i]";
 const ANY_BUTTON = "button, [role='button'], input[type='submit']";
+const FILE_NAME = /\S\.[a-z][a-z\d]{0,4}$/i;
+const REMOVE_FILE = /^(remove|delete) (file|attachment|image)|^удалить (файл|вложение)|^(移除|删除)(文件|附件)/i;
 const VOICE = /voice|speech|dictat|microphone|\bmic\b|голос|диктов|语音|語音|听写/i;
 
 /** @type {Profile} */
@@ -119,6 +121,22 @@ function composerArea() {
 function buttonsByComposer(selector) {
   const area = composerArea();
   return area ? shownMatches(selector, area).filter((element) => element.matches(ANY_BUTTON)) : [];
+}
+
+/** No site marks these well, so besides the profile's selectors their usual signs count. */
+function holdsAttachment() {
+  if (shows("attachment")) return true;
+  let area = composerArea();
+  // Chips often stand in a row above the box that holds the editor and its buttons.
+  const wider = area?.parentElement;
+  const messages = [...profile.prompt, ...profile.answer];
+  if (area && wider && !area.matches("form") && !wider.matches("body, main")
+    && messages.length && !wider.querySelector(messages.join())) area = wider;
+  if (!area) return false;
+  const label = (/** @type {Element} */ element) => element.getAttribute("aria-label") ?? "";
+  return shownMatches("img[src^='blob:']", area).length > 0
+    || shownMatches("[role='group'][aria-label]", area).some((chip) => FILE_NAME.test(label(chip)))
+    || shownMatches("button[aria-label]", area).some((button) => REMOVE_FILE.test(label(button)));
 }
 
 /** @param {Element} element */

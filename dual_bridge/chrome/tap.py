@@ -71,6 +71,9 @@ class Tap:
         session.on("Network.loadingFailed", self._finished)
         session.on("Network.webSocketFrameReceived", functools.partial(self._frame, FrameIn))
         session.on("Network.webSocketFrameSent", functools.partial(self._frame, FrameOut))
+        session.on(
+            "Network.webSocketClosed", lambda event: on_traffic(event["requestId"], Closed())
+        )
         session.on("Fetch.requestPaused", self._was_paused)
         session.post(network.enable(_BUFFER_BYTES, _REPLY_BUFFER_BYTES))
 

@@ -48,7 +48,7 @@ FillMethod = Literal["value", "paragraphs", "paste", "insert"]
 
 class Profile(Frozen):
     name: str
-    title: str
+    title: str = Field(description="The name shown on screen.")
     url: WebUrl = Field(description="Where a new chat starts. Its origin identifies the tab.")
     other_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
         (), description="More origins of the same site. Overriding `url` drops the shipped ones."

@@ -54,11 +54,13 @@ async def _keep_deadlines(live: LiveTurn, turns: Turns, tab: Tab, settings: Sett
             (live.began_at + timeouts.turn_s, errors.TURN_TOO_LONG(seconds=f"{timeouts.turn_s:g}")),
             (live.life_at + timeouts.generation_s, blocked or silence),
             (live.life_at + unproved_s, blocked),
-            (math.inf if live.broken_at is None else live.broken_at + resume_s, None),
             key=lambda entry: entry[0],
         )
-        left = deadline - trio.current_time()
-        if left <= 0:
+        resume_by = math.inf if live.broken_at is None else live.broken_at + resume_s
+        now = trio.current_time()
+        if now >= resume_by:
+            turns.not_resumed(live)
+        elif now >= deadline:
             turns.give_up(cause)
         else:
-            await live.changes.wait(left)
+            await live.changes.wait(min(deadline, resume_by) - now)

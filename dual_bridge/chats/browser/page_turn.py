@@ -146,7 +146,7 @@ class PageTurn:
     ) -> None:
         live = self._live
         if self._profile.capture == "network":
-            too_late = live.key and not live.heard and load_time_stream(self._profile.name)
+            too_late = load_time_stream(self._profile.name) and live.unreadable and not live.heard
             remarks += (notes.RELOAD_TO_STREAM() if too_late else notes.READ_FROM_PAGE(),)
         if reading.guessed:
             remarks += (notes.GUESSED(key="answer"),)

@@ -59,7 +59,7 @@ def _in_tab(visit: Visit) -> ChatState | Problem:
         return ChatState.LOADING
     if page.challenge:
         return answer_errors.HUMAN_CHECK()
-    if problem := host.login.problem(page):
+    if problem := host.login.problem(page, trio.current_time()):
         return problem
     if page.choice:
         return errors.CHOICE_REQUIRED()

@@ -25,7 +25,13 @@ from dual_bridge.sites.decoder import (
 from dual_bridge.sites.profile import Profile
 
 _log = logging.getLogger("bridge.stream")
-_OPEN_ENDED = (TurnState.INCOMPLETE, TurnState.UNCERTAIN)
+
+
+def _blamed(outcome: Outcome, cause: Problem | None) -> Outcome:
+    """What befell the tab says more than that its stream stopped."""
+    if cause and outcome.state in (TurnState.INCOMPLETE, TurnState.UNCERTAIN):
+        return outcome.model_copy(update={"error": cause})
+    return outcome
 
 
 class TurnListener(Protocol):
@@ -90,10 +96,13 @@ class Turns:
             state = TurnState.INCOMPLETE if live.real else TurnState.UNCERTAIN
             error = errors.NO_ANSWER_SHOWN() if live.real else errors.NO_REQUEST()
             outcome = Outcome(state=state, error=error)
-        cause = cause or live.cause
-        if cause and outcome.state in _OPEN_ENDED:
-            outcome = outcome.model_copy(update={"error": cause})
-        self.finish(live, outcome)
+        self.finish(live, _blamed(outcome, cause or live.cause))
+
+    def not_resumed(self, live: LiveTurn) -> None:
+        if outcome := self._drop_key(live):
+            self._decoded(live, _blamed(outcome, live.cause))
+        else:
+            self.give_up()
 
     def document_replaced(self) -> None:
         """The new page may still resume the stream; what the old one showed is gone."""
@@ -164,11 +173,14 @@ class Turns:
             if wake:
                 live.changes.announce()
         else:
-            live.key, error = None, update.outcome.error
-            if error and error.code == "STREAM_PARSE_ERROR":
-                self._unreadable(live, update.outcome)
-            else:
-                self.finish(live, update.outcome)
+            live.key = None
+            self._decoded(live, update.outcome)
+
+    def _decoded(self, live: LiveTurn, outcome: Outcome) -> None:
+        if outcome.error and outcome.error.code == "STREAM_PARSE_ERROR":
+            self._unreadable(live, outcome)
+        else:
+            self.finish(live, outcome)
 
     def _unreadable(self, live: LiveTurn, outcome: Outcome) -> None:
         _log.warning("turn %s: the stream cannot be read; reading the page", live.id)
