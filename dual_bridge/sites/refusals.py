@@ -20,16 +20,16 @@ _MEANINGS: tuple[tuple[str, ErrorWording], ...] = (
     ),
     (
         "lengthexceed|toolarge|(was|is|prompt|message|input|conversation)toolong|contextlength"
-        "|contextwindow|rangeofinputlength",
+        "|contextwindow|rangeofinputlength|promptcannotexceed",
         errors.PROMPT_TOO_LONG,
     ),
     (
         "inspectionfailed|contentfilter|contentpolicy|contentblocked|moderation",
         errors.CONTENT_BLOCKED,
     ),
-    ("^quotalimit$|parallellimit", errors.SITE_BUSY),
+    ("^quotalimit$|overloaded", errors.SITE_BUSY),
     (
-        "ratelimit|usagelimit|usagecap|capexceeded|quota|exceededlimit|resourceexhausted"
+        "ratelimit|parallellimit|usagelimit|usagecap|capexceeded|quota|exceededlimit|resourceexhausted"
         "|toomany(requests|messages)|(hit|reached)(your|our|the)[a-z]{0,20}limit",
         errors.RATE_LIMITED,
     ),

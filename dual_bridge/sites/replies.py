@@ -50,18 +50,22 @@ class TurnReply(Generic[R]):
         if self.refused:
             self._error_body += chunk[: _ERROR_BODY_BYTES - len(self._error_body)]
         elif chunk and self._listening():
-            with guarded(self.turn):
-                self._read_all(self._records.feed(chunk))
+            self._guard(lambda: self._read_all(self._records.feed(chunk)))
             self.ledger.report(self.turn)
 
     def close(self) -> None:
         if self.refused:
             self._refuse()
         elif self._listening():
-            with guarded(self.turn):
-                self._read_rest()
+            self._guard(self._read_rest)
         if self.turn.outcome or not self.turn.goes_on():
             self.ledger.report(self.turn, broken=True)
+
+    def _guard(self, read: Callable[[], None]) -> None:
+        try:
+            read()
+        except Unreadable as error:
+            self.turn.break_off(error.problem)  # in a saved body, a later turn than at the start
 
     def _listening(self) -> bool:
         return self.turn.outcome is None

@@ -45,7 +45,7 @@ RATE_LIMITED_UNTIL = ErrorWording(
     retryable=True,
 )
 SITE_BUSY = ErrorWording(
-    "RATE_LIMITED",
+    "SITE_ERROR",
     "The site is too busy to answer. Wait a moment, then send again.",
     retryable=True,
 )

@@ -1,0 +1,247 @@
+"""Each site's frames, written from the descriptions of its protocol."""
+
+import gzip
+import json
+
+from tests.sites.tab import ndjson, sse
+
+QWEN = "POST /api/v2/chat/completions?chat_id=chat"
+CHATGPT = "POST /backend-api/f/conversation"
+CLAUDE = "POST /api/organizations/org/chat_conversations/chat/completion"
+CLAUDE_RPC = "POST /claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
+DEEPSEEK = "POST /api/v0/chat/completion"
+GEMINI = "POST /u/1/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate"
+GROK = "POST /rest/app-chat/conversations/new"
+
+V1 = ("delta_encoding", "v1")
+TEXT = "/message/content/parts/0"
+COMPLETE = {"type": "message_stream_complete", "conversation_id": "chat"}
+
+
+def created(response="r", index="0"):
+    return {
+        "response.created": {"chat_id": "chat", "response_id": response, "response_index": index}
+    }
+
+
+def typing(content, phase="answer", response="r", tokens=None, **more):
+    delta = {"role": "assistant", "content": content, "phase": phase, "status": "typing", **more}
+    usage = {} if tokens is None else {"output_tokens": tokens}
+    return {"choices": [{"delta": delta}], "response_id": response, "usage": usage, "timestamp": 1}
+
+
+def last(phase="answer", response="r"):
+    delta = {"content": "", "role": "assistant", "status": "finished", "phase": phase}
+    return {"choices": [{"delta": delta}], "response_id": response}
+
+
+def qwen(pieces):
+    return sse(created(), typing("hm", "think"), *map(typing, pieces), last())
+
+
+def message(text="", role="assistant", name="a", meta=None, **more):
+    return {
+        "id": name,
+        "author": {"role": role},
+        "content": {"content_type": "text", "parts": [text]},
+        "status": "in_progress",
+        "end_turn": None,
+        "recipient": "all",
+        "channel": None,
+        "metadata": meta or {},
+        **more,
+    }
+
+
+def whole(text, **more):
+    return message(text, **{"status": "finished_successfully", "end_turn": True, **more})
+
+
+def add(told, channel=0):
+    document = {"message": told, "conversation_id": "chat", "error": None}
+    return "delta", {"p": "", "o": "add", "v": document, "c": channel}
+
+
+def append(text, **more):
+    return "delta", {"p": TEXT, "o": "append", "v": text, **more}
+
+
+def finish(kind="stop", **more):
+    edits = [
+        {"p": "/message/status", "o": "replace", "v": "finished_successfully"},
+        {"p": "/message/end_turn", "o": "replace", "v": kind == "stop"},
+        {"p": "/message/metadata", "o": "append", "v": {"finish_details": {"type": kind}}},
+    ]
+    return "delta", {"p": "", "o": "patch", "v": edits, **more}
+
+
+def chatgpt_events(pieces):
+    echo = add(whole("the prompt", role="user", name="u"))
+    rest = [("delta", {"v": piece}) for piece in pieces]
+    return [V1, echo, add(message(), 1), append(""), *rest, finish(), COMPLETE, "[DONE]"]
+
+
+def chatgpt(pieces):
+    return sse(*chatgpt_events(pieces))
+
+
+def legacy(pieces):
+    told = [message("".join(pieces[:n]), status=None) for n in (1, len(pieces) // 2)]
+    told.append(whole("".join(pieces), status=None))
+    return sse(*({"message": m, "error": None} for m in told), "[DONE]")
+
+
+def guest(pieces):
+    def content(number, piece, status):
+        mode = "append" if number else "replace"
+        revisions = {"revision": number + 1, "baseRevision": number}
+        return {"type": "content", "mode": mode, "markdown": piece, "status": status, **revisions}
+
+    return ndjson(
+        {"type": "control", "detail": {"kind": "started"}},
+        *(content(number, piece, "streaming") for number, piece in enumerate(pieces)),
+        content(len(pieces), "", "complete"),
+        {"type": "control", "detail": {"kind": "terminal-received", "terminalKind": "complete"}},
+        {"type": "end"},
+    )
+
+
+def on_topic(payload, topic="conversation-turn-x"):
+    stream = {"type": "conversation-turn-stream", "payload": {"conversation_id": "chat", **payload}}
+    return {"type": "message", "topic_id": topic, "payload": stream}
+
+
+def topic_frames(events, topic="conversation-turn-x"):
+    items = [
+        {
+            "type": "stream-item",
+            "stream_item_id": f"i{number}",
+            "parent_stream_item_id": f"i{number - 1}" if number else None,
+            "encoded_item": sse(event).decode(),
+        }
+        for number, event in enumerate(events)
+    ]
+    return [[on_topic(item, topic)] for item in [*items, {"type": "done"}]]
+
+
+def claude_block(index, kind, *pieces):
+    start = {"type": "content_block_start", "index": index, "content_block": {"type": kind}}
+    deltas = [{"type": f"{kind}_delta", kind: piece} for piece in pieces]
+    return [start, *({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)]
+
+
+def claude_sse(*events, reason="end_turn"):
+    start = {"type": "message_start", "message": {"model": "claude-x"}}
+    end = [{"type": "message_delta", "delta": {"stop_reason": reason}}, {"type": "message_stop"}]
+    return sse(*((event["type"], event) for event in [start, *events, *end]))
+
+
+def claude(pieces):
+    return claude_sse(*claude_block(0, "text", *pieces))
+
+
+def _varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def proto(fields):
+    encoded = b""
+    for field, values in fields.items():
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, int):
+                encoded += _varint(field << 3) + _varint(value)
+            else:
+                inner = value.encode() if isinstance(value, str) else proto(value)
+                encoded += _varint(field << 3 | 2) + _varint(len(inner)) + inner
+    return encoded
+
+
+def envelopes(*events):
+    """Updates are compressed, as the site does with its larger frames."""
+    frames = []
+    for event in events:
+        payload = gzip.compress(proto({1: event}), mtime=0) if 1 in event else proto({1: event})
+        frames.append(bytes([1 in event]) + len(payload).to_bytes(4) + payload)
+    return b"".join(frames)
+
+
+def opening(name="m", text=""):
+    block = {1: f"b{name}", 2: f"g{name}", 9: text}
+    return {1: {3: {1: name, 3: 2}, 4: {1: f"g{name}", 2: name, 4: 1}, 5: block}}
+
+
+def settled(name="m", reason=1):
+    return {1: {3: {1: name, 3: 2, 6: 1, 7: reason}}}
+
+
+def timeline(pieces):
+    return envelopes(opening(), *({2: {1: "bm", 2: piece}} for piece in pieces), {6: {}}, settled())
+
+
+def snapshot(kind="RESPONSE", text=""):
+    response = {"message_id": 2, "status": "WIP", "fragments": [{"type": kind, "content": text}]}
+    return {"v": {"response": response}}
+
+
+def status(word):
+    return {"p": "response/status", "o": "SET", "v": word}
+
+
+def deepseek(pieces):
+    first = {"p": "response/fragments/-1/content", "o": "APPEND", "v": ""}
+    rest = [{"v": piece} for piece in pieces]
+    return sse(("ready", {}), snapshot(), first, *rest, status("FINISHED"), ("close", {}))
+
+
+def candidate(text, state=1, reply="r_1", thought=None):
+    fields = ["rc_1", [text], *[None] * 6, [state], *[None] * 28, thought and [[thought]]]
+    return [["wrb.fr", None, json.dumps([None, ["c_1", reply], None, None, [fields]])]]
+
+
+def batch(*frames):
+    lines = map(json.dumps, [*frames, [["di", 1]], [["e", 4]]])
+    return (")]}'\n\n" + "".join(f"{len(line) + 2}\n{line}\n" for line in lines)).encode()
+
+
+def gemini(pieces):
+    text = "".join(pieces)
+    return batch(candidate(pieces[0]), candidate(text, 2))
+
+
+def grok_event(kind, **more):
+    return {"session_id": "s", "event": {"type": kind, **more}}
+
+
+def grok_chunk(text, channel="RESPONSE", response="r"):
+    chunk = {"text": {"text": text, "channel": f"CHANNEL_ASSISTANT_{channel}"}}
+    return grok_event("response.chunk", response_id=response, chunk=chunk)
+
+
+def grok_frames(pieces, response="r", ending="completed"):
+    return [
+        grok_event("response.created", response={"id": response}),
+        *(grok_chunk(piece, response=response) for piece in pieces),
+        grok_event("response.done", response={"id": response, "status": ending}),
+    ]
+
+
+def grok(pieces):
+    told = [{"userResponse": {}}, *({"token": piece, "messageTag": "final"} for piece in pieces)]
+    told += [{"isSoftStop": True}, {"modelResponse": {"message": "".join(pieces)}}]
+    return ndjson(*({"result": {"response": response}} for response in told))
+
+
+# name: (site, the request that it answers, or None for a log or a long-lived stream, its writer)
+FORMATS = {
+    "qwen": ("qwen", QWEN, qwen),
+    "chatgpt": ("chatgpt", CHATGPT, chatgpt),
+    "chatgpt-legacy": ("chatgpt", CHATGPT, legacy),
+    "chatgpt-guest": ("chatgpt", "POST /unauth-mweb/conversation/updates", guest),
+    "chatgpt-socket": ("chatgpt", None, lambda p: ndjson(*topic_frames(chatgpt_events(p)))),
+    "claude": ("claude", CLAUDE, claude),
+    "claude-timeline": ("claude", None, timeline),
+    "deepseek": ("deepseek", DEEPSEEK, deepseek),
+    "gemini": ("gemini", GEMINI, gemini),
+    "grok": ("grok", GROK, grok),
+    "grok-socket": ("grok", None, lambda pieces: ndjson(*grok_frames(pieces))),
+}
