@@ -20,6 +20,8 @@ from dual_bridge.engine.window import Window
 
 INTERRUPTED = 130
 
+Work = Callable[["Headless"], Awaitable[bool]]
+
 
 class Headless:
     def __init__(self, printer: Printer) -> None:
@@ -31,7 +33,7 @@ class Headless:
         self,
         config: Config,
         options: EngineOptions,
-        work: Callable[["Headless"], Awaitable[bool]],
+        work: Work,
     ) -> None:
         """Do `work`, which says whether it got to its end, and exit with the contract's status."""
         raise typer.Exit(trio.run(self._run, config, options, work))
@@ -74,9 +76,7 @@ class Headless:
                 nursery.start_soon(look, window)
         return found
 
-    async def _run(
-        self, config: Config, options: EngineOptions, work: Callable[["Headless"], Awaitable[bool]]
-    ) -> int:
+    async def _run(self, config: Config, options: EngineOptions, work: Work) -> int:
         with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
             async with open_engine(config, self._take, options) as self.engine:
                 succeeded = await self._unless(partial(anext, signals), partial(self._work, work))
@@ -110,7 +110,7 @@ class Headless:
             raise result
         return result
 
-    async def _work(self, work: Callable[["Headless"], Awaitable[bool]]) -> bool:
+    async def _work(self, work: Work) -> bool:
         succeeded = await work(self)
         for window in self.engine.windows.values():
             if window.number in self.printer.written_to:

@@ -15,10 +15,12 @@ from dual_bridge.core import commands
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.events import Accepted, ConsentRequired, Event, SettingsChanged
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.recipe_course import Order
 from dual_bridge.engine import conversation
 from dual_bridge.engine.conversation import Conversations, Move, Stored
 from dual_bridge.engine.hub import Hub, problem_of
 from dual_bridge.engine.options import Chats, EngineOptions, OpenChats
+from dual_bridge.engine.recipes.runner import Runner
 from dual_bridge.engine.record import Record
 from dual_bridge.engine.relay import Relay
 from dual_bridge.engine.repair import Repair
@@ -41,6 +43,7 @@ class Engine:
         self.conversations = Conversations(hub, self.windows)
         self._repair = Repair(hub, self.windows)
         self.relay = Relay(hub, self.windows, self._repair)
+        self.recipes = Runner(hub, self.windows, self._repair, nursery)
         hub.watchers += [self._repair, self.relay]
         self._chats = chats
         self._options = options
@@ -54,13 +57,18 @@ class Engine:
                 self.hub.emit(ConsentRequired(command_id=command.id))
             elif later := self._obey(command):
                 scope = trio.CancelScope()
-                if isinstance(command, commands.ActOnTurn | commands.CarryOn):
+                if isinstance(command, commands.ActOnTurn | commands.CarryOn | commands.RunRecipe):
                     self._may_send.add(scope)
                 self._nursery.start_soon(self._finish, command, later, scope)
             else:
                 self.hub.emit(Accepted(command_id=command.id))
         except Exception as error:
             self._refuse(error, getattr(command, "id", None))
+
+    def reopen(self, stored: Stored) -> None:
+        """Go on in a stored conversation, and offer to carry on whatever halted in it."""
+        self.conversations.reopen(stored)
+        self._restore(stored)
 
     def _needs_consent(self, command: commands.Command) -> bool:
         starts = isinstance(command, commands.SetRelay) and bool(command.on)
@@ -70,6 +78,7 @@ class Engine:
         match command:
             case commands.StopGeneration():
                 self._halt()
+                self.recipes.stop()
                 self.relay.finish("stopped")
                 self.windows.stop()
             case commands.SendPrompt(targets=targets, text=text):
@@ -77,7 +86,9 @@ class Engine:
             case commands.RequestStatus():
                 self._announce()
             case commands.SetRelay():
-                self.relay.steer(command)
+                self._steer(command)
+            case commands.RunRecipe():
+                return self._run_recipe(command)
             case commands.ResolveForward():
                 self.relay.resolve(command)
             case commands.AddRelayNote(targets=targets, text=text):
@@ -133,6 +144,7 @@ class Engine:
     def _leave(self) -> None:
         """End all that belongs to the open conversation."""
         self._halt()
+        self.recipes.stop()
         self.relay.finish("off")
         for number in self.windows:
             self.relay.policy.forget(number)
@@ -159,14 +171,38 @@ class Engine:
 
     def _restore(self, stored: Stored) -> None:
         self.relay.restore(stored.in_order)
-        if self.relay.policy.can_carry_on:
+        self.recipes.restore(stored)
+        if self.relay.policy.can_carry_on or self.recipes.current:
             self._stored = stored
 
     async def _carry_on(self) -> None:
-        if self._stored and self.relay.policy.can_carry_on and not self.relay.policy.active:
+        if self._stored and (self.recipes.current or self.relay.policy.can_carry_on):
             await self.conversations.return_to(self._stored)
+            await trio.lowlevel.checkpoint_if_cancelled()
         self._stored = None
-        await self.relay.carry_on()
+        await (self.recipes.current or self.relay).carry_on()
+
+    def _steer(self, command: commands.SetRelay) -> None:
+        if command.on:
+            self.recipes.check_idle()
+            self.recipes.stop()
+            self._halt()
+        if (run := self.recipes.current) and command.paused is not None:
+            run.pause() if command.paused else run.resume()
+        else:
+            self.relay.steer(command)
+
+    def _run_recipe(self, command: commands.RunRecipe) -> Later:
+        order = self.recipes.order(command)
+        self._leave()
+        windows = self.windows.named(order.recipe.windows)
+        move = self.conversations.fresh(windows, "recipe") if command.fresh else Move()
+        return partial(self._start_recipe, order, move)
+
+    async def _start_recipe(self, order: Order, move: Move) -> None:
+        await move.wait()
+        await trio.lowlevel.checkpoint_if_cancelled()
+        self.recipes.start(order)
 
     async def _act(self, command: commands.ActOnTurn) -> None:
         turn = await self._repair.find(command.turn_id)
@@ -222,6 +258,8 @@ class Engine:
         for window in self.windows.values():
             window.announce()
         self.relay.announce()
+        if self.recipes.current:
+            self.recipes.current.announce()
 
     async def _start(self) -> None:
         stored = None
@@ -236,13 +274,14 @@ class Engine:
         self.windows.start()
         self.relay.announce()
         if stored:
-            self.conversations.reopen(stored)
-            self._restore(stored)
+            self.reopen(stored)
         self.hub.record.prepare()
         self._nursery.start_soon(self.relay.run)
 
     async def _close(self) -> None:
         self._halt()
+        if (run := self.recipes.current) and run.state == "running":
+            run.pause()  # stored as halted, so that it can be carried on
         self.hub.watchers.clear()
         self.relay.finish("off" if self.relay.policy.state != "stopped" else "stopped")
         self.windows.close()

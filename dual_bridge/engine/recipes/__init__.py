@@ -1,0 +1,1 @@
+"""Recipes: finding them, and running one."""
