@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 import trio
-from dual_bridge.mocks.script import Cut, Fail, Gate, Reply, Think
 
 from dual_bridge.chats.chat import Preview
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
+from dual_bridge.mocks.script import Cut, Fail, Gate, Reply, Think
 from tests.chats.api.endpoint import MockEndpoint
 from tests.chats.api.running import api_config, running
 from tests.rig import aside

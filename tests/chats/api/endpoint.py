@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import h11
 import trio
+
 from dual_bridge.mocks.records import Press, Prompt, Records
 from dual_bridge.mocks.script import (
     Cut,

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 import trio
-from dual_bridge.mocks.script import Cut, Fail, Gate, Http, KeepAlive, Pause, Raw, Reply, Think
 
 from dual_bridge.chats.api import generation
 from dual_bridge.chats.api.models import list_models
@@ -13,6 +12,7 @@ from dual_bridge.config.load import with_changes
 from dual_bridge.core.limits import MAX_FRAME_BYTES
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.turn import Exchange, TurnState, Usage
+from dual_bridge.mocks.script import Cut, Fail, Gate, Http, KeepAlive, Pause, Raw, Reply, Think
 from tests.chats.api.endpoint import Finish, delta, error, event
 from tests.chats.api.running import api_config, running
 

@@ -1,7 +1,6 @@
 """A key goes to its own origin, and nowhere else."""
 
 import pytest
-from dual_bridge.mocks.script import Cut, Http, Reply
 
 from dual_bridge.chats.api.models import list_models
 from dual_bridge.config.endpoints import find_endpoint
@@ -9,6 +8,7 @@ from dual_bridge.config.keys import remove_key, set_key
 from dual_bridge.config.load import with_changes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
+from dual_bridge.mocks.script import Cut, Http, Reply
 from tests.chats.api.endpoint import error
 from tests.chats.api.running import api_config, running
 
