@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import trio
 from starlette.websockets import WebSocket
 
+from .markup import to_html
 from .records import Press
 from .sockets import Socket
 from .turn import Turn
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from .site import MockSite
 
 _REPAINT_S = 0.05
+_STREAM_FIRST_S = 0.002  # rendering must not come between a last byte's time and its write
+_LONG = 20_000  # characters; the rest of a longer answer shows only at its end
 _ACKNOWLEDGE_S = 3  # a frozen page never does
 
 
@@ -57,7 +60,7 @@ class Backstage:
                 self._pages[page].set()
             case "open":
                 turns = site.conversations.get(message["conversation"])
-                views = None if turns is None else [turn.view() for turn in turns]
+                views = None if turns is None else [await _shown(t.view()) for t in turns]
                 await page.send(compact({"history": views}))
             case "watch":
                 tasks.start_soon(self._show, page, message["key"], message["sender"])
@@ -79,7 +82,7 @@ class Backstage:
             await trio.sleep(0.01)  # its request comes over another connection
         while True:
             changed, began = turn.changed, trio.current_time()
-            view = turn.view(sender=sender)
+            view = await _shown(turn.view(sender=sender))
             await page.send(compact({"turn": view}))
             if view["state"] != "generating":
                 return
@@ -87,6 +90,21 @@ class Backstage:
             with trio.move_on_after(max(_REPAINT_S, 5 * (trio.current_time() - began))):
                 await _settled(turn)
             await changed.wait()
+            await trio.sleep(_STREAM_FIRST_S)
+
+
+async def _shown(view: Json) -> Json:
+    shown = dict(view)
+    text = shown.pop("text")
+    if len(text) <= _LONG:
+        shown["html"] = to_html(text)
+    elif view["state"] == "generating":
+        shown["html"] = to_html(text[:_LONG])
+    else:
+        shown["html"] = await trio.to_thread.run_sync(to_html, text, abandon_on_cancel=True)
+    if "rival" in view:
+        shown["rival"] = to_html(view["rival"])
+    return shown
 
 
 async def _settled(turn: Turn) -> None:

@@ -15,7 +15,7 @@ _FOLDER = Path(__file__).parent
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 _STRICT_CSP = (
     "default-src 'self'; img-src 'self' data:; require-trusted-types-for 'script'; "
-    "trusted-types mock"
+    "trusted-types mock editor"
 )
 _HEAD = (
     '<meta charset="utf-8"><link rel="icon" href="data:,">'

@@ -114,6 +114,7 @@ class Fail:
     """The site's own form of an error, which ends the reply.
 
     As a first step it takes the stream's place where the site does that, unless `in_stream`.
+    After a "check", Qwen's page is blocked until `site.set(access="user")` or a reload.
     """
 
     kind: Literal["cap", "check", "login", "too-long", "blocked", "error"] = "error"

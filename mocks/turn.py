@@ -7,7 +7,6 @@ from dataclasses import asdict
 import trio
 
 from . import script
-from .markup import to_html
 from .records import Outcome, Prompt, Records
 from .wire import Json, Out, Wire, new_id
 
@@ -61,7 +60,7 @@ class Turn:
         return self._extras.get("cut")
 
     def view(self, *, sender: bool = False) -> Json:
-        """What a page shows. The page whose connection broke learns nothing further."""
+        """What a page shows, still as Markdown. A sender whose connection broke gets no more."""
         if sender and self._view_at_cut:
             return self._view_at_cut
         return {
@@ -69,7 +68,7 @@ class Turn:
             "id": self.id,
             "conversation": self.prompt.conversation,
             "prompt": self.prompt.text,
-            "html": to_html(self.text),
+            "text": self.text,
             "reasoning": self.reasoning,
             "state": self.prompt.outcome,
             **self._extras,
@@ -171,7 +170,7 @@ class Turn:
                     self._emit(wire.think(piece, step.summary))
                 self._emit(wire.thought())
             case script.Candidates():
-                self._extras["rival"] = to_html(step.second)
+                self._extras["rival"] = step.second
                 await self._drip(wire.candidates(pieces(step.first), pieces(step.second)))
             case script.Raw():
                 data = step.data.encode() if isinstance(step.data, str) else step.data

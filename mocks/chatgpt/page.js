@@ -45,7 +45,14 @@ const classic = {
     h("textarea", { id: isNew ? "pending-home-input" : "pending-conversation-input" }),
 
   composer: (editor, slot) =>
-    h("form", {}, addButton(), h("textarea", { name: "prompt-textarea", hidden: true }), editor, slot),
+    h(
+      "form",
+      {},
+      addButton(),
+      h("textarea", { name: "prompt-textarea", hidden: true }),
+      editor,
+      slot,
+    ),
 
   slot(state) {
     const id = "composer-submit-button";
@@ -81,7 +88,8 @@ const shell = {
   editorAttributes: { role: "textbox", translate: "no" },
   newChatTestId: undefined,
   temporaryPath: () => `/c/local-chatgpt%3A${crypto.randomUUID()}`,
-  composer: (editor, slot) => h("form", { "data-chatgpt-composer": true }, addButton(), editor, slot),
+  composer: (editor, slot) =>
+    h("form", { "data-chatgpt-composer": true }, addButton(), editor, slot),
 
   around: (main) => [
     oldPage(),

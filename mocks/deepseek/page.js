@@ -28,7 +28,8 @@ run({
   },
 
   async send(sending) {
-    const create = async () => JSON.parse(await xhr(sending, "/api/v0/chat_session/create", "{}")).id;
+    const create = async () =>
+      JSON.parse(await xhr(sending, "/api/v0/chat_session/create", "{}")).id;
     const body = {
       chat_session_id: sending.conversation ?? (await create()),
       prompt: sending.text,

@@ -68,7 +68,9 @@ run({
       return parts.button("stop", stop, { class: "send-button stop" });
     }
     if (state !== "ready") return parts.voiceButton();
-    return parts.button("send", label("Send message", "Отправить", "发送"), { class: "send-button" });
+    return parts.button("send", label("Send message", "Отправить", "发送"), {
+      class: "send-button",
+    });
   },
 
   turn(view, done) {
@@ -82,7 +84,11 @@ run({
         view.reasoning && h("model-thoughts", {}, parts.thoughts(view)),
         h("message-content", {}, answer),
         parts.banner(view),
-        h("div", { class: done ? "response-footer complete" : "response-footer" }, parts.copyButton()),
+        h(
+          "div",
+          { class: done ? "response-footer complete" : "response-footer" },
+          parts.copyButton(),
+        ),
       ),
     ];
   },

@@ -163,7 +163,15 @@ class Chat {
     const parent = this.transcript.views.at(-1)?.id ?? null;
     const key = crypto.randomUUID();
     /** @type {View} */
-    const view = { key, id: "", conversation, prompt, html: "", reasoning: "", state: "generating" };
+    const view = {
+      key,
+      id: "",
+      conversation,
+      prompt,
+      html: "",
+      reasoning: "",
+      state: "generating",
+    };
     this.notice.replaceChildren();
     this.transcript.disturb();
     this.transcript.add(view);
@@ -178,8 +186,9 @@ class Chat {
   async follow(first, outgoing) {
     const aborter = new AbortController();
     let stopIsDue = setup.stop_delay_s === 0;
+    let over = false;
     const show = () => {
-      if (this.current !== current) return;
+      if (over || this.current !== current) return;
       // The page counts a turn as running until its own connection is over too.
       this.transcript.update({ ...watch.view, state: "generating" });
       this.composer.showStop(stopIsDue && !watch.view.stopDropped);
@@ -200,6 +209,7 @@ class Chat {
       await this.layout.send({ ...outgoing, aborter, begun, broken }).catch(() => null);
     }
     const last = await watch.until((view) => view.state !== "generating");
+    over = true;
     if (this.current !== current) return;
     this.transcript.update(last);
     this.challenged ||= last.error === "check" && this.layout.challenge !== undefined;

@@ -7,7 +7,8 @@
  * @param {number} number
  * @returns {number[]}
  */
-const varint = (number) => (number < 128 ? [number] : [(number & 127) | 128, ...varint(number >> 7)]);
+const varint = (number) =>
+  number < 128 ? [number] : [(number & 127) | 128, ...varint(number >> 7)];
 
 /**
  * @param {Message} message

@@ -112,7 +112,10 @@ run({
   },
 
   stop({ conversation, id }) {
-    aside(`${COMPLETIONS}/stop?chat_id=${conversation}`, { chat_id: conversation, response_id: id });
+    aside(`${COMPLETIONS}/stop?chat_id=${conversation}`, {
+      chat_id: conversation,
+      response_id: id,
+    });
   },
 
   account: (guest) =>

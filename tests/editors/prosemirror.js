@@ -53,7 +53,8 @@ export function mount(host, { attributes, changed, escape }) {
     },
   });
   /** @param {import("prosemirror-model").Node} run */
-  const written = (run) => (escape && !run.marks.length ? escape(run.textContent) : run.textContent);
+  const written = (run) =>
+    escape && !run.marks.length ? escape(run.textContent) : run.textContent;
   return {
     text: () => view.state.doc.children.map((p) => p.children.map(written).join("")).join("\n"),
     clear: () => view.dispatch(view.state.tr.delete(0, view.state.doc.content.size)),

@@ -4,6 +4,20 @@
  */
 import Quill from "quill";
 
+// Quill predates Trusted Types. This reaches the page's own scripts, and no isolated world.
+const policy = Reflect.get(window, "trustedTypes").createPolicy("editor", { createHTML: String });
+const innerHTML = Object.getOwnPropertyDescriptor(Element.prototype, "innerHTML");
+const parse = DOMParser.prototype.parseFromString;
+Object.defineProperty(Element.prototype, "innerHTML", {
+  set(html) {
+    innerHTML?.set?.call(this, policy.createHTML(html));
+  },
+});
+/** @type {(html: string, type: DOMParserSupportedType) => Document} */
+DOMParser.prototype.parseFromString = function (html, type) {
+  return parse.call(this, policy.createHTML(html), type);
+};
+
 /**
  * @param {HTMLElement} host
  * @param {EditorOptions} options

@@ -44,7 +44,8 @@ def test_chatgpt_breaks_resumes_hands_off_and_stops(rig):
 
 
 def test_chatgpts_composer_escapes_swallows_and_attaches(rig):
-    tab = rig.open("chatgpt", escape_markdown=True, language="zh", swallow_clicks=1)
+    slow_stop = {"stop_delay_s": 0.1, "stop_lingers_s": 0.2}
+    tab = rig.open("chatgpt", escape_markdown=True, language="zh", swallow_clicks=1, **slow_stop)
     records = tab.site.records
     tab.click("[data-ui=voice]")
     tab.send("a:_b")

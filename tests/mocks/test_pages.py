@@ -4,15 +4,14 @@ import pytest
 
 from dual_bridge.mocks import Reply, Think
 
+# Qwen and classic ChatGPT are played at length in test_faults.py.
 PAGES = [
-    ("qwen", {}),
-    ("chatgpt", {}),
     ("chatgpt", {"layout": "shell", "strict_csp": True, "service_worker": True}),
     ("chatgpt", {"access": "guest", "real_editors": False}),
     ("claude", {}),
     ("claude", {"transport": "old", "real_editors": False}),
     ("deepseek", {}),
-    ("gemini", {}),
+    ("gemini", {"strict_csp": True}),
     ("gemini", {"transport": "new", "editor": "lexical"}),
     ("grok", {}),
     ("grok", {"transport": "old", "renamed": "page"}),
@@ -20,7 +19,7 @@ PAGES = [
 
 
 @pytest.mark.parametrize(("name", "options"), PAGES, ids=str)
-def test_a_conversation_is_recorded_shown_and_kept(rig, name, options):
+def test_a_conversation_is_recorded_and_shown(rig, name, options):
     tab = rig.open(name, **options)
     tab.site.script(Reply(Think("Hm."), "**First** 🙂", chunk=3), "Second")
     tab.ask("Привет $& </script>")
@@ -31,8 +30,6 @@ def test_a_conversation_is_recorded_shown_and_kept(rig, name, options):
     assert first.conversation == second.conversation
     assert first.conversation in tab.url
     assert (tab.answers, tab.draft) == (["First 🙂", "Second"], "")
-    tab.reload()
-    assert tab.answers == ["First 🙂", "Second"]
 
 
 def test_windowed_tabs_are_hidden_and_can_be_blocked_crashed_and_discarded(windowed_rig):

@@ -17,7 +17,8 @@ from .devtools import PATIENCE_S, DevTools
 from .person import Tab
 
 # Each of these costs a process or a page that no test looks at.
-_LEAN = ("--disable-extensions", "--disable-features=Translate,OptimizationHints,MediaRouter")
+_UNUSED = "Translate,OptimizationHints,MediaRouter,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+_LEAN = ("--disable-extensions", f"--disable-features={_UNUSED},PreloadTopChromeWebUI")
 
 _INTERNAL_PAGES = (
     "document.querySelector('chrome-urls-app')?.shadowRoot?.querySelector('cr-button')"
@@ -114,8 +115,8 @@ class Browser:
         return [self._tab(page["targetId"], site) for page in pages]
 
     def open(self, url, site=None, *, wait=True):
-        # A headless tab gets a window of its own, or it would hide the one before it.
-        place = {"background": True} if self._display else {"newWindow": True}
+        # A second headless tab gets a window of its own, or it would hide the first.
+        place = {"background": True} if self._display else {"newWindow": len(self.pages()) > 1}
         target = self.devtools.call("Target.createTarget", url=url, **place)["targetId"]
         tab = self._tab(target, site)
         if wait:
