@@ -87,21 +87,15 @@ class Composer:
         if not self._tab.script.post("submit", self._lease, expiry, then=returned):
             refused(errors.TAB_TOO_SLOW())
 
-    async def give_back(self, *, patience: float = 0, timeout: float = 5) -> bool:
-        """Remove our text and put the draft back; say whether the draft is safe.
+    def start_giving_back(self, *, patience: float) -> None:
+        """`patience` is how long the site may take to empty the composer by itself."""
+        self._tab.script.post("giveBack", self._lease, self.draft, patience * 1000)
 
-        `patience` is how long the site may take to empty the composer by itself.
-        """
+    async def give_back(self, *, timeout: float = 5) -> bool:
+        """Remove our text and put the draft back; say whether the draft is safe."""
         with contextlib.suppress(CdpError):
-            step = await ask(
-                self._tab.script,
-                _Step,
-                "giveBack",
-                self._lease,
-                self.draft,
-                patience * 1000,
-                timeout=patience + timeout,
-            )
+            args = (self._lease, self.draft, 0)
+            step = await ask(self._tab.script, _Step, "giveBack", *args, timeout=timeout)
             return step.restored or not self.draft
         return not self.draft
 

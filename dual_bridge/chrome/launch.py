@@ -44,6 +44,8 @@ _OFFLINE = (
     "--disable-sync",
     "--disable-quic",
     "--disable-gpu",
+    # Pages of the browser's own interface, whose preloading doubles its start-up time.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--password-store=basic",

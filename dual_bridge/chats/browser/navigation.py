@@ -40,8 +40,11 @@ async def load(visit: Visit, url: str | None, status: Callable[[], ChatStatus]) 
     finally:
         host.navigating = False
         if draft:
+            host.stranded_draft = draft
             with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S, shield=True):
-                await put_draft(tab, draft)
+                if await put_draft(tab, draft):
+                    host.stranded_draft = ""
+            host.refresh()
 
 
 async def _see_conversation(visit: Visit, url: str) -> None:

@@ -62,11 +62,8 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
         _submit(visit, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.
         await live.changes.until(lambda: live.heard or live.from_page or live.outcome, _HOLD_S)
-    if not live.outcome:
-        await _give_back_when_taken(composer, live)
-        await live.changes.until(lambda: live.outcome)
-    elif live.real:
-        await composer.give_back(patience=_EMPTIED_S)
+    await _give_back_when_taken(composer, live)
+    await live.changes.until(lambda: live.outcome)
     assert live.outcome
     return live.outcome
 
@@ -116,7 +113,10 @@ def _submit(visit: Visit, composer: Composer, live: LiveTurn) -> None:
 
 async def _give_back_when_taken(composer: Composer, live: LiveTurn) -> None:
     await live.changes.until(lambda: live.real or live.outcome)
-    await composer.give_back(patience=_EMPTIED_S if live.real else 0)
+    if live.real:
+        composer.start_giving_back(patience=_EMPTIED_S)
+    else:
+        await composer.give_back()
 
 
 async def press_stop(visit: Visit, pressed: trio.Event) -> None:

@@ -35,7 +35,7 @@ def status_of(
         problem=problem,
         capture=answer.capture if answer and answer.text else host.profile.capture,
         guest=host.login.guest and not problem,
-        notes=_notes(seat, visit),
+        notes=_notes(host, seat, visit),
         tab=seat.tab,
         other_tabs=seat.others if link.connection else (),
         url=host.place.url,
@@ -79,10 +79,12 @@ def _is_over(visit: Visit) -> bool:
     return bool(visit.lingering and outcome and outcome.state not in open_ended)
 
 
-def _notes(seat: Seat, visit: Visit | None) -> tuple[Note, ...]:
+def _notes(host: Host, seat: Seat, visit: Visit | None) -> tuple[Note, ...]:
     found: list[Note] = []
     if (tab := seat.on_site) and seat.others:
         found.append(notes.SEVERAL_TABS(count=len(seat.others) + 1, title=tab.title))
+    if host.stranded_draft:
+        found.append(notes.DRAFT_NOT_RESTORED(draft=host.stranded_draft))
     if visit and visit.page:
         if visit.page.composer and visit.page.guessed_composer:
             found.append(notes.GUESSED(key="composer"))

@@ -59,6 +59,7 @@ class Host:
     tell: Callable[[ChatUpdate], None]
     refresh: Callable[[], None]
     navigating: bool = False  # on the bridge's own order
+    stranded_draft: str = ""  # the page that we went to had no place for it
 
 
 class Visit:

@@ -160,3 +160,13 @@ async def test_own_tabs_share_a_window_stay_behind_and_are_left_alone_by_others(
             assert other.chat.status.other_tabs == ()
     await aside(rig.browser.wait_for_pages, 1)
     assert [site.records.texts for site in sites] == [["Hi"], ["Hi"]]
+
+
+async def test_a_draft_that_the_next_page_has_no_place_for_is_shown_instead(rig):
+    tab = rig.open("qwen")
+    tab.type("Draft")
+    async with driving(rig, "qwen") as chat:
+        await aside(tab.site.set, access="logged-out")
+        with pytest.raises(BridgeError, match="LOGIN_REQUIRED"):
+            await chat.chat.reload()
+        assert chat.chat.status.notes[0].message.endswith("Draft")
