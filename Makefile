@@ -1,0 +1,50 @@
+# Every target installs what it needs.
+UV := $(shell command -v uv 2>/dev/null || echo $(CURDIR)/.tools/uv/bin/uv)
+BIN := .venv/bin
+PYTHON := .venv/installed
+NODE := node_modules/.package-lock.json
+
+.PHONY: demo test lint check-installs docs pins browser test-programs
+
+demo: browser
+	$(BIN)/dual-bridge tui --demo
+
+test: test-programs
+	$(BIN)/pytest -n 3 --dist worksteal -m "not outside"
+
+lint: $(PYTHON) $(NODE)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent lint
+	npm run --silent typecheck
+
+check-installs: browser
+	scripts/check-installs $(UV)
+
+docs: $(PYTHON)
+	$(BIN)/python -m tests.docs.reference
+
+pins: | $(UV)
+	$(UV) pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate -o requirements/dev.txt
+
+browser: $(PYTHON)
+	@scripts/install-programs browser
+
+test-programs: browser $(NODE)
+	@scripts/install-programs xvfb
+
+$(PYTHON): pyproject.toml requirements/dev.txt | $(UV)
+	$(UV) venv -q --allow-existing --python ">=3.11" .venv
+	$(UV) pip install -q --python .venv --compile-bytecode -r requirements/dev.txt -e .
+	@touch $@
+
+$(NODE): package-lock.json
+	@scripts/install-programs node
+	npm ci --silent
+
+$(CURDIR)/.tools/uv/bin/uv:
+	python3 -m venv .tools/uv && .tools/uv/bin/pip install -q uv || \
+		{ echo "Install uv (https://docs.astral.sh/uv/), then run this again."; exit 1; }
