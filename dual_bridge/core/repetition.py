@@ -16,7 +16,7 @@ _REMEMBERED = 8
 _REMARK_WORDS = 60
 _REMARK_LINES = 3
 _ALIKE = 0.75
-_COURTESY_WORDS = 16
+_COURTESY_WORDS = 20
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+")
@@ -28,11 +28,14 @@ _COURTESY = re.compile(
     r"|(?:good)?bye\b|farewell|take care|see you|talk soon|until next time|all the best|cheers"
     r"|best wishes|wish(?:ing)? you|have an? \w+ (?:day|one|evening)|feel free|let me know"
     r"|here to help|here (?:if|when)|anything else|(?:i|we) (?:\w+ )?agree|agreed\b|well said"
+    r"|if you (?:ever )?(?:have|need)|hesitate|reach out|means a lot|delight|enjoy"
     r"|no problem|(?:great|nice|lovely|wonderful) (?:chat|talk|convers)"
     r"|спасибо|благодар|пожалуйста|не за что|рад[аы]?\b|приятно|взаимно|до свидания|до встречи"
     r"|до связи|всего (?:\w+ )?(?:доброго|хорошего|наилучшего)|(?:хорошего|отличного) дня|удачи"
-    r"|обращай|соглас(?:ен|на)|(?:вам|тебе) тоже|и (?:вам|тебе)\b|желаю|добрые слова)"
+    r"|обращай|соглас(?:ен|на)|(?:вам|тебе) тоже|и (?:вам|тебе)\b|желаю|добрые слова"
+    r"|если (?:\w+ ){0,4}(?:вопрос|понадоб|нужн)|на связи|пишите)"
     r"|谢|謝|感激|客气|不用客|再见|拜拜|祝你|祝您|很高兴|荣幸|随时|保重|同意|愉快|彼此彼此|下次"
+    r"|如果.{0,6}(?:问题|需要)|欢迎"
 )
 
 
@@ -53,7 +56,7 @@ def _gist(text: str) -> _Gist:
     words, courtesies = _said(text)
     return _Gist(
         tuple(words),
-        only_courtesy=courtesies > 0 and len(words) <= max(2, courtesies // 2),
+        only_courtesy=courtesies > 0 and len(words) <= max(2, courtesies * 3 // 4),
         remark=len(words) <= _REMARK_WORDS and text.strip().count("\n") < _REMARK_LINES,
     )
 

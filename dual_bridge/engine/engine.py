@@ -8,12 +8,9 @@ from functools import partial
 import trio
 
 from dual_bridge.config.config import Config
-from dual_bridge.config.load import with_changes
-from dual_bridge.config.save import save_settings
-from dual_bridge.config.windows import check_windows
 from dual_bridge.core import commands
 from dual_bridge.core.errors import window as errors
-from dual_bridge.core.events import Accepted, ConsentRequired, Event, SettingsChanged
+from dual_bridge.core.events import Accepted, ConsentRequired, Event
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.engine import conversation
@@ -24,6 +21,7 @@ from dual_bridge.engine.recipes.runner import Runner
 from dual_bridge.engine.record import Record
 from dual_bridge.engine.relay import Relay
 from dual_bridge.engine.repair import Repair
+from dual_bridge.engine.settings import change_settings
 from dual_bridge.engine.windows import RefusedBy, Windows
 from dual_bridge.store.history import History
 
@@ -217,41 +215,18 @@ class Engine:
     def _assign(self, command: commands.AssignWindow) -> Later | None:
         window = self.windows.check_free(command.window)
         if command.site is not None:
-            sites = list(self.hub.config.settings.windows)
+            sites = [each.site for each in self.windows.values()]
             sites[window.number - 1] = command.site
             self._change({"windows": sites})
         if command.tab_id is None:
             return None
         window = self.windows[window.number]
         self.relay.chat_switched(window.number)
-        return window.in_turn(partial(window.tab.use_tab, command.tab_id))
+        return window.lane.call(partial(window.tab.use_tab, command.tab_id))
 
     def _change(self, changes: dict[str, object]) -> None:
-        hub, old = self.hub, self.hub.config
-        new = with_changes(old, changes)
-        check_windows(new, "windows", (len(old.settings.windows),) * 2)
-        sites = dict(enumerate(new.settings.windows, 1))
-        renewed = [
-            number
-            for number, window in self.windows.items()
-            if (site := sites[number]) != window.site
-            or new.settings.apis.get(site) != old.settings.apis.get(site)
-            or new.profiles.get(site) != old.profiles.get(site)
-        ]
-        for number in renewed:
-            self.windows.check_free(number)
-        if not old.demo:
-            try:
-                save_settings(old, changes)
-            except BridgeError as error:
-                self._refuse(error)  # they still hold for this run
-        hub.config = new
-        hub.record.enable(new.settings.history.enabled)
-        self._chats.reconfigure(new)
-        for number in renewed:
-            self.windows.assign(number, sites[number])
+        change_settings(self.hub, self.windows, changes)
         self.relay.reconfigure()
-        hub.emit(SettingsChanged(settings=new.settings.model_dump()))
 
     def _announce(self) -> None:
         self.conversations.announce()

@@ -190,7 +190,7 @@ class Relay(Watcher):
             note = policy.remarks.pop(0)
             log.info("not forwarded: %s", note.code)
             self._hub.remark(note, source=Source.RELAY, run_id=policy.run_id)
-        status = {
+        status: dict[str, object] = {
             "state": policy.state,
             "count": policy.allowance.count,
             "limit": policy.allowance.limit,

@@ -56,7 +56,7 @@ class Repair(Watcher):
         tab = window.tab
         if problem := await window.settled():
             raise RefusedBy(window, problem)
-        outcome = await window.in_turn(lambda: tab.reread(turn))()
+        outcome = await window.lane.call(lambda: tab.reread(turn))()
         turn = self._ended.get(turn.id, turn)
         if turn.state not in _BROKEN_OFF:  # accepted in the meantime
             return

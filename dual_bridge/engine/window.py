@@ -1,9 +1,9 @@
-"""A window: one chat, and the queue of all that is done to it, one thing at a time."""
+"""A window: one chat, and the turns that are under way in it."""
 
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import trio
 
@@ -15,11 +15,10 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, problem_of
+from dual_bridge.engine.lane import Lane
 from dual_bridge.engine.memory import Memory, exchanges_of
 from dual_bridge.engine.readiness import PASSING, why_too_long, why_unusable
 from dual_bridge.engine.ticket import Ticket
-
-T = TypeVar("T")
 
 STOP_DEADLINE_S = 5
 LAST_STOP_S = 2
@@ -35,19 +34,16 @@ class Window:
         self.last_change = trio.current_time()  # the chat's last sign of life
         self._hub = hub
         self._tickets: dict[str, Ticket] = {}
-        self._jobs: deque[Callable[[], Awaitable[None]]] = deque()
-        self._working = False
-        self._stops = 0  # asked for, and not yet pressed
+        self.lane = Lane(hub, self._press_stop)
         self._without_url: deque[Turn] = deque(maxlen=50)
-        self._fault: Problem | None = None
         self._scope = trio.CancelScope()
         self._closed = trio.Event()
 
     @property
     def status(self) -> ChatStatus:
-        if self._fault:
+        if self.lane.closed:
             title = self.chat.status.title
-            return ChatStatus(title=title, state=ChatState.ERROR, problem=self._fault)
+            return ChatStatus(title=title, state=ChatState.ERROR, problem=self.lane.closed)
         return self.chat.status
 
     @property
@@ -56,12 +52,8 @@ class Window:
         return list(self._tickets.values())
 
     @property
-    def has_work(self) -> bool:
-        return self._working or bool(self._jobs)
-
-    @property
     def busy(self) -> bool:
-        return self.has_work or self._answering()
+        return self.lane.busy or self._answering()
 
     @property
     def tab(self) -> TabChat:
@@ -72,7 +64,7 @@ class Window:
     def refusal(self, prompt: str) -> Problem | None:
         """Why a message cannot even be queued. A page that we ourselves load is no reason."""
         status = self.status
-        passing = self.has_work and status.state in PASSING
+        passing = self.lane.busy and status.state in PASSING
         return (None if passing else why_unusable(status)) or why_too_long(prompt, status)
 
     def submit(
@@ -86,10 +78,10 @@ class Window:
     ) -> Ticket:
         """Queue a prompt: the way in for every send. With `refused` it fails at once."""
         ticket = self._begin(prompt, fields, typed_as, replaces)
-        if problem := refused or self._fault:
+        if problem := refused or self.lane.closed:
             ticket.cut(problem)
         else:
-            self._enqueue(lambda: self._deliver(ticket))
+            self.lane.add(lambda: self._deliver(ticket))
         return ticket
 
     async def ask(self, prompt: str, **fields: Any) -> Turn:
@@ -100,12 +92,12 @@ class Window:
         finally:
             if not ticket.ended:
                 if ticket.sent:
-                    self._queue_stop()
+                    self.lane.stop_first()
                 ticket.stop()
 
     def stop(self) -> None:
         """End every turn at once. The site's own stop is pressed before anything else is done."""
-        self._queue_stop()
+        self.lane.stop_first()
         for ticket in self.tickets:
             ticket.stop()
 
@@ -124,30 +116,10 @@ class Window:
             if conversation is None or conversation.exchanges:
                 self.memory = Memory(conversation.exchanges if conversation else ())
 
-        return self.in_turn(move)
+        return self.lane.call(move)
 
     async def open(self, conversation: ConversationRef | None) -> None:
         await self.start_opening(conversation)()
-
-    def in_turn(self, work: Callable[[], Awaitable[T]]) -> Callable[[], Awaitable[T]]:
-        """Queue work that must not overlap a send. The result waits, and raises BridgeError."""
-        results: list[T] = []
-        problems: list[Problem] = []
-
-        async def job() -> None:
-            try:
-                results.append(await work())
-            except Exception as error:
-                problems.append(problem_of(error))
-
-        async def result() -> T:
-            await self._hub.until(lambda: results or problems or self._fault)
-            if not results:
-                raise BridgeError(next(filter(None, (*problems, self._fault))))
-            return results[0]
-
-        self._enqueue(job)
-        return result
 
     async def settled(self) -> Problem | None:
         """Wait while the chat is loading; then say why it cannot be used, if so."""
@@ -183,13 +155,12 @@ class Window:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self.chat.run)
                     nursery.start_soon(self._listen)
-                    nursery.start_soon(self._work)
+                    nursery.start_soon(self.lane.run, self._scope)
         except Exception as error:
-            was_closed, self._fault = self._fault, problem_of(error)
-            self._jobs.clear()
-            self._working = False
+            was_closed, problem = self.lane.closed, problem_of(error)
+            self.lane.close(problem)
             for ticket in self.tickets:
-                ticket.cut(self._fault)
+                ticket.cut(problem)
             if not was_closed:
                 self.announce()
         finally:
@@ -199,27 +170,11 @@ class Window:
         """End its turns now. A Stop that is on its way to the site gets a moment to arrive."""
         for ticket in self.tickets:
             ticket.cut(errors.CLOSED_AFTER_SEND() if ticket.sent else errors.CLOSED_BEFORE_SEND())
-        self._fault = errors.CLOSED_BEFORE_SEND()
-        self._scope.deadline = trio.current_time() + (LAST_STOP_S if self._stops else 0)
-        self._hub.wake()
+        self.lane.close(errors.CLOSED_BEFORE_SEND())
+        self._scope.deadline = trio.current_time() + (LAST_STOP_S if self.lane.stopping else 0)
 
     async def closed(self) -> None:
         await self._closed.wait()
-
-    def _enqueue(self, job: Callable[[], Awaitable[None]]) -> None:
-        if not self._fault:
-            self._jobs.append(job)
-        self._hub.wake()
-
-    async def _work(self) -> None:
-        while True:
-            await self._hub.until(lambda: self._jobs)
-            self._working = True
-            await self._jobs.popleft()()
-            self._working = False
-            self._hub.wake()
-            if self._fault and not self._stops:
-                self._scope.cancel()
 
     async def _deliver(self, ticket: Ticket) -> None:
         if ticket.ended:
@@ -247,19 +202,12 @@ class Window:
     def _answering(self) -> bool:
         return self.status.state is ChatState.GENERATING or any(t.sent for t in self.tickets)
 
-    def _queue_stop(self) -> None:
-        if self._press_stop not in self._jobs and not self._fault:
-            self._jobs.appendleft(self._press_stop)
-            self._stops += 1
-            self._hub.wake()
-
     async def _press_stop(self) -> None:
         with trio.move_on_after(STOP_DEADLINE_S):
             try:
                 await self.chat.stop()
             except Exception as error:
                 self._hub.report(problem_of(error), window=self.number, site=self.site)
-        self._stops -= 1
 
     def _begin(
         self,
@@ -305,7 +253,7 @@ class Window:
     async def _listen(self) -> None:
         async for update in self.chat.updates:
             self.last_change = trio.current_time()
-            if not self._fault:
+            if not self.lane.closed:
                 self._take(update)
 
     def _take(self, update: updates.ChatUpdate) -> None:

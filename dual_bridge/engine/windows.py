@@ -103,6 +103,11 @@ class Windows(Mapping[int, Window]):
             note = notes.BACK_FROM_API(window=number, site=new.status.title)
             self._hub.remark(note, window=number, site=site)
 
+    def reconfigure(self, renewed: Mapping[int, str]) -> None:
+        self._chats.reconfigure(self._hub.config)
+        for number, site in renewed.items():
+            self.assign(number, site)
+
     def close(self) -> None:
         self._closing = True
         for window in self.values():

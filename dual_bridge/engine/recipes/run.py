@@ -88,7 +88,7 @@ class Run(Watcher):
             self._review()
 
     def turn_began(self, turn: Turn, replaces: str | None) -> None:
-        if turn.run_id == self.id and turn.step in (ask.label for ask in self._stage):
+        if turn.run_id == self.id and turn.step in [ask.label for ask in self._stage]:
             self._turns[str(turn.step)] = turn
             if replaces:
                 self._review()

@@ -1,0 +1,171 @@
+"""These run on the real clock, since the history is written in a thread."""
+
+import math
+import threading
+
+import pytest
+import trio
+
+from dual_bridge.chats.chat import ConversationRef
+from dual_bridge.core import commands, events
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.status import ChatState
+from dual_bridge.core.turn import Exchange, Outcome, TurnState
+from dual_bridge.store.history import History
+from tests.engine.driver import driven
+from tests.engine.fake import Reply, problem
+
+URL = "https://chat.qwen.ai/c/first"
+
+
+def recorded(home, *, reopen=False, **settings):
+    settings = {"history__enabled": True, "relay__debounce_ms": 0, **settings}
+    return driven(home, options={"reopen": reopen}, **settings)
+
+
+def stored(home):
+    with History(home / "transcripts.db") as history:
+        latest = history.latest()
+        return history.turns(latest.id) if latest else []
+
+
+def when_saving_sent(monkeypatch, action):
+    save = History.save
+
+    def intercepted(self, *turns, **more):
+        if any(turn.state is TurnState.SENT for turn in turns):
+            action()
+        save(self, *turns, **more)
+
+    monkeypatch.setattr(History, "save", intercepted)
+
+
+async def converse(d, text, *targets):
+    count = len(d.done) + (len(targets) or 1)
+    await d.say(text, *targets)
+    await d.until(lambda: len(d.done) == count)
+
+
+async def test_the_prompt_is_on_the_disk_before_the_click(home):
+    seen = []
+
+    class Clicks(list):
+        def append(self, prompt):
+            seen.extend((turn.prompt, turn.state) for turn in stored(home))
+
+    async with recorded(home) as d:
+        d.one.sent = Clicks()
+        await converse(d, "hi")
+    assert seen == [("hi", "sent")]
+    assert stored(home) == d.done
+
+
+async def test_there_is_no_click_if_the_prompt_cannot_be_stored(home, monkeypatch):
+    def disk_full():
+        raise BridgeError(problem("HISTORY_FULL"))
+
+    when_saving_sent(monkeypatch, disk_full)
+    async with recorded(home) as d:
+        await converse(d, "hi")
+    assert (d.one.sent, d.done[0].state, d.done[0].error.code) == ([], "failed", "HISTORY_FULL")
+
+
+async def test_stop_during_the_commit_neither_waits_nor_clicks(home, monkeypatch):
+    writing, go_on = threading.Event(), threading.Event()
+    when_saving_sent(monkeypatch, lambda: (writing.set(), go_on.wait(60)))
+    async with recorded(home) as d:
+        await d.say("hi")
+        await trio.to_thread.run_sync(writing.wait, 60)
+        d.stop()
+        assert d.done[0].state == "stopped"
+        await d.until(lambda: d.one.stops)
+        go_on.set()
+    assert (d.one.sent, [turn.state for turn in stored(home)]) == ([], ["stopped"])
+    assert d.of(events.InputReturned)[0].text == "hi"
+
+
+async def test_the_text_so_far_is_stored_while_the_stream_pauses(home):
+    async with recorded(home) as d:
+        d.one.script(Reply(previews=("So", "So far"), answer_s=math.inf))
+        await d.say("hi")
+        with trio.fail_after(60):
+            while [turn.text for turn in stored(home)] != ["So far"]:  # noqa: ASYNC110
+                await trio.sleep(0.05)
+        assert d.done == []
+
+
+async def test_no_history_makes_no_file(home):
+    async with driven(home, options={"reopen": True}) as d:
+        await converse(d, "hi")
+    assert not (home / "transcripts.db").exists()
+
+
+async def test_an_address_that_comes_after_the_answer_is_stored(home):
+    async with recorded(home) as d:
+        await converse(d, "hi")
+        d.one.set_state(ChatState.READY, url=URL)
+        assert await d.engine.windows[1].lasting_url() == URL
+    assert stored(home)[0].url == URL
+
+
+async def test_reopening_leaves_the_tabs_and_resuming_takes_them_back(home):
+    async with recorded(home) as d:
+        d.one.set_state(ChatState.READY, url=URL)
+        await converse(d, "hi", 1, 2)
+    first = d.done[0].conversation_id
+    async with recorded(home, reopen=True) as d:
+        assert d.of(events.ConversationOpened)[-1].conversation_id == first
+        await d.must(commands.OpenConversation())
+        await converse(d, "elsewhere")
+        await d.must(commands.OpenConversation(conversation_id=first))
+        await converse(d, "back")
+    said = (Exchange(prompt="hi", text="qwen answer 1"),)
+    assert (d.one.opened, d.two.opened) == ([None, ConversationRef(URL, said)], [None, None])
+    assert d.notices == ["NO_ADDRESS"]
+    assert [turn.prompt for turn in stored(home)] == ["hi", "hi", "back"]
+
+
+async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
+    async with recorded(home) as d:
+        d.one.set_state(ChatState.READY, url=URL)
+        await converse(d, "hi")
+        d.one.open_fails = problem("CONVERSATION_GONE")
+        reply = await d.do(commands.OpenConversation(conversation_id=d.done[0].conversation_id))
+    assert (reply.problem.code, reply.window, d.two.opened) == ("CONVERSATION_GONE", 1, [None])
+
+
+async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
+    async with recorded(home) as d:
+        d.one.script(Reply(before_click=problem("INJECTION_FAILED")))
+        await converse(d, "hi")
+    failed = d.done[0]
+    async with recorded(home, reopen=True) as d:
+        await d.must(commands.ActOnTurn(turn_id=failed.id, action="retry"))
+        await d.until(lambda: d.done)
+        assert await d.refused(commands.ActOnTurn(turn_id="x", action="retry")) == "NO_SUCH_TURN"
+    assert [(t.prompt, t.state) for t in stored(home)] == [("hi", "failed"), ("hi", "completed")]
+
+
+@pytest.mark.parametrize(
+    ("start", "sent_after"),
+    [(commands.SetRelay(on=True), 1), (commands.RunRecipe(recipe="revise", text="go"), 2)],
+    ids=["relay", "recipe"],
+)
+async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, start, sent_after):
+    async with recorded(home) as d:
+        d.two.script(Reply(previews=("Half",), answer_s=math.inf))
+        await d.must(start)
+        d.two.set_state(ChatState.READY, url="https://chatgpt.com/c/first")
+        if isinstance(start, commands.SetRelay):
+            await d.say("go")
+        await d.until(lambda: d.of(events.ResponseChunk))
+    async with recorded(home, reopen=True, relay__max_iterations=1 + sent_after) as d:
+        assert d.relay.state == "off"
+        d.two.on_page = Outcome(state=TurnState.COMPLETED, text="Half and half", capture="dom")
+        await d.must(commands.CarryOn())
+        await d.until(lambda: len(d.done) == sent_after)
+    assert d.two.opened == [ConversationRef("https://chatgpt.com/c/first")]
+    assert "Half and half" in d.one.sent[0]
+    assert [(t.iteration, t.state) for t in stored(home)] == [
+        (n, "completed") for n in range(2 + sent_after)
+    ]

@@ -1,0 +1,89 @@
+import math
+import queue
+
+import trio
+
+from dual_bridge.chats.chat import Placement
+from dual_bridge.core import commands, events
+from dual_bridge.core.turn import Exchange
+from dual_bridge.engine.options import EngineOptions
+from dual_bridge.engine.thread import EngineThread
+from tests.engine.driver import driven
+from tests.engine.fake import FakeChats, Reply, make_config
+
+
+async def test_the_conversation_so_far_carries_over_into_an_api(home, autojump_clock):
+    earlier = Exchange(prompt="earlier", text="from the page")
+    async with driven(home) as d:
+        d.two.show_transcript([earlier])
+        await trio.sleep(1)
+        await d.say("hi", 2)
+        await trio.sleep(1)
+        await d.must(commands.AssignWindow(window=2, site="ollama"))
+        await d.say("go on", 2)
+        await trio.sleep(1)
+        assert "ollama" in (home / "config.toml").read_text()
+        assert await d.refused(commands.ShowTab(window=2)) == "NOT_A_TAB"
+        await d.must(commands.AssignWindow(window=2, site="chatgpt"))
+        await d.say("back", 2)
+        await trio.sleep(1)
+    [given] = d.chats["ollama"].opened
+    assert given.exchanges == (earlier, Exchange(prompt="hi", text="chatgpt answer 1"))
+    assert [(t.site, t.capture) for t in d.done] == [
+        ("chatgpt", "network"),
+        ("ollama", "api"),
+        ("chatgpt", "network"),
+    ]
+    assert d.notices == ["CARRIED_TO_API", "BACK_FROM_API"]
+
+
+async def test_a_window_is_not_given_away_in_mid_turn_or_to_an_unknown_site(home, autojump_clock):
+    async with driven(home) as d:
+        d.one.script(Reply(answer_s=math.inf))
+        await d.say("hi")
+        assert await d.refused(commands.AssignWindow(window=1, site="ollama")) == "WINDOW_BUSY"
+        assert isinstance(await d.do(commands.AssignWindow(window=2, site="nope")), events.Error)
+        assert [window.site for window in d.engine.windows.values()] == ["qwen", "chatgpt"]
+    assert not (home / "config.toml").exists()
+
+
+async def test_tab_commands_reach_their_window(home, autojump_clock):
+    async with driven(home) as d:
+        await d.must(commands.AssignWindow(window=2, tab_id="other"))
+        await d.must(commands.ShowTab(window=2))
+        await d.must(commands.ReloadTab(window=2))
+        await d.must(commands.StartBrowser())
+    assert d.two.calls == [("use_tab", "other"), ("show",), ("reload",)]
+    assert (d.one.calls, d.chats.browser_starts) == ([], 1)
+
+
+async def test_only_the_windows_asked_for_take_a_tab(home, autojump_clock):
+    own = Placement(own_tab=True)
+    async with driven(home, options={"only": (2,), "placements": {2: own}}) as d:
+        assert await d.refused(commands.SetRelay(on=True)) == "NEEDS_TWO_WINDOWS"
+    assert d.chats.created == [("chatgpt", own)]
+
+
+async def test_a_new_limit_holds_at_once_and_the_runs_flags_are_not_saved(home, autojump_clock):
+    async with driven(home, relay__debounce_ms=7) as d:
+        await d.steer(on=True)
+        await d.must(commands.ChangeSettings(changes={"relay.max_iterations": 2}))
+        await d.say("go")
+        await trio.sleep(10)
+    assert len(d.done) == 3
+    assert (home / "config.toml").read_text().split() == ["[relay]", "max_iterations", "=", "2"]
+
+
+def test_the_thread_keeps_early_commands_in_order_and_ends_open_turns_on_close(home):
+    chats, seen = FakeChats(), queue.Queue()
+    chats["qwen"].script("one", Reply(previews=("tw",), answer_s=math.inf))
+    engine = EngineThread(make_config(home), seen.put, EngineOptions(chats=chats.open))
+    engine.send(commands.SendPrompt(targets=(1,), text="first"))
+    engine.start()
+    engine.send(commands.SendPrompt(targets=(1,), text="second"))
+    while not isinstance(seen.get(timeout=60), events.ResponseChunk):
+        pass
+    engine.close()
+    engine.send(commands.RequestStatus())
+    [last] = [event.turn for event in seen.queue if isinstance(event, events.ResponseDone)]
+    assert (chats["qwen"].sent, last.state) == (["first", "second"], "incomplete")
