@@ -4,13 +4,19 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: demo test lint check-installs docs pins browser test-programs
+.PHONY: demo test test-clients test-model lint check-installs docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
 
 test: test-programs
-	$(BIN)/pytest -n 3 --dist worksteal -m "not outside"
+	$(BIN)/pytest -n 3 --dist worksteal
+
+test-clients: test-programs .tools/clients/installed
+	$(BIN)/pytest -m outside tests/outside/test_clients.py
+
+test-model: test-programs .tools/model/installed
+	$(BIN)/pytest -m outside tests/outside/test_model.py
 
 lint: $(PYTHON) $(NODE)
 	$(BIN)/ruff check .
@@ -39,6 +45,18 @@ test-programs: browser $(NODE)
 $(PYTHON): pyproject.toml requirements/dev.txt | $(UV)
 	$(UV) venv -q --allow-existing --python ">=3.11" .venv
 	$(UV) pip install -q --python .venv --compile-bytecode -r requirements/dev.txt -e .
+	@touch $@
+
+# Programs that we did not write each get an environment of their own.
+.tools/%/installed: requirements/%.txt | $(PYTHON)
+	$(UV) venv -q --allow-existing --python .venv $(@D)
+	$(UV) pip sync -q --python $(@D) $<
+	@touch $@
+
+# By pip, whose settings can point it at a CPU build of PyTorch.
+.tools/model/installed: requirements/model.txt | $(PYTHON)
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/python -m pip install -q -r $<
 	@touch $@
 
 $(NODE): package-lock.json

@@ -30,7 +30,8 @@ def start_dedicated(config: Config, extra_flags: Sequence[str] = ()) -> bool:
     urls = [config.profiles[name].url for name in settings.windows if name in config.profiles]
     flags = [*settings.browser.flags, *extra_flags]
     browser = find_browser(settings.browser.path)
-    process = start_browser(browser, profile, address.port, urls[:1], flags)
+    keys = [api.key_env for api in settings.apis.values()]
+    process = start_browser(browser, profile, address.port, urls[:1], flags, withheld=keys)
     deadline = time.monotonic() + settings.timeouts.connect_s
     while not answers(address):
         if process.poll() is not None:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -87,8 +87,17 @@ def start_browser(
     urls: Sequence[str],
     flags: Sequence[str] = (),
     env: Mapping[str, str] | None = None,
+    withheld: Collection[str | None] = (),
 ) -> "subprocess.Popen[bytes]":
-    """Start it apart from our terminal, so that Ctrl+C here does not reach it."""
+    """Start it apart from our terminal, so that Ctrl+C here does not reach it.
+
+    It inherits no variable that holds a key: those named like one, and the `withheld`.
+    """
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in withheld and not name.upper().endswith(("_KEY", "_TOKEN"))
+    }
     profile.mkdir(mode=0o700, parents=True, exist_ok=True)
     command = [
         str(browser),
@@ -105,7 +114,7 @@ def start_browser(
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env={**os.environ, **(env or {})},
+                env={**inherited, **(env or {})},
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dual_bridge.chrome.address import Address
-from dual_bridge.chrome.launch import find_browser, usual_places
+from dual_bridge.chrome.launch import find_browser, launch_output, start_browser, usual_places
 from dual_bridge.core.phrase import BridgeError, UsageError
 
 
@@ -79,3 +79,13 @@ def test_a_browser_on_path_is_found(tmp_path, monkeypatch):
     (program := tmp_path / "brave-browser").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert find_browser() == program
+
+
+def test_a_browser_that_we_start_inherits_no_key(tmp_path, monkeypatch):
+    (program := tmp_path / "browser").write_text("#!/bin/sh\nenv\n")
+    program.chmod(0o755)
+    for name in ("OPENAI_API_KEY", "DUAL_BRIDGE_TOKEN", "ODDLY_NAMED"):
+        monkeypatch.setenv(name, "planted")
+    start_browser(program, tmp_path, 0, [], withheld=["ODDLY_NAMED"]).wait()
+    assert "PATH=" in launch_output(tmp_path)
+    assert "planted" not in launch_output(tmp_path)
