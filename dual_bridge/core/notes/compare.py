@@ -1,0 +1,13 @@
+"""Remarks on a comparison."""
+
+from dual_bridge.core.phrase import NoteWording
+
+LEFT_OUT = NoteWording(
+    "LEFT_OUT", "Left out of the merge, for want of a completed answer: {chats}."
+)
+TABS_CLOSED = NoteWording(
+    "TABS_CLOSED",
+    "The comparison's tabs close now. Open {urls} in the browser to see what is wrong, "
+    "or pass --keep to leave the tabs open.",
+)
+STORED = NoteWording("STORED", "Stored. To read it again: dual-bridge history show {id}")
