@@ -4,7 +4,13 @@ from typing import Annotated
 
 import typer
 
-Text = Annotated[str, typer.Argument(metavar="TEXT", help="The message; - reads standard input.")]
+Text = Annotated[
+    str,
+    typer.Argument(
+        metavar="TEXT",
+        help="The message; - reads standard input. Put -- before one that starts with a dash.",
+    ),
+]
 To = Annotated[str, typer.Option("--to", metavar="1|2|both", help="The window to write to.")]
 New = Annotated[bool, typer.Option("--new", help="Start fresh conversations first.")]
 MaxIterations = Annotated[

@@ -82,7 +82,7 @@ class Headless:
                 succeeded = await self._unless(partial(anext, signals), partial(self._work, work))
                 if succeeded is None:
                     self.engine.send(StopGeneration())
-                    return INTERRUPTED
+                    return 1 if self.printer.reader_gone else INTERRUPTED
         return 0 if succeeded and self.printer.all_completed else 1
 
     async def _unless(

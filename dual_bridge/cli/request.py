@@ -41,6 +41,10 @@ def with_consent(config: Config, yes: bool) -> Config:
         question = _("Answers will pass from one provider to the other. Go on?")
         if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
             raise UsageError(relay_errors.CONSENT_REQUIRED())
-        if not typer.confirm(question, err=True):
+        try:
+            agreed = typer.confirm(question, err=True)
+        except typer.Abort:
+            raise KeyboardInterrupt from None
+        if not agreed:
             raise UsageError(relay_errors.CONSENT_REQUIRED())
     return with_changes(config, {"relay.consent": True})

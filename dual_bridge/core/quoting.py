@@ -30,9 +30,10 @@ def approves(review: str) -> bool:
 
 def _ends_in_quotation(lines: list[str]) -> bool:
     fence = tag = ""
-    paragraph = ""
-    for line in lines:
-        paragraph = f"{paragraph}\n{line}" if line.strip() else ""
+    start = 0  # of the last paragraph
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            start = number
         for side, found in _MARK.findall(line):
             if side == "BEGIN":
                 tag = tag or found
@@ -40,12 +41,13 @@ def _ends_in_quotation(lines: list[str]) -> bool:
                 tag = ""
         if not (match := _FENCE.fullmatch(line)):
             continue
-        paragraph = ""
+        start = number
         if not fence and "`" not in match[2]:
             fence = match[1]
         elif fence and match[1].startswith(fence) and not match[2].strip():
             fence = ""
+    paragraph = "\n".join(lines[start:])
     # In Markdown a block quote runs on until a blank line.
-    in_block_quote = any(line.lstrip().startswith(">") for line in paragraph.split("\n"))
-    unclosed = any(paragraph.count(start) > paragraph.count(end) for start, end in ("“”", "«»"))
+    in_block_quote = any(line.lstrip().startswith(">") for line in lines[start:])
+    unclosed = any(paragraph.count(left) > paragraph.count(right) for left, right in ("“”", "«»"))
     return bool(fence or tag) or in_block_quote or unclosed or paragraph.count('"') % 2 == 1

@@ -15,6 +15,7 @@ STALE_IN_A_ROW = 4  # twice from each side
 _REMEMBERED = 8
 _REMARK_WORDS = 60
 _REMARK_LINES = 3
+_LONGEST_READ = 20_000  # characters; reading more would delay the forward
 _ALIKE = 0.75
 _COURTESY_WORDS = 20
 
@@ -47,6 +48,8 @@ class _Gist:
 
 
 def _gist(text: str) -> _Gist:
+    if len(text) > _LONGEST_READ:
+        return _Gist((text,), only_courtesy=False, remark=False)
     text = unicodedata.normalize("NFKC", text)
     if _CODE.search(text):
         # In a program a sign, a capital or an indent is a change.

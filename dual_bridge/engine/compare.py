@@ -1,10 +1,9 @@
-"""A comparison: an engine whose windows have tabs of their own, and what only it can do."""
+"""What only a comparison does: merging the answers, retrying one chat, and keeping tabs."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol, runtime_checkable
 
-from dual_bridge.chats.chat import ConversationRef, Placement, TabChat
-from dual_bridge.config.config import Config
+from dual_bridge.chats.chat import ConversationRef, TabChat
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.notes import compare as notes
 from dual_bridge.core.phrase import BridgeError
@@ -12,7 +11,6 @@ from dual_bridge.core.quoting import quoted
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, Watcher
 from dual_bridge.engine.memory import Memory
-from dual_bridge.engine.options import EngineOptions, OpenChats
 from dual_bridge.engine.readiness import why_unusable
 from dual_bridge.engine.ticket import Ticket
 from dual_bridge.engine.windows import Windows
@@ -37,10 +35,12 @@ class _OwnsTab(Protocol):
     def keep_tab(self, keep: bool) -> None: ...
 
 
-def comparing(config: Config, *, keep: bool, chats: OpenChats | None = None) -> EngineOptions:
-    numbers = range(1, len(config.settings.windows) + 1)
-    placements = dict.fromkeys(numbers, Placement(own_tab=True, keep=keep))
-    return EngineOptions(kind="compare", placements=placements, independent=True, chats=chats)
+def seconds_taken(turn: Turn, now: float) -> tuple[float | None, float | None]:
+    """From the click to the first text, and to the end or `now`. Loading the page is left out."""
+    if turn.sent_at is None:
+        return None, None
+    first = turn.first_text_at and max(0, turn.first_text_at - turn.sent_at)
+    return first, max(0, (turn.ended_at or now) - turn.sent_at)
 
 
 def merge_prompt(prompt: str, answers: Sequence[tuple[str, str]]) -> str:

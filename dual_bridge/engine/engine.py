@@ -227,6 +227,8 @@ class Engine:
     def _change(self, changes: dict[str, object]) -> None:
         change_settings(self.hub, self.windows, changes)
         self.relay.reconfigure()
+        if not self.hub.config.settings.relay.consent:
+            self.recipes.stop()
 
     def _announce(self) -> None:
         self.conversations.announce()

@@ -26,6 +26,9 @@ class Watcher:
     def turn_ended(self, turn: Turn) -> None:
         """Called again for a turn that is later accepted, or read again."""
 
+    def turn_placed(self, turn: Turn) -> None:
+        """An ended turn has learnt its conversation's address."""
+
     def chat_switched(self, window: int) -> None:
         """The person opened another conversation in the tab."""
 

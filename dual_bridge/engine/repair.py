@@ -23,6 +23,9 @@ class Repair(Watcher):
         if len(self._ended) > _REMEMBERED:
             del self._ended[next(iter(self._ended))]
 
+    def turn_placed(self, turn: Turn) -> None:
+        self.turn_ended(turn)
+
     async def find(self, turn_id: str) -> Turn:
         if any(ticket.turn.id == turn_id for ticket in self._windows.tickets):
             raise BridgeError(errors.TURN_NOT_ENDED())
@@ -50,6 +53,7 @@ class Repair(Watcher):
         )
 
     async def reread(self, turn: Turn) -> None:
+        turn = self._ended.get(turn.id, turn)
         if turn.state not in _BROKEN_OFF:
             raise BridgeError(errors.NOTHING_TO_REREAD())
         window = self._window_of(turn)

@@ -37,6 +37,7 @@ class Ticket:
         self.turn = turn
         self.typed_as = typed_as  # the command that brought it, if the person typed it
         self.scope = trio.CancelScope()  # around all that is done to send it
+        self.left_behind = False  # the tab shows another conversation now
         self._hub = hub
         self._chat = chat
         self._on_end = on_end
@@ -84,14 +85,15 @@ class Ticket:
                 TurnState.GENERATING,
                 **{name: getattr(answer, name) for name in Answer.model_fields},
                 first_text_at=self._first_text_at(answer),
-                url=self._chat.status.url or self.turn.url,
+                url=self._url(),
             )
 
     def end(self, outcome: Outcome) -> None:
         if self.ended:
             return
         taken = self.turn.state is TurnState.GENERATING
-        url = self.turn.url or (self._chat.status.url if self.sent else None)
+        # A turn can break off because the tab went elsewhere, before we have heard of that.
+        url = self._url() if outcome.state is TurnState.COMPLETED else self.turn.url
         changes = {"url": url, "first_text_at": self._first_text_at(outcome)}
         self.turn = turn = self.turn.model_copy(update=changes).end(outcome, time.time())
         self.scope.cancel()
@@ -120,6 +122,9 @@ class Ticket:
 
     def _answer(self) -> Answer:
         return Answer(**{name: getattr(self.turn, name) for name in Answer.model_fields})
+
+    def _url(self) -> str | None:
+        return self.turn.url or (None if self.left_behind else self._chat.status.url)
 
     def _first_text_at(self, answer: Answer) -> float | None:
         return self.turn.first_text_at or (time.time() if answer.text else None)

@@ -233,15 +233,15 @@ class Window:
         return ticket
 
     def _ended(self, turn: Turn) -> None:
-        del self._tickets[turn.id]
-        if turn.sent_at is not None and turn.url is None:
+        ticket = self._tickets.pop(turn.id)
+        if ticket.sent and not ticket.left_behind and turn.url is None:
             self._without_url.append(turn)
         self._conclude(turn)
 
     def amend(self, turn: Turn) -> None:
         """Replace an ended turn by what was accepted, or read again."""
-        others = (old for old in self._without_url if old.id != turn.id)
-        self._without_url = deque(others, self._without_url.maxlen)
+        amended = (turn if old.id == turn.id else old for old in self._without_url)
+        self._without_url = deque(amended, self._without_url.maxlen)
         self._hub.publish(events.TurnChanged, turn)
         self._conclude(turn)
 
@@ -260,9 +260,8 @@ class Window:
         match update:
             case updates.StatusChanged(status):
                 self._announce(status)
-                while status.url and self._without_url:
-                    placed = self._without_url.popleft().model_copy(update={"url": status.url})
-                    self._hub.publish(events.TurnChanged, placed)
+                if status.url:
+                    self._place(status.url)
             case updates.Preview(turn_id, answer) if turn_id in self._tickets:
                 self._tickets[turn_id].preview(answer)
             case updates.TypedInTab():
@@ -281,12 +280,25 @@ class Window:
                     )
                 )
 
+    def _place(self, url: str) -> None:
+        """Give the conversation's address to the turns that were made before it had one."""
+        for ticket in self.tickets:
+            if ticket.sent and not ticket.left_behind and ticket.turn.url is None:
+                ticket.turn = ticket.turn.model_copy(update={"url": url})
+                self._hub.record.save(ticket.turn)
+        while self._without_url:
+            turn = self._without_url.popleft().model_copy(update={"url": url})
+            self._hub.publish(events.TurnChanged, turn)
+            for watcher in self._hub.watchers:
+                watcher.turn_placed(turn)
+
     def _mirror(self, typed: updates.TypedInTab) -> None:
         fields = {
             "id": typed.turn_id,
             "source": Source.USER_CHAT_TAB,
             "state": TurnState.GENERATING,
             "sent_at": time.time(),
+            "url": self.status.url,
             "run_id": None if typed.joined else self._hub.run_id,
         }
         self._begin(typed.prompt, fields)
@@ -294,6 +306,8 @@ class Window:
     def _switched(self) -> None:
         self.memory = Memory()
         self._without_url.clear()
+        for ticket in self.tickets:
+            ticket.left_behind = True
         for watcher in self._hub.watchers:
             watcher.chat_switched(self.number)
         self._fail_unsent(errors.CHAT_SWITCHED(window=self.number))

@@ -9,9 +9,7 @@ from tests.engine.fake import FakeChats, make_config
 
 
 class Driver:
-    def __init__(self, chats):
-        self.chats = chats
-        self.one, self.two = chats["qwen"], chats["chatgpt"]
+    def __init__(self):
         self.events = []
 
     def of(self, kind):
@@ -68,7 +66,9 @@ class Driver:
 @asynccontextmanager
 async def driven(home, chats=None, options=None, **settings):
     """The history is off unless asked for: its thread and a jumping clock do not go together."""
-    driver = Driver(chats or FakeChats())
+    driver = Driver()
+    driver.chats = chats = chats or FakeChats()
+    driver.one, driver.two = chats["qwen"], chats["chatgpt"]
     config = make_config(home, **{"history__enabled": False, "relay__consent": True, **settings})
     engine_options = EngineOptions(chats=driver.chats.open, **options or {})
     async with open_engine(config, driver.events.append, engine_options) as driver.engine:

@@ -234,3 +234,27 @@ async def test_an_unknown_command_is_logged_and_dropped(home, autojump_clock, ca
         assert await d.refused(commands.Command()) == "INTERNAL_ERROR"
         await d.say("still works")
     assert "bridge.invalid" in [record.name for record in caplog.records]
+
+
+async def test_a_turn_never_takes_the_address_of_a_chat_that_was_switched_to(home, autojump_clock):
+    async with driven(home) as d:
+        d.one.script(Reply("Half", state=TurnState.INCOMPLETE, answer_s=2))
+        await d.say("hi")
+        await trio.sleep(1)
+        d.one.switch("https://chat.qwen.ai/c/other")
+        await trio.sleep(2)
+        d.one.set_state(ChatState.READY)
+        await trio.sleep(1)
+    assert {event.turn.url for event in d.of(events.TurnEvent)} == {None}
+
+
+async def test_an_accepted_turn_keeps_the_address_that_came_late(home, autojump_clock):
+    async with driven(home) as d:
+        d.one.script(Reply("Half", state=TurnState.INCOMPLETE))
+        await d.say("hi")
+        await trio.sleep(1)
+        d.one.set_state(ChatState.READY, url="https://chat.qwen.ai/c/late")
+        await trio.sleep(1)
+        await d.must(commands.ActOnTurn(turn_id=d.done[0].id, action="accept"))
+    last = d.of(events.TurnEvent)[-1].turn
+    assert (last.state, last.url) == ("completed", "https://chat.qwen.ai/c/late")

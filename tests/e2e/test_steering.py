@@ -1,0 +1,45 @@
+"""A steered relay in real tabs. What the sites' servers saw is the judge."""
+
+import pytest
+
+from dual_bridge.core import commands, events
+from dual_bridge.engine.engine import open_engine
+from dual_bridge.mocks import Cut, Reply
+from tests.engine.driver import Driver
+
+pytestmark = pytest.mark.browser
+
+
+async def test_edits_notes_and_an_accepted_answer_arrive_as_the_panel_shows_them(rig):
+    qwen, chatgpt = rig.open("qwen"), rig.open("chatgpt")
+    qwen.site.script("First.", "Last.")
+    chatgpt.site.script(Reply("Half an ans", Cut()))
+    rig.configure(
+        {
+            "relay.consent": True,
+            "relay.debounce_ms": 0,
+            "relay.max_iterations": 2,
+            "timeouts.resume_s": 0.2,
+        }
+    )
+    d = Driver()
+    async with open_engine(rig.config(), d.events.append) as d.engine:
+        for window in d.engine.windows.values():
+            assert await window.settled() is None
+        await d.steer(on=True, step_mode=True)
+        await d.say("Begin.")
+        await d.until(lambda: d.relay.held)
+        await d.must(commands.AddRelayNote(targets=(2,), text="Be brief."))
+        await d.must(commands.ResolveForward(forward_id=d.relay.held.id, text="Edited."))
+        await d.steer(step_mode=False)
+        await d.until(lambda: d.relay.state == "paused")
+        assert qwen.site.records.texts == ["Begin."]
+        await d.must(commands.ActOnTurn(turn_id=d.done[-1].id, action="accept"))
+        await d.until(lambda: d.relay.state == "ended")
+
+    [noted] = chatgpt.site.records.texts
+    assert noted.startswith("Edited.\n")
+    assert noted.endswith("\nBe brief.")
+    assert qwen.site.records.texts == ["Begin.", "Half an ans"]
+    shown = [event.turn.prompt for event in d.of(events.PromptObserved)]
+    assert shown == ["Begin.", noted, "Half an ans"]
