@@ -4,6 +4,7 @@ import json
 import ssl
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -21,6 +22,12 @@ from dual_bridge.core.phrase import BridgeError
 _OWN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent"}
 _ACCOUNT_HEADERS = {"openai-organization", "openai-project"}
 _CLOSE_S = 1
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """Loading the certificates would cost every turn tens of milliseconds."""
+    return httpx2.create_ssl_context()
 
 
 class _TooLarge(Exception):
@@ -66,9 +73,11 @@ class Client:
         # On a reused connection, a server's idle close could not be told from a lost request.
         limits = httpx2.Limits(max_keepalive_connections=0)
         try:
+            # A transport of our own turns the proxy variables off.
+            direct = httpx2.AsyncHTTPTransport(verify=_trust(), limits=limits)
             http = httpx2.AsyncClient(
-                # A transport of our own turns the proxy variables off.
-                transport=httpx2.AsyncHTTPTransport(limits=limits) if endpoint.loopback else None,
+                transport=direct if endpoint.loopback else None,
+                verify=_trust(),
                 limits=limits,
                 follow_redirects=False,
                 event_hooks={"request": [self._set_headers], "response": [self._bound]},

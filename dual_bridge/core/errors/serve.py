@@ -103,6 +103,7 @@ TURN_FAILURES = {
         ABANDONED,
         CLOSING,
         OTHER_FAILURE,
+        ErrorWording("STATE_DAMAGED", "serve-state.json cannot be used. Restart serve to see why."),
         ErrorWording("NO_BROWSER", "No browser is at hand. Start one with `dual-bridge chrome`."),
         ErrorWording("LOGIN_REQUIRED", "The site wants a login. Log in in the browser."),
         ErrorWording("HUMAN_CHECK", "The site asks for a human check. Pass it in the browser."),

@@ -88,7 +88,7 @@ class OwnTab(Watcher):
     async def come_to_rest(self) -> None:
         """Wait until a stopped turn has been stopped on the site too."""
         if self._ever_opened:
-            await self._hub.until(lambda: not self._window.tickets and not self._window.has_work)
+            await self._hub.until(lambda: not self._window.tickets and not self._window.lane.busy)
 
     @property
     def lost(self) -> bool:
@@ -110,7 +110,7 @@ class OwnTab(Watcher):
     async def answer(self, job: Job, transcript: Transcript) -> Served | Problem:
         window = self._window
         if window.status.state is ChatState.UNAUTHENTICATED and not self._untouched:
-            await window.in_turn(window.tab.reload)()  # the person may have logged in elsewhere
+            await window.lane.call(window.tab.reload)()  # the person may have logged in elsewhere
         untouched, self._untouched = self._untouched, False
         if problem := await window.settled():
             return problem

@@ -150,6 +150,19 @@ async def test_a_closed_tab_is_replaced_and_the_conversation_goes_on(sites, auto
     assert (len(sites.created), len(set(qwen.urls))) == (2, 1)
 
 
+async def test_a_tab_that_wanted_a_login_is_loaded_again_at_the_next_request(sites, autojump_clock):
+    qwen = sites["qwen"]
+    qwen.set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
+
+    async def reload():
+        qwen.set_state(ChatState.READY)
+
+    qwen.reload = reload
+    async with sites.provider() as provider:
+        assert [await ask(provider, "One"), await ask(provider, "Two")] == ["LOGIN_REQUIRED", A1]
+    assert len(sites.created) == 1
+
+
 async def test_only_what_must_be_sent_counts_against_the_sites_limit(home):
     sites = FakeSites(home, sites__qwen__max_prompt_chars=1000)
     long = "x" * 900
