@@ -77,7 +77,7 @@ class Headless:
         return found
 
     async def _run(self, config: Config, options: EngineOptions, work: Work) -> int:
-        with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        with trio.open_signal_receiver(*_stop_signals()) as signals:
             async with open_engine(config, self._take, options) as self.engine:
                 succeeded = await self._unless(partial(anext, signals), partial(self._work, work))
                 if succeeded is None:
@@ -124,3 +124,10 @@ class Headless:
             self._replies[event.command_id] = event
         else:
             self.printer.show(event)
+
+
+def _stop_signals() -> list[signal.Signals]:
+    """Ctrl+C, `kill`, and a closed terminal, unless `nohup` has asked to outlive that."""
+    hangup = getattr(signal, "SIGHUP", None)
+    heeded = [hangup] if hangup and signal.getsignal(hangup) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *heeded]

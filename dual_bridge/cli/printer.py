@@ -55,6 +55,13 @@ class Printer:
     def say(self, text: str) -> None:
         self._write(sys.stderr, printable(text))
 
+    def line_of(self, turn: Turn) -> dict[str, object]:
+        return contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration)
+
+    def heading_of(self, turn: Turn, name: str) -> str:
+        forward = _(", forward {number}").format(number=turn.iteration) if turn.iteration else ""
+        return f"{name}{forward}"
+
     def _is_ours(self, turn: Turn) -> bool:
         relayed = turn.run_id is not None and self._style != "progress"
         return turn.source is not Source.USER_CHAT_TAB or relayed
@@ -65,17 +72,14 @@ class Printer:
             self.written_to.add(turn.window)
         name = _("Window {window} ({site})").format(window=turn.window, site=turn.site)
         if self._style == "json":
-            line = contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration)
+            line = self.line_of(turn)
             self._write(sys.stdout, json.dumps(line, ensure_ascii=False).translate(_JSON_ESCAPES))
         elif self._style == "progress":
             self.say(f"{name}, {turn.step or '-'}: {_(_STATES[turn.state])}")
         elif turn.text and self._style == "answer":
             self._write(sys.stdout, turn.text)
         elif turn.text:
-            forward = (
-                _(", forward {number}").format(number=turn.iteration) if turn.iteration else ""
-            )
-            self._write(sys.stdout, f"## {name}{forward}\n\n{turn.text.rstrip()}\n\n")
+            self._write(sys.stdout, f"## {self.heading_of(turn, name)}\n\n{turn.text.rstrip()}\n\n")
         for note in turn.notes:
             self.say(f"{name}: {note.message}")
         if turn.error:

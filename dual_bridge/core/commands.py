@@ -8,7 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from dual_bridge.core.envelope import Envelope
-from dual_bridge.core.turn import Source
+from dual_bridge.core.model import Frozen
+from dual_bridge.core.turn import Source, Turn
 
 Direction = Literal["both", "1to2", "2to1"]
 
@@ -107,6 +108,40 @@ class CarryOn(Command):
     """Go on from where a relay or recipe halted; at the limit, grant more forwards."""
 
     type: Literal["CARRY_ON"] = "CARRY_ON"
+
+
+class MergeAnswers(Command):
+    """In a comparison: have this window merge the answers and list their disagreements."""
+
+    type: Literal["MERGE_ANSWERS"] = "MERGE_ANSWERS"
+    window: int
+
+
+class RetryWindow(Command):
+    """In a comparison: send this window's last prompt again."""
+
+    type: Literal["RETRY_WINDOW"] = "RETRY_WINDOW"
+    window: int
+
+
+class KeepTabs(Command):
+    """In a comparison: the tabs of these windows, and of no others, stay open at the end."""
+
+    type: Literal["KEEP_TABS"] = "KEEP_TABS"
+    windows: tuple[int, ...]
+
+
+class HandedChat(Frozen):
+    site: str
+    tab_id: str | None
+    turns: tuple[Turn, ...]
+
+
+class AdoptChats(Command):
+    """Go on, in a new conversation, with two chats that a comparison has let go of."""
+
+    type: Literal["ADOPT_CHATS"] = "ADOPT_CHATS"
+    chats: tuple[HandedChat, HandedChat]
 
 
 class RunRecipe(Command):

@@ -14,6 +14,8 @@ from dual_bridge.core.events import Accepted, ConsentRequired, Event
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.engine import conversation
+from dual_bridge.engine.compare import Comparison
+from dual_bridge.engine.compare_handover import adopt
 from dual_bridge.engine.conversation import Conversations, Move, Stored
 from dual_bridge.engine.hub import Hub, problem_of
 from dual_bridge.engine.options import Chats, EngineOptions, OpenChats
@@ -42,7 +44,8 @@ class Engine:
         self._repair = Repair(hub, self.windows)
         self.relay = Relay(hub, self.windows, self._repair)
         self.recipes = Runner(hub, self.windows, self._repair, nursery)
-        hub.watchers += [self._repair, self.relay]
+        self.comparison = Comparison(hub, self.windows)
+        hub.watchers += [self._repair, self.relay, self.comparison]
         self._chats = chats
         self._options = options
         self._nursery = nursery
@@ -70,7 +73,8 @@ class Engine:
 
     def _needs_consent(self, command: commands.Command) -> bool:
         starts = isinstance(command, commands.SetRelay) and bool(command.on)
-        return starts or isinstance(command, commands.RunRecipe | commands.CarryOn)
+        passing = commands.RunRecipe | commands.CarryOn | commands.MergeAnswers
+        return starts or isinstance(command, passing)
 
     def _obey(self, command: commands.Command) -> Later | None:
         match command:
@@ -105,6 +109,15 @@ class Engine:
                 self._change(dict(changes))
             case commands.AssignWindow():
                 return self._assign(command)
+            case commands.MergeAnswers(window=number):
+                self.comparison.merge(number)
+            case commands.RetryWindow(window=number):
+                self.comparison.retry(number)
+            case commands.KeepTabs(windows=numbers):
+                self.comparison.keep(numbers)
+            case commands.AdoptChats(chats=handed):
+                self._leave()
+                adopt(self.hub, self.windows, handed)
             case commands.StartBrowser():
                 return self._chats.start_browser
             case commands.ShowTab(window=number):

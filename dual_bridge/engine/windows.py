@@ -8,7 +8,6 @@ from dual_bridge.chats.chat import ConversationRef, Placement
 from dual_bridge.core.errors import prompt as prompt_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.events import InputReturned
-from dual_bridge.core.limits import MAX_WINDOWS
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
@@ -58,9 +57,9 @@ class Windows(Mapping[int, Window]):
         return [ticket for window in self.values() for ticket in window.tickets]
 
     def start(self) -> None:
-        for number, site in enumerate(self._hub.config.settings.windows[:MAX_WINDOWS], 1):
+        for number, site in enumerate(self._hub.config.settings.windows, 1):
             if not self._options.only or number in self._options.only:
-                self._place(number, site, ())
+                self.place(number, site, ())
 
     def send(self, targets: Iterable[int], text: str, typed_as: str | None = None) -> list[Ticket]:
         """A message of the person's: to all of its targets, or to none."""
@@ -95,7 +94,7 @@ class Windows(Mapping[int, Window]):
         """Give a window another site or API. The conversation goes with it into an API."""
         old = self.check_free(number)
         carried = old.site == site or self.is_api(old.site) or self.is_api(site)
-        new = self._place(number, site, old.memory.exchanges if carried else ())
+        new = self.place(number, site, old.memory.exchanges if carried else ())
         if self.is_api(site) and not self.is_api(old.site):
             note = notes.CARRIED_TO_API(window=number, api=site, site=old.chat.status.title)
             self._hub.remark(note, window=number, site=site)
@@ -113,8 +112,10 @@ class Windows(Mapping[int, Window]):
         for window in self.values():
             window.close()
 
-    def _place(self, number: int, site: str, exchanges: tuple[Exchange, ...]) -> Window:
-        chat = self._chats.create(site, self._options.placements.get(number, Placement()))
+    def place(
+        self, number: int, site: str, exchanges: tuple[Exchange, ...], at: Placement | None = None
+    ) -> Window:
+        chat = self._chats.create(site, at or self._options.placements.get(number, Placement()))
         if old := self._windows.get(number):
             old.close()
         window = self._windows[number] = Window(number, site, chat, self._hub)
@@ -132,7 +133,7 @@ class Windows(Mapping[int, Window]):
         await window.run()
         await trio.sleep(RESTART_AFTER_S)
         if self._windows[window.number] is window and not self._closing:
-            self._place(window.number, window.site, window.memory.exchanges)
+            self.place(window.number, window.site, window.memory.exchanges)
 
 
 class RefusedBy(BridgeError):
