@@ -72,11 +72,10 @@ def _logged(entry: Any) -> FrameIn | FrameOut | None:
 
 
 def _frames(decoder: SiteDecoder[Any], saved: bytes) -> list[FrameIn | FrameOut]:
-    """None, unless it is a WebSocket log."""
+    """Empty, unless it is a WebSocket log: a JSON array of frames, or one frame a line."""
     if saved.lstrip().startswith(b"[") and isinstance(entries := parse_or_none(saved), list):
-        logged = [frame for entry in entries if (frame := _logged(entry))]
-        if logged:
-            return logged
+        if any(_logged(entry) or decoder.is_frame(entry) for entry in entries):
+            return [_logged(entry) or FrameIn(json.dumps(entry)) for entry in entries]
     lines = [line for line in saved.splitlines() if line.strip()]
     first = map(parse_or_none, lines[:_LINES_TO_JUDGE])
     if not any(_logged(value) or decoder.is_frame(value) for value in first):

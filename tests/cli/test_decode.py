@@ -16,6 +16,7 @@ SAVED = {
     "body": wires.chatgpt([ANSWER]),
     "curl": b"HTTP/2 200\ncontent-type: text/event-stream\n\n" + wires.chatgpt([ANSWER]),
     "frames": ndjson(*FRAMES),
+    "array": json.dumps(FRAMES, indent=1).encode(),
     "log": ndjson(*({"direction": "received", "payloadData": json.dumps(f)} for f in FRAMES)),
     "har": json.dumps(
         [{"type": "receive", "data": json.dumps(f)} for f in FRAMES], indent=1
