@@ -19,7 +19,7 @@ from dual_bridge.sites.decoder import (
     Responded,
     Traffic,
 )
-from dual_bridge.wire.values import at, parse_or_none, text_at
+from dual_bridge.wire.values import at, list_at, parse_or_none, text_at
 
 _STREAM = "saved"
 _CHUNK = 64 * 1024
@@ -73,9 +73,9 @@ def _logged(entry: Any) -> FrameIn | FrameOut | None:
 
 def _frames(decoder: SiteDecoder[Any], saved: bytes) -> list[FrameIn | FrameOut]:
     """Empty, unless it is a WebSocket log: a JSON array of frames, or one frame a line."""
-    if saved.lstrip().startswith(b"[") and isinstance(entries := parse_or_none(saved), list):
-        if any(_logged(entry) or decoder.is_frame(entry) for entry in entries):
-            return [_logged(entry) or FrameIn(json.dumps(entry)) for entry in entries]
+    entries = list_at(parse_or_none(saved)) if saved.lstrip().startswith(b"[") else []
+    if any(_logged(entry) or decoder.is_frame(entry) for entry in entries):
+        return [_logged(entry) or FrameIn(json.dumps(entry)) for entry in entries]
     lines = [line for line in saved.splitlines() if line.strip()]
     first = map(parse_or_none, lines[:_LINES_TO_JUDGE])
     if not any(_logged(value) or decoder.is_frame(value) for value in first):
