@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from dual_bridge.i18n import N_
 
 # "app" works on every screen, "main" on the main one, and the others where their widget has focus.
-Scope = Literal["app", "main", "input", "transcript", "message", "history"]
+Scope = Literal["app", "main", "input", "transcript", "message", "history", "grid"]
 
 
 class Action(NamedTuple):
@@ -33,6 +33,7 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("direction", "ctrl+l", N_("Change the relay's direction")),
         ("recipes", "f6", N_("Run a recipe")),
         ("result", "", N_("Show the recipe's result")),
+        ("compare", "", N_("Compare: one prompt to many chats")),
         ("history", "f7", N_("History")),
         ("settings", "f8", N_("Settings")),
         ("browser", "f9", N_("Start the browser")),
@@ -70,6 +71,12 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("pick_tab", "t", N_("Use another tab")),
         ("pick_site", "w", N_("Use another site or an API")),
         ("write", "i,enter", N_("Back to the input")),
+    ],
+    "grid": [
+        ("merge", "f2", N_("Have one chat merge the answers")),
+        ("keep_tabs", "f3", N_("Keep the tabs at the end, or close them")),
+        ("take_two", "f5", N_("Take two cells into the two-window bridge")),
+        ("close_grid", "f6", N_("Close the comparison")),
     ],
     "history": [
         ("resume", "ctrl+r", N_("Resume the conversation in the tabs")),

@@ -21,9 +21,9 @@ class Draft(Frozen):
 
 
 class DraftFile:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, name: str = "draft") -> None:
         private = config.demo or not config.settings.history.enabled
-        self._path: Path | None = None if private else config.paths.data_dir / "draft.json"
+        self._path: Path | None = None if private else config.paths.data_dir / f"{name}.json"
         self._lock = threading.Lock()
         self._stored = self._latest = Draft()
 

@@ -26,6 +26,8 @@ _TOGETHER: list[set[Scope]] = [
     {"app", "main", "input"},
     {"app", "main", "transcript", "message"},
     {"app", "history"},
+    {"app", "grid", "input"},
+    {"app", "grid", "transcript", "message"},
 ]
 
 

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from dual_bridge.tui.widgets.composer import Composer
 
 
-def as_typed(targets: Sequence[int], text: str) -> str:
+def as_typed(targets: Sequence[int], text: str, windows: tuple[int, ...] = PAIR) -> str:
     """The line that sends this text to these windows."""
     if len(targets) == 1:
         return f"-{targets[0]} {text}"
-    looks_routed = targets_of(text.lstrip("\\")) != PAIR
+    looks_routed = targets_of(text.lstrip("\\"), windows) != windows
     return f"\\{text}" if looks_routed else text
 
 
@@ -36,11 +36,11 @@ class Outbox:
             self._send_first()
 
     def _routed(self, typed: str) -> Routed:
-        files = self._composer.files
+        files, windows = self._composer.files, self._composer.windows
         if not files:
-            return parse_input(typed)
+            return parse_input(typed, windows)
         # A file may go with no words, so the prefix is read with a stand-in for them.
-        targets, text = parse_input(f"{typed} ." if len(typed) < 3 else f"{typed}.")
+        targets, text = parse_input(f"{typed} ." if len(typed) < 3 else f"{typed}.", windows)
         return Routed(targets, with_files(text[:-1].rstrip(), files))
 
     def _send_first(self) -> None:

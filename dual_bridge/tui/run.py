@@ -6,7 +6,7 @@ import logging
 import signal
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from dual_bridge.config.config import Config
@@ -20,8 +20,11 @@ log = logging.getLogger("bridge")
 
 class _TerminalApp(BridgeApp):
     fault: BaseException | None = None
+    opening: Callable[[BridgeApp], object] | None = None  # puts up another first screen
 
     def on_mount(self) -> None:
+        if self.opening:
+            self.opening(self)
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGHUP):
@@ -33,9 +36,15 @@ class _TerminalApp(BridgeApp):
         self.exit()
 
 
-def run(config: Config, link: Link, files: Sequence[Path]) -> int:
+def run(
+    config: Config,
+    link: Link,
+    files: Sequence[Path],
+    opening: Callable[[BridgeApp], object] | None = None,
+) -> int:
     """Until the person quits. Returns the exit status."""
     app = _TerminalApp(config, link, files)
+    app.opening = opening
     try:
         app.run()
     finally:

@@ -6,6 +6,7 @@ Each figure is a line of JSON, with its baseline. The chats are scripted, so no 
 """
 
 import fcntl
+import gc
 import json
 import os
 import pty
@@ -37,6 +38,8 @@ def text_at(update):
 
 
 def run_bridge(home):
+    gc.set_threshold(20_000)  # as the tui command does
+
     import trio
 
     from dual_bridge.chats.chat import Preview
@@ -96,11 +99,11 @@ class Terminal:
         self.fd, self.process, self.started = fd, process, started
 
     def wait_for(self, text):
-        seen = b""
+        seen, end = b"", time.monotonic() + 30
         while text.encode() not in seen:
-            if not select.select([self.fd], [], [], 60)[0]:
+            if time.monotonic() > end or not select.select([self.fd], [], [], 30)[0]:
                 raise TimeoutError(text)
-            seen += os.read(self.fd, 1 << 16)
+            seen = seen[-100:] + os.read(self.fd, 1 << 16)
 
     def drain(self, seconds):
         end = time.monotonic() + seconds

@@ -1,5 +1,6 @@
 """`dual-bridge tui`."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,17 @@ import typer
 from dual_bridge.cli import options
 
 app = typer.Typer()
+
+
+def prepare_terminal() -> None:
+    gc.set_threshold(20_000)  # starting and drawing make many small objects, and few cycles
+    # Textual reads these as it is imported. Escape is Stop, and must not wait 100 ms for a
+    # sequence to follow; iTerm2 loses Chinese input under the kitty keyboard protocol.
+    os.environ.setdefault("ESCDELAY", "30")
+    if os.environ.get("LC_TERMINAL") == "iTerm2":
+        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    if not os.environ.get("NO_COLOR"):
+        os.environ.pop("NO_COLOR", None)  # an empty one means unset
 
 
 @app.command()
@@ -19,6 +31,8 @@ def tui(
     files: options.Files = None,
 ) -> None:
     """Show both chats side by side, write to them, and relay between them."""
+    prepare_terminal()
+
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.textfile import with_files
     from dual_bridge.core.errors import terminal as errors
@@ -26,14 +40,6 @@ def tui(
     from dual_bridge.engine.options import EngineOptions
     from dual_bridge.engine.thread import EngineThread
     from dual_bridge.tui.link import Link
-
-    # Textual reads these as it is imported. Escape is Stop, and must not wait 100 ms for a
-    # sequence to follow; iTerm2 loses Chinese input under the kitty keyboard protocol.
-    os.environ.setdefault("ESCDELAY", "30")
-    if os.environ.get("LC_TERMINAL") == "iTerm2":
-        os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    if not os.environ.get("NO_COLOR"):
-        os.environ.pop("NO_COLOR", None)  # an empty one means unset
 
     if not (sys.stdin and sys.stdin.isatty()):
         raise UsageError(errors.NOT_A_TERMINAL())

@@ -22,9 +22,8 @@ class Help(Dialog[None]):
     def _rows(self, *scopes: Scope) -> list[tuple[str, str, str]]:
         return [(self._keys.label(a.id), _(a.label), a.id) for a in in_scope(*scopes)]
 
-    def body(self) -> ComposeResult:
-        look = look_of(self.app)
-        sections = {
+    def sections(self) -> dict[str, list[tuple[str, str, str]]]:
+        return {
             _("Writing"): [
                 ("-1 …, -2 …", _("To one window; anything else goes to both"), ""),
                 ("\\-1 …", _("To both, starting with -1"), ""),
@@ -40,9 +39,13 @@ class Help(Dialog[None]):
             ],
             _("In a panel"): self._rows("transcript", "message"),
             _("In the history"): self._rows("history"),
+            _("In a comparison"): self._rows("grid"),
         }
+
+    def body(self) -> ComposeResult:
+        look = look_of(self.app)
         with VerticalScroll():
-            for title, rows in sections.items():
+            for title, rows in self.sections().items():
                 table = Table.grid(padding=(0, 1), expand=True)
                 table.add_column(width=11, style=look.accent)
                 table.add_column(ratio=1)

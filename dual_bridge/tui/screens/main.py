@@ -190,6 +190,11 @@ class MainScreen(Screen[None]):
 
         open_palette(self.app, self._session, self.action_perform)
 
+    def action_compare(self) -> None:
+        from dual_bridge.tui.compare.opening import choose_and_compare
+
+        choose_and_compare(self.app, self._session)
+
     def action_history(self) -> None:
         from dual_bridge.tui.screens.history import HistoryScreen
 

@@ -1,10 +1,9 @@
 """The transcript widget, on Textual's line API."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
-from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message as Signal
@@ -16,6 +15,7 @@ from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.look import look_named, look_of
 from dual_bridge.tui.transcript.layout import Anchor, Layout, Row
 from dual_bridge.tui.transcript.message import Content, Message
+from dual_bridge.tui.transcript.painter import Painter
 
 _GUTTER = 1
 
@@ -34,7 +34,9 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._lines = Layout(look_named("dark"))
         self._by_key: dict[str, Message] = {}
         self._rows: list[Row] = []
+        self._painter = Painter(self)
         self._top_changing = self._due = False
+        self._thumb: tuple[int, int] | None = None
 
     @property
     def messages(self) -> Sequence[Message]:
@@ -94,21 +96,28 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._rows = lines.arrange(height)
         # Assigning virtual_size would lay the whole screen out again, for every line streamed.
         self.set_reactive(ScrollView.virtual_size, Size(width, lines.height))
-        self.vertical_scrollbar.window_virtual_size = lines.height
+        self._move_thumb(height)
         self._top_changing = True
         self.scroll_target_y = self.scroll_y = lines.top
         self._top_changing = False
         if lines.top != old_top or len(self._rows) < len(old_rows) or self.has_focus:
             self.refresh()
         else:
-            for y, row in enumerate(self._rows):
-                if y >= len(old_rows) or row.strip is not old_rows[y].strip:
-                    self.refresh(Region(0, y, width, 1))
+            rows = enumerate(zip_longest(self._rows, old_rows))
+            if changed := [y for y, (new, old) in rows if not old or new.strip is not old.strip]:
+                self.refresh(Region(0, changed[0], width, changed[-1] - changed[0] + 1))
         if lines.top < 2 * height:
             self.post_message(self.NearTop())
 
+    def _move_thumb(self, height: int) -> None:
+        """Drawing the scrollbar costs more than the text, so at the end it moves by whole cells."""
+        lines, bar = self._lines, self.vertical_scrollbar
+        thumb = (height, height * height // max(height, lines.height)) if self.following else None
+        if thumb is None or thumb != self._thumb or bar.position < bar.window_virtual_size - height:
+            bar.window_virtual_size, bar.position = lines.height, lines.top
+        self._thumb = thumb
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        self.vertical_scrollbar.position = new_value
         if not self._top_changing:
             self.scroll_lines(round(new_value) - self._lines.top)
 
@@ -116,20 +125,19 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._lines.scroll(lines)
         self._arrange()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual's own would style every line anew each time that the text moves up by one.
+        lines = self._painter.paint(self._rows, self._lines.top, crop.line_range)
+        if crop.column_span == (0, self.outer_size.width):
+            return lines
+        return [line.crop(*crop.column_span) for line in lines]
+
     def render_line(self, y: int) -> Strip:
-        width, base = self.scrollable_content_region.width, self.rich_style
+        """Only the mouse asks for this, to learn where in the text it is."""
         if y >= len(self._rows):
-            return Strip.blank(width, base)
-        message, block, strip = self._rows[y]
+            return Strip.blank(self.size.width)
         line = self._lines.top + y
-        if (selection := self.text_selection) and (span := selection.get_span(line)):
-            strip = _reversed(strip, *span)
-        if self.app.mouse_over is self:  # only the mouse reads offsets, and they are costly
-            strip = strip.apply_offsets(0, line)
-        gutter = Segment(" ")
-        if self.has_focus and message is self.current and block < len(message.blocks) - 1:
-            gutter = Segment("▌", message.colour(look_of(self.app)))
-        return Strip([gutter, *strip]).apply_style(base).adjust_cell_length(width, base)
+        return Strip([Segment(" "), *self._rows[y].strip.apply_offsets(0, line)])
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         # A drag that leaves the widget has an open end, which means the edge of the view.
@@ -221,12 +229,3 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             if not (self.following and message.content.live):
                 self._lines.anchor = Anchor(message)
             self._arrange()
-
-
-def _reversed(strip: Strip, start: int, end: int) -> Strip:
-    text = strip.text
-    left, right = cell_len(text[:start]), cell_len(text if end < 0 else text[:end])
-    if left >= right:
-        return strip
-    marked = strip.crop(left, right).apply_style(Style(reverse=True))
-    return Strip.join([strip.crop(0, left), marked, strip.crop(right)])

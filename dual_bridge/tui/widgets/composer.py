@@ -9,7 +9,7 @@ from textual import events
 from textual.timer import Timer
 
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.routing import PAIR, targets_of
+from dual_bridge.core.routing import targets_of
 from dual_bridge.i18n import _
 from dual_bridge.tui.draft import DraftFile
 from dual_bridge.tui.outbox import Outbox, as_typed
@@ -22,12 +22,15 @@ _DRAFT_DELAY_S = 0.5
 
 
 class Composer(MessageArea):
+    DRAFT = "draft"
+
     def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
         self.outbox = Outbox(self, session)
         super().__init__(session.keys, self.outbox.send)
         self.files = list(files)
         self._session = session
-        self._draft = DraftFile(session.config)
+        self.windows = tuple(session.sites)
+        self._draft = DraftFile(session.config, self.DRAFT)
         self._saving: Timer | None = None
         self._earlier: list[str] = []
         self._recalled: int | None = None
@@ -67,19 +70,21 @@ class Composer(MessageArea):
         self._draft.note(self.text, self.files)
         self.run_worker(save)  # type: ignore[arg-type]
 
+    def words(self) -> tuple[str, str]:
+        """The title of a message to every window, and the placeholder."""
+        return _("to both"), _("Write to both, or start with -1 or -2 for one window")
+
     def label(self) -> None:
-        targets = targets_of(self.document.get_line(0)[:100])
-        if targets == PAIR:
-            title = _("to both")
-        else:
+        targets = targets_of(self.document.get_line(0)[:100], self.windows)
+        title, self.placeholder = self.words()
+        if targets != self.windows:
             site = one_line(self._session.title_of(self._session.sites[targets[0]]))
             title = _("to {number} {site}").format(number=targets[0], site=site)
         labels = (title, "  ".join(f"+ {one_line(file.name)}" for file in self.files))
         if labels != self._labels:
             self._labels = labels
             self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])
-            self.set_class(targets != PAIR, "-one")
-        self.placeholder = _("Write to both, or start with -1 or -2 for one window")
+            self.set_class(targets != self.windows, "-one")
 
     async def take_key(self, event: events.Key) -> bool:
         match self._session.keys.action_for(event.key, "input") or event.key:
@@ -102,7 +107,7 @@ class Composer(MessageArea):
                 stored = await asyncio.to_thread(self._session.history.recent_prompts)
             except BridgeError:
                 return  # the panels, which read the same file, say why
-            self._earlier[:0] = [as_typed(PAIR, prompt) for prompt in stored]
+            self._earlier[:0] = [as_typed(self.windows, prompt, self.windows) for prompt in stored]
             self._recalled = None
 
         self._earlier, self._recalled = [], None

@@ -83,12 +83,13 @@ class Panel(Vertical):
         return remarks
 
     def _label(self) -> None:
-        status = self.status
-        names = [f"{self.number} {one_line(status.title)}", one_line(self.model or "")]
-        labels = (" · ".join(filter(None, names)), " · ".join(filter(None, self.marks())))
+        labels = (" · ".join(filter(None, self.names())), " · ".join(filter(None, self.marks())))
         if labels != self._labels:
             self._labels = labels
             self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])
+
+    def names(self) -> list[str]:
+        return [f"{self.number} {one_line(self.status.title)}", one_line(self.model or "")]
 
     def marks(self) -> list[str]:
         status = self.status

@@ -37,11 +37,12 @@ class Steering(Remark):
             self._review(relay.held)
 
     def show_run(self, run: RunStatus) -> None:
-        self.run = run
-        if run.state in ("done", "halted"):
+        old, self.run = self.run, run
+        news = old is None or (old.run_id, old.state) != (run.run_id, run.state)
+        if news and run.state in ("done", "halted"):
             self._ring()
         self._explain()
-        if run.result is not None:
+        if run.result is not None and not (self._result and self._result.run_id == run.run_id):
             self._result = run
             if self._may_interrupt():
                 self.action_result()
@@ -78,7 +79,8 @@ class Steering(Remark):
         self._session.send(commands.SetRelay(on=not self.relaying))
 
     def action_pause(self) -> None:
-        self._session.send(commands.SetRelay(paused=self.relay.state != "paused"))
+        paused = self.run.state == "halted" if self.run else self.relay.state == "paused"
+        self._session.send(commands.SetRelay(paused=not paused))
 
     def action_step_mode(self) -> None:
         self._session.send(commands.SetRelay(step_mode=not self.relay.step_mode))
