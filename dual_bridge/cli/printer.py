@@ -6,6 +6,7 @@ import sys
 from typing import Literal, TextIO
 
 from dual_bridge.core import events
+from dual_bridge.core.notes import recipe as recipe_notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.plain import printable
 from dual_bridge.core.turn import Source, Turn, TurnState, contract_line
@@ -29,7 +30,8 @@ class Printer:
         self.written_to: set[int] = set()
         self.reader_gone = False
         self._style = style
-        self._said: set[str] = set()  # the problems of turns, which a pause only repeats
+        # Reasons that need no saying: a turn's own error, and an offer that is being taken up.
+        self._said = {recipe_notes.WAS_CUT_OFF().message}
 
     def show(self, event: events.Event) -> None:
         match event:

@@ -11,7 +11,7 @@ import trio
 import trio.testing
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from dual_bridge.core import commands, events
 from dual_bridge.core.status import ChatState
@@ -23,6 +23,7 @@ LIMIT = 3
 windows = st.sampled_from([1, 2])
 targets = st.sampled_from([(1,), (2,), (1, 2)])
 FAULTS = {
+    "none": {},
     "cut": {"state": TurnState.INCOMPLETE, "error": problem("STREAM_CUT")},
     "lost": {"state": TurnState.UNCERTAIN, "error": problem("STREAM_CUT")},
     "missed": {"before_click": problem("INJECTION_FAILED", retryable=True)},
@@ -42,6 +43,7 @@ class Relaying(RuleBasedStateMachine):
         self.calls, self.results = queue.Queue(), queue.Queue()
         self.clock = trio.testing.MockClock()
         self.thread = threading.Thread(target=lambda: trio.run(self.serve, clock=self.clock))
+        self.thread.daemon = True
         self.thread.start()
         self.inside(lambda: None)
 
@@ -49,9 +51,7 @@ class Relaying(RuleBasedStateMachine):
         with tempfile.TemporaryDirectory() as home:
             async with driven(Path(home), relay__max_iterations=LIMIT) as self.d:
                 self.chats = {1: self.d.one, 2: self.d.two}
-                self.d.one.default = self.d.two.default = lambda prompt: self.reply()
                 await self.d.steer(on=True)
-                await self.d.say(self.text("typed"))
                 while call := self.calls.get():
                     action, settle = call
                     action()
@@ -69,7 +69,7 @@ class Relaying(RuleBasedStateMachine):
 
     def teardown(self):
         self.calls.put(None)
-        self.thread.join()
+        self.thread.join(60)
         begun = [event.turn.id for event in self.d.of(events.PromptObserved)]
         assert Counter(begun) == Counter(turn.id for turn in self.d.done)
 
@@ -83,6 +83,16 @@ class Relaying(RuleBasedStateMachine):
         text = self.text("broken" if "state" in fault else "answer")
         return Reply(text, **{"fill_s": 0.4, "answer_s": 0.4, **fault})
 
+    @initialize(
+        fates=st.permutations([*FAULTS, "none", "none"]), to=targets, ticks=st.integers(0, 12)
+    )
+    def begin(self, fates, to, ticks):
+        """Every fault comes round, so that a short run meets some."""
+        fate = itertools.cycle(fates)
+        self.d.one.default = self.d.two.default = lambda prompt: self.reply(**FAULTS[next(fate)])
+        self.say(to, settle=True)
+        self.wait(ticks, 0.4)
+
     @rule(ticks=st.integers(1, 8), seconds=st.sampled_from([0.4, 0.4, 30]))
     def wait(self, ticks, seconds):
         for _ in range(ticks):
@@ -95,10 +105,6 @@ class Relaying(RuleBasedStateMachine):
     @rule(window=windows)
     def type_in_tab(self, window):
         self.inside(lambda: self.chats[window].type_in_tab("there", self.text("answer")))
-
-    @rule(window=windows, fault=st.sampled_from(sorted(FAULTS)))
-    def plan_a_fault(self, window, fault):
-        self.chats[window].script(self.reply(**FAULTS[fault]))
 
     @rule(window=windows, state=st.sampled_from(["ready", "ready", "unauthenticated", "loading"]))
     def change_state(self, window, state):
@@ -114,12 +120,12 @@ class Relaying(RuleBasedStateMachine):
         self.send(commands.ResolveForward(forward_id=self.d.relay.held.id, skip=skip))
 
     @precondition(lambda self: self.d.relay.can_carry_on)
-    @rule(tab_has_it=st.booleans(), settle=st.booleans())
-    def carry_on(self, tab_has_it, settle):
+    @rule(tab_has_it=st.booleans(), ticks=st.sampled_from([8, 2, 0]))
+    def carry_on(self, tab_has_it, ticks):
         for chat in self.chats.values():
-            chat.on_page = Outcome(state=TurnState.INCOMPLETE)
             chat.reread = lambda turn: self.reread(tab_has_it)
-        self.send(commands.CarryOn(), settle)
+        self.send(commands.CarryOn(), settle=ticks > 0)
+        self.wait(ticks, 0.4)
 
     async def reread(self, tab_has_it):
         await trio.sleep(0.4)
@@ -137,6 +143,8 @@ class Relaying(RuleBasedStateMachine):
         self.inside(press)
         if on_again:
             self.send(commands.SetRelay(on=True))
+            self.wait(4, 0.4)
+            self.say((1, 2), settle=True)
 
     def known(self):
         turns = [event.turn for event in self.d.of(events.TurnEvent)]
@@ -170,4 +178,4 @@ class Relaying(RuleBasedStateMachine):
 
 
 TestRelaying = Relaying.TestCase
-TestRelaying.settings = settings(max_examples=40, stateful_step_count=40)
+TestRelaying.settings = settings(max_examples=50, stateful_step_count=25)
