@@ -79,9 +79,10 @@ def describe_key(endpoint: Endpoint, paths: Paths) -> KeyInfo:
 def key_for(endpoint: Endpoint, paths: Paths) -> str | None:
     """The key to send to `endpoint.origin`, or None if it has none and may need none."""
     info, key = _find(endpoint, paths)
-    if isinstance(info.note, Problem):
-        raise BridgeError(info.note)
     variable = endpoint.key_variable
+    # A locked keyring is no reason to keep a person from a server that may want no key.
+    if isinstance(info.note, Problem) and (info.place or variable):
+        raise BridgeError(info.note)
     if variable and info.place is None:
         raise BridgeError(
             errors.KEY_MISSING(title=endpoint.title, name=endpoint.name, variable=variable)
@@ -103,13 +104,17 @@ def _find(endpoint: Endpoint, paths: Paths) -> tuple[KeyInfo, str | None]:
     # A stored key was given to this program for this address, so it outranks the environment.
     file = read_key_file(paths)
     place: Place = "file" if endpoint.name in file.keys else "keyring"
-    if bound := file.keys.get(endpoint.name) or _read_keyring(endpoint.name):
-        return _stored_info(place, bound, endpoint, paths), bound.key
+    missing = notes.NO_KEY()
+    try:
+        if bound := file.keys.get(endpoint.name) or _read_keyring(endpoint.name):
+            return _stored_info(place, bound, endpoint, paths), bound.key
+    except BridgeError as locked:
+        missing = locked.problem
     variable = endpoint.key_variable
     if variable and (key := _unwrapped(os.environ.get(variable, ""))):
         note = _variable_note(variable, key, file.variables.get(endpoint.name), endpoint)
         return KeyInfo("environment", note), key
-    return KeyInfo(None, notes.NO_KEY()), None
+    return KeyInfo(None, missing), None
 
 
 def _stored_info(place: Place, bound: BoundKey, endpoint: Endpoint, paths: Paths) -> KeyInfo:

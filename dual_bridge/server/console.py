@@ -31,7 +31,7 @@ def serve(config: Config, sites: Sequence[str]) -> int:
     async def until_signal() -> int:
         with (
             listen(config.settings.serve.port) as listener,
-            trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals,
+            trio.open_signal_receiver(*_endings()) as signals,
         ):
             async with serving(listener, config, models, token, _report) as url:
                 _say(_("Serving on {url}").format(url=url))
@@ -41,6 +41,13 @@ def serve(config: Config, sites: Sequence[str]) -> int:
                 return 128 + await anext(signals)
 
     return trio.run(until_signal)
+
+
+def _endings() -> list[signal.Signals]:
+    """A closed terminal should close the tabs too, unless under nohup."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *heeded]
 
 
 def _report(job: Job) -> None:

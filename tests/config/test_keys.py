@@ -38,6 +38,8 @@ class MemoryKeyring(KeyringBackend):
         self.locked = False
 
     def get_password(self, service, username):
+        if self.locked:
+            raise RuntimeError("locked")
         return self.entries.get((service, username))
 
     def set_password(self, service, username, password):
@@ -83,6 +85,18 @@ def test_a_locked_keyring_is_an_error_and_not_a_reason_to_use_a_file(paths, home
     with pytest.raises(BridgeError, match="Unlock") as refusal:
         set_key(find(), KEY, paths)
     assert KEY not in str(refusal.value) + on_disk(home)
+
+
+def test_a_locked_keyring_holds_up_only_a_key_that_is_needed_from_it(
+    paths, use_keyring, monkeypatch
+):
+    use_keyring(ring := MemoryKeyring())
+    ring.locked = True
+    assert key_for(find("ollama"), paths) is None
+    with pytest.raises(BridgeError, match="Unlock"):
+        key_for(find(), paths)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert key_for(find(), paths) == KEY
 
 
 @pytest.mark.parametrize("in_keyring", [False, True])
