@@ -3,6 +3,7 @@
 import pytest
 
 from dual_bridge.mocks import Reply, Think
+from dual_bridge.store.export import render
 from dual_bridge.store.history import History
 from tests.chats.api.endpoint import MockEndpoint, error
 from tests.tui.driver import on_asyncio, using
@@ -27,7 +28,7 @@ def files_with_key(home):
     return [file.name for file in files if PIECE.encode() in file.read_bytes()]
 
 
-def test_it_reaches_no_output_log_database_export_or_browser(rig, endpoint):
+def test_it_reaches_no_output_log_database_export_report_or_browser(rig, endpoint):
     tab = rig.open("qwen")
     endpoint.script(QUOTED, REFUSED)
     results = [rig.run("key", "set", "paid", stdin=KEY)]
@@ -35,11 +36,15 @@ def test_it_reaches_no_output_log_database_export_or_browser(rig, endpoint):
     results.append(rig.run("relay", *flags, "Hi", env={"OPENAI_LOG": "debug"}))
     assert [turn["state"] for turn in results[1].turns] == ["completed", "completed", "failed"]
 
+    report = rig.home / "report.json"
+    results.append(rig.run("doctor", "--sites", "paid,qwen", "--report", report))
+    assert "qwen" in report.read_text("utf-8")
+
     with History.of(rig.config()) as history:
-        conversation = history.latest().id
+        transcript = history.transcript(history.latest().id)
     for form in ("md", "json", "html"):
-        results.append(rig.run("history", "export", conversation, "--format", form))
-        assert "Your key is" in results[-1].stdout
+        results.append(render(transcript, form))
+        assert "Your key is" in results[-1]
 
     assert PIECE not in repr(results)
     assert "Your key is [key]" in rig.config().paths.log_file.read_text("utf-8")
