@@ -23,5 +23,12 @@ function enter(origins) {
     markLate,
     readTurn,
     readConversation,
+    markTurn,
+    survey,
+    lookOutForStop,
+    stopSighting,
+    startPicking,
+    pickProgress,
+    endPicking,
   };
 }

@@ -18,6 +18,7 @@ const ANY_MESSAGE = {
   prompt: ["[data-message-author-role='user']", "[data-role='user']", "[data-testid*='user-message']"],
   answer: ["[data-message-author-role='assistant']", "[data-role='assistant']", "[data-testid*='assistant']"],
 };
+const PICTURE = "img:not([alt*='avatar' i], [class*='avatar' i], [src*='avatar' i])";
 const MESSAGE_ID = /^(id|data-.*(message|msg)-id)$/;
 
 /** @type {Mark | null} */
@@ -150,7 +151,7 @@ function readTurn() {
     prompt: mark.text || (mark.anchor?.innerText.trim() ?? ""),
     html: answer && !(bare && busy) ? answerHtml(answer, parts) : "",
     reasoning_html: answer ? outermost(firstMatches(profile.reasoning, answer)).map((each) => serialize(each, [])).join("") : "",
-    image: Boolean(answer?.querySelector("img")),
+    image: Boolean(answer?.querySelector(PICTURE)),
     busy,
     done,
     // Monaco draws only the lines that are on screen.

@@ -2,7 +2,9 @@
 
 const KEPT_TAGS = /^(p|div|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|code|a)$/;
 const NEVER_TEXT = "button, [role='button'], svg, script, style, template, textarea, .sr-only, [aria-hidden='true']";
+const RULE = "hr, [role='separator']:empty, div[data-orientation='horizontal']:empty";
 const MAX_DEPTH = 64;
+const MAX_CODE_LABEL = 30;
 
 /** @param {string} text */
 function escapeHtml(text) {
@@ -36,6 +38,25 @@ function codeOf(block) {
   return `<pre lang="${escapeHtml(language)}"><code>${escapeHtml(text ?? "")}</code></pre>`;
 }
 
+/** The bar with the language and a copy button, where it stands beside the block. @param {Element} element */
+function isCodeHeader(element) {
+  const block = element.nextElementSibling;
+  if (element.localName !== "div" || !block || element.parentElement?.childElementCount !== 2) return false;
+  const code = block.matches("pre") ? block : block.querySelector(":scope > pre:only-child");
+  return Boolean(code && element.querySelector("button") && !element.querySelector("p, pre, code"))
+    && (element.textContent ?? "").length <= MAX_CODE_LABEL;
+}
+
+/** Some renderers draw emphasis with a styled span. @param {Element} span @param {string} html */
+function withEmphasis(span, html) {
+  const own = getComputedStyle(span);
+  const around = getComputedStyle(span.parentElement ?? span);
+  const bold = span.matches(".font-bold") || (Number(own.fontWeight) >= 600 && Number(around.fontWeight) < 600);
+  const italic = span.matches(".italic") || (own.fontStyle === "italic" && around.fontStyle !== "italic");
+  const slanted = italic ? `<em>${html}</em>` : html;
+  return bold ? `<strong>${slanted}</strong>` : slanted;
+}
+
 /** @param {Element} element */
 function attributesOf(element) {
   if (element instanceof HTMLAnchorElement && /^(https?|mailto):/.test(element.href)) {
@@ -59,13 +80,15 @@ function serialize(root, skipped) {
     if (!(node instanceof Element)) return "";
     const tex = texOf(node);
     if (tex) return tex;
-    if (node !== root && (node.matches(unwanted) || !isRendered(node))) return "";
+    if (node !== root && (node.matches(unwanted) || !isRendered(node) || isCodeHeader(node))) return "";
     const tag = node.localName;
     if (node instanceof HTMLElement && node.matches("pre, .monaco-editor")) return codeOf(node);
     if (node instanceof HTMLInputElement && node.type === "checkbox") return node.checked ? "[x]" : "[ ]";
-    if (tag === "br" || tag === "hr") return `<${tag}>`;
+    if (tag === "br") return "<br>";
+    if (node.matches(RULE)) return "<hr>";
     if (depth > MAX_DEPTH) return escapeHtml(node.textContent ?? "");
     const inner = [...node.childNodes].map((child) => walk(child, depth + 1)).join("");
+    if (tag === "span" && node !== root) return withEmphasis(node, inner);
     return KEPT_TAGS.test(tag) ? `<${tag}${attributesOf(node)}>${inner}</${tag}>` : inner;
   };
   const html = walk(root, 0);

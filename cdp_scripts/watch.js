@@ -40,6 +40,8 @@ function inComposer(event) {
 function personSent() {
   const { draft } = readDraft();
   if (!draft.trim() || isBusy()) return;
+  // A site may answer our Enter by clicking its own button a moment later.
+  if (lease?.spent && !lease.touched && !lease.returned && draft === lease.text) return;
   composerTouched();
   markTurn(draft);
   tell({ kind: "typed", prompt: draft });

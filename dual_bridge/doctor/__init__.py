@@ -1,0 +1,1 @@
+"""Checking a site, mending its profile, and describing it to a maintainer."""
