@@ -56,6 +56,8 @@ def duration(seconds: float) -> str:
 
 
 def _source(turn: Turn) -> str:
+    if turn.step and turn.source is Source.SYSTEM:
+        return _("recipe")
     numbered = turn.source is Source.RELAY and turn.iteration
     return _(_SOURCES[turn.source]) + (f" {turn.iteration}" if numbered else "")
 

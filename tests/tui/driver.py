@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 
 import trio
+from rich.cells import cell_len
 from textual import events
 from textual._xterm_parser import XTermParser
 
@@ -44,9 +45,13 @@ class Person:
         self.app, self.pilot, self.chats = app, pilot, chats
 
     @property
-    def lines(self):
+    def strips(self):
         with self.app._context():
-            return [strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()]
+            return self.app.screen._compositor.render_strips()
+
+    @property
+    def lines(self):
+        return [strip.text.rstrip() for strip in self.strips]
 
     @property
     def screen(self):
@@ -102,8 +107,6 @@ class Person:
         await self.until(lambda: not any(p.turns.live for p in self.app.main.panels.values()))
 
     def place_of(self, text):
-        from rich.cells import cell_len
-
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         return cell_len(line[: line.index(text)]), y
 

@@ -83,3 +83,44 @@ async def test_the_stop_button_can_be_clicked(home):
     async with bridge(home) as person:
         await person.clicks("F4 Stop")
         await person.sees("relay stopped")
+
+
+@on_asyncio
+async def test_a_recipe_is_picked_shows_its_step_and_gives_a_result_to_copy_and_save(
+    home, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    async with bridge(home) as person:
+        person.type("Why?")
+        await person.sees("Why?")
+        await person.opens("f6", "second-opinion")
+        person.type("second-op\r")
+        await person.sees("The question or task")
+        await person.opens("enter", "Answers will pass from one provider")
+        person.press("y")
+        await person.sees("second-opinion · done")
+        await person.until(lambda: not person.input)
+        await person.sees("The result of second-opinion")
+        assert person.chats["qwen"].sent[0].startswith("Why?")
+        result = person.app.main.steering.run.result
+        assert "answer 3" in result
+        await person.opens("s", "Save the result")
+        await person.closes("enter")
+        person.press("c")
+        await person.until(lambda: person.app.clipboard == result)
+        assert (tmp_path / "second-opinion.md").read_text() == result
+
+
+@on_asyncio
+async def test_the_status_bar_names_a_recipes_step_until_stop(home):
+    chats = Chats()
+    chats["chatgpt"].script(Reply(answer_s=math.inf))
+    async with bridge(home, chats, relay__consent=True) as person:
+        await person.opens("f6", "debate")
+        person.type("debate\r")
+        await person.sees("How often each side speaks")
+        person.type("Tabs are better\r")
+        await person.until(lambda: "debate · against" in person.lines[0])
+        await person.until(lambda: person.app.screen is person.app.main)
+        person.press("escape")
+        await person.until(lambda: "stopped" in person.lines[0])
