@@ -17,6 +17,7 @@ from dual_bridge.engine.conversation import Move
 from dual_bridge.engine.engine import Engine, open_engine
 from dual_bridge.engine.options import EngineOptions
 from dual_bridge.engine.window import Window
+from dual_bridge.i18n import _
 
 INTERRUPTED = 130
 
@@ -82,6 +83,7 @@ class Headless:
                 succeeded = await self._unless(partial(anext, signals), partial(self._work, work))
                 if succeeded is None:
                     self.engine.send(StopGeneration())
+                    self.printer.say(_("Stopped."))
                     return 1 if self.printer.reader_gone else INTERRUPTED
         return 0 if succeeded and self.printer.all_completed else 1
 

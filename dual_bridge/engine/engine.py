@@ -233,9 +233,7 @@ class Engine:
             self._change({"windows": sites})
         if command.tab_id is None:
             return None
-        window = self.windows[window.number]
-        self.relay.chat_switched(window.number)
-        return window.lane.call(partial(window.tab.use_tab, command.tab_id))
+        return self.windows[window.number].use_tab(command.tab_id)
 
     def _change(self, changes: dict[str, object]) -> None:
         change_settings(self.hub, self.windows, changes)

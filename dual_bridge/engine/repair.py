@@ -3,6 +3,7 @@
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.routing import check_prompt
 from dual_bridge.core.turn import Outcome, Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, Watcher
 from dual_bridge.engine.window import Window
@@ -40,6 +41,7 @@ class Repair(Watcher):
     def retry(self, turn: Turn) -> None:
         """Send its prompt as a new turn, which stands in for it in a relay or recipe."""
         [window] = self._windows.named([turn.window])
+        check_prompt(turn.prompt)  # that of a turn joined in mid-answer may be unknown
         if problem := window.refusal(turn.prompt):
             raise RefusedBy(window, problem)
         same_run = turn.run_id is not None and turn.run_id == self._hub.run_id

@@ -10,6 +10,7 @@ import trio
 from dual_bridge.chats import chat as updates
 from dual_bridge.chats.chat import Chat, ConversationRef, TabChat
 from dual_bridge.core import events
+from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -23,6 +24,11 @@ from dual_bridge.engine.ticket import Ticket
 STOP_DEADLINE_S = 5
 LAST_STOP_S = 2
 LASTING_URL_S = 3  # a new conversation has a temporary address at first
+
+_CUT_BY_CLOSING = {
+    TurnState.SENT: history_errors.CUT_AFTER_SEND,
+    TurnState.GENERATING: history_errors.CUT_IN_ANSWER,
+}
 
 
 class Window:
@@ -121,6 +127,13 @@ class Window:
     async def open(self, conversation: ConversationRef | None) -> None:
         await self.start_opening(conversation)()
 
+    def use_tab(self, tab_id: str) -> Callable[[], Awaitable[None]]:
+        """Queue the move to a tab now; the result waits for it."""
+        tab, current = self.tab, self.status.tab
+        if current is None or current.id != tab_id:
+            self._switched()
+        return self.lane.call(lambda: tab.use_tab(tab_id))
+
     async def settled(self) -> Problem | None:
         """Wait while the chat is loading; then say why it cannot be used, if so."""
         seconds = self._hub.config.settings.timeouts.connect_s
@@ -169,8 +182,8 @@ class Window:
     def close(self) -> None:
         """End its turns now. A Stop that is on its way to the site gets a moment to arrive."""
         for ticket in self.tickets:
-            ticket.cut(errors.CLOSED_AFTER_SEND() if ticket.sent else errors.CLOSED_BEFORE_SEND())
-        self.lane.close(errors.CLOSED_BEFORE_SEND())
+            ticket.cut(_CUT_BY_CLOSING.get(ticket.turn.state, history_errors.CUT_BEFORE_SEND)())
+        self.lane.close(history_errors.CUT_BEFORE_SEND())
         self._scope.deadline = trio.current_time() + (LAST_STOP_S if self.lane.stopping else 0)
 
     async def closed(self) -> None:

@@ -87,3 +87,20 @@ def test_the_thread_keeps_early_commands_in_order_and_ends_open_turns_on_close(h
     engine.send(commands.RequestStatus())
     [last] = [event.turn for event in seen.queue if isinstance(event, events.ResponseDone)]
     assert (chats["qwen"].sent, last.state) == (["first", "second"], "incomplete")
+
+
+async def test_another_tab_halts_a_recipe(home, autojump_clock):
+    async with driven(home) as d:
+        await d.must(commands.RunRecipe(recipe="debate", text="Why?"))
+        await trio.sleep(0.5)
+        await d.must(commands.AssignWindow(window=2, tab_id="other"))
+        await trio.sleep(100)
+        assert (d.run.state, d.run.reason.code, d.two.sent) == ("halted", "CHAT_SWITCHED", [])
+
+
+async def test_a_turn_whose_prompt_is_unknown_cannot_be_retried(home, autojump_clock):
+    async with driven(home) as d:
+        turn_id = d.one.type_in_tab("", "its answer", joined=True)
+        await trio.sleep(1)
+        retry = commands.ActOnTurn(turn_id=turn_id, action="retry")
+        assert await d.refused(retry) == "EMPTY_PROMPT"

@@ -26,13 +26,6 @@ CHAT_SWITCHED = ErrorWording(
     "Another conversation was opened in the tab of window {window}. "
     "Go back to the first one, or go on in this one.",
 )
-CLOSED_BEFORE_SEND = ErrorWording(
-    "INTERRUPTED", "The bridge closed before this was sent. Send it again.", retryable=True
-)
-CLOSED_AFTER_SEND = ErrorWording(
-    "INTERRUPTED",
-    "The bridge closed before the answer ended. If the tab has all of it, read it again.",
-)
 NO_SUCH_TURN = ErrorWording(
     "NO_SUCH_TURN", "That turn is not in this conversation any more. Send its text anew."
 )
