@@ -26,6 +26,7 @@ def configured(
     cdp: str | None = None,
     sites: str | None = None,
     demo: bool = False,
+    demo_tabs: bool = True,
     no_history: bool = False,
     overrides: Mapping[str, object] | None = None,
     window_count: tuple[int, int] = (1, MAX_WINDOWS),
@@ -52,7 +53,9 @@ def configured(
         if demo:
             from dual_bridge.demo import demo_config
 
-            config = with_changes(stack.enter_context(demo_config(config.settings.windows)), flags)
+            windows = config.settings.windows
+            staged = stack.enter_context(demo_config(windows if demo_tabs else ()))
+            config = with_changes(staged, {**flags, "windows": list(windows)})
         set_language(config.settings.ui.language)
         stack.enter_context(start_logs(config))
         log.info("dual-bridge %s, windows %s", __version__, ",".join(config.settings.windows))

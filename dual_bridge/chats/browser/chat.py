@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import math
+from dataclasses import replace
 
 import trio
 from cdp import page, target
@@ -26,6 +27,7 @@ from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus, TabInfo
 from dual_bridge.core.turn import Outcome, Turn
 from dual_bridge.sites.profile import Profile
+from dual_bridge.sites.registry import load_time_stream
 
 _LOOK_AGAIN_S = 1  # another bridge's letting go of a tab raises no event
 _STOP_S = 2
@@ -61,10 +63,15 @@ class BrowserChat:
         self._visit: Visit | None = None
         self._own_tab: str | None = None
         self._opening = placement.own_tab
+        self._first_load = False  # of a tab of our own, which began before we listened
         self.status = ChatStatus(title=profile.title, capture=profile.capture)
 
     def reconfigure(self, config: Config) -> None:
         self._host.settings = config.settings
+
+    def keep_tab(self, keep: bool) -> None:
+        """Whether a tab of its own stays open at the end."""
+        self._placement = replace(self._placement, keep=keep)
 
     async def run(self) -> None:
         self._browser.connect()
@@ -100,6 +107,11 @@ class BrowserChat:
             tab = Tab(session, self._link.tabs.get(info.id, info), profile)
             self._visit = visit = Visit(tab, self._host, nursery)
             try:
+                if self._first_load:  # it may have opened its one stream already
+                    moves, patience = visit.moves, self._host.settings.timeouts.connect_s
+                    session.post(page.reload())
+                    await self._changes.until(lambda: over() or visit.moves != moves, patience)
+                    self._first_load = False
                 self._refresh()
                 while not over():
                     await self._changes.until(lambda: over() or (tab.crashed and self._own_tab))
@@ -121,6 +133,7 @@ class BrowserChat:
         self._own_tab = tab_id
         self._seat.take(tab_id, own_tab=True)
         host = self._host
+        self._first_load = bool(load_time_stream(host.profile.name))
         async with attached(connection, tab_id) as session:
             await session.call(page.navigate(host.profile.url), host.settings.timeouts.connect_s)
         await self._changes.until(lambda: self._seat.on_site, _LOOK_AGAIN_S)
@@ -143,7 +156,8 @@ class BrowserChat:
             self._outbox.send_nowait(update)
 
     def _refresh(self) -> None:
-        status = status_of(self._host, self._link, self._seat, self._visit, opening=self._opening)
+        opening = self._opening or (self._first_load and self._visit is not None)
+        status = status_of(self._host, self._link, self._seat, self._visit, opening=opening)
         if status != self.status:
             self.status = status
             self._tell(StatusChanged(status))
