@@ -4,13 +4,16 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: demo test test-clients test-model lint check-installs docs pins browser test-programs
+.PHONY: demo test test-pages test-clients test-model lint check-installs docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
 
 test: test-programs
 	$(BIN)/pytest -n 3 --dist worksteal
+
+test-pages: test-programs .tools/pages/installed
+	$(BIN)/pytest -m outside tests/outside/test_other_pages.py
 
 test-clients: test-programs .tools/clients/installed
 	$(BIN)/pytest -m outside tests/outside/test_clients.py
