@@ -11,6 +11,7 @@ export class Transcript {
   views = [];
   /** @type {Map<string, HTMLElement>} */
   #rows = new Map();
+  #dropped = 0;
 
   /** @param {Layout} layout */
   constructor(layout) {
@@ -20,6 +21,7 @@ export class Transcript {
   /** @param {View[]} views */
   reset(views) {
     this.views = [];
+    this.#dropped = 0;
     this.#rows.clear();
     this.element.replaceChildren();
     for (const view of views) this.add(view);
@@ -35,6 +37,8 @@ export class Transcript {
     for (const [key, old] of [...this.#rows].slice(0, -(setup.keep_turns ?? Infinity))) {
       old.remove();
       this.#rows.delete(key);
+      this.views.shift();
+      this.#dropped += 1;
     }
   }
 
@@ -46,7 +50,7 @@ export class Transcript {
     this.views[index] = view;
     row.dataset.ui = view.state === "generating" ? "running" : "turn";
     const done = setup.done_marker && ["finished", "stopped"].includes(view.state);
-    const wanted = h("div", {}, ...this.layout.turn(view, done, index));
+    const wanted = h("div", {}, ...this.layout.turn(view, done, this.#dropped + index));
     if (setup.renamed === "page") rename(wanted);
     morph(row, [...wanted.childNodes]);
     this.element.scrollTop = this.element.scrollHeight;
