@@ -48,6 +48,7 @@ class BridgeApp(App[None]):
         self.session = Session(config, link)
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.main = MainScreen(self.session, files)
+        self._asking_consent = False
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
@@ -111,12 +112,18 @@ class BridgeApp(App[None]):
                 then(problem)
 
         def decided(agreed: bool | None) -> None:
+            self._asking_consent = False
             if agreed:
                 change = commands.ChangeSettings(changes={"relay.consent": True})
                 self.session.send(change, remembered)
             elif then:
                 then(errors.CONSENT_DECLINED())
 
+        if self._asking_consent:  # the key was pressed twice
+            if then:
+                then(errors.CONSENT_DECLINED())
+            return
+        self._asking_consent = True
         first, second = map(self.session.title_of, self.session.sites.values())
         warning = _(
             "Answers will pass from one provider to the other: what {first} writes goes to "

@@ -14,8 +14,18 @@ from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.tui.app import BridgeApp
 from dual_bridge.tui.link import Link
+from dual_bridge.tui.look import look_named
 
 log = logging.getLogger("bridge")
+
+_WARM_UP_AFTER_S = 1
+
+
+def _warm_up() -> None:
+    """Load the parser and a lexer now, so that the first answer does not hold up the keys."""
+    from dual_bridge.tui.transcript.markdown import markdown_lines
+
+    markdown_lines("*a*\n```python\na\n```", 40, look_named("dark"))
 
 
 class _TerminalApp(BridgeApp):
@@ -25,6 +35,7 @@ class _TerminalApp(BridgeApp):
     def on_mount(self) -> None:
         if self.opening:
             self.opening(self)
+        self.set_timer(_WARM_UP_AFTER_S, lambda: self.run_worker(_warm_up, thread=True))
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGHUP):

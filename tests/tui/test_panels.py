@@ -128,3 +128,18 @@ async def test_the_time_runs_while_a_model_thinks_and_an_api_shows_its_tokens(ho
         await person.sees("tokens: 7 in, 3 out", "ready · api", "thinking")
         await person.until(lambda: "thinking 0 s" not in person.screen)
         assert "thinking" in person.screen
+
+
+@on_asyncio
+async def test_the_wheel_leaves_the_stream_and_sending_returns_to_it(home):
+    chats = Chats()
+    chats["qwen"].script("\n".join(f"line {number}." for number in range(100)))
+    async with bridge(home, chats) as person:
+        await person.sends("-1 go", "line 99.")
+        person.type("\x1b[<64;10;10M" * 3)
+        await person.until(lambda: "line 99." not in person.screen)
+        chats.do(chats["qwen"].type_in_tab, "meanwhile", "unseen")
+        await person.until(lambda: ("model", "unseen") in person.messages(1))
+        await person.pilot.pause(0)
+        assert "line 90." in person.screen and "unseen" not in person.screen
+        await person.sends("-1 more", "qwen answer 2")

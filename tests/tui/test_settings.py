@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from dual_bridge.config.endpoints import find_endpoint
 from dual_bridge.config.keys import key_for
 from dual_bridge.config.load import load_config
 from dual_bridge.core.phrase import UsageError
+from dual_bridge.tui.actions import in_scope
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.screens.endpoint import EndpointScreen
 from tests.tui.driver import bridge, on_asyncio
@@ -87,6 +90,13 @@ async def test_remapped_keys_work_and_are_the_ones_shown(home):
     ],
 )
 def test_a_wrong_key_setting_says_what_is_wrong(keys, words):
-    with pytest.raises(UsageError, match="config.toml") as refusal:
+    with pytest.raises(UsageError, match=r"config\.toml") as refusal:
         Keymap(keys)
     assert words in str(refusal.value)
+
+
+def test_the_manual_names_every_action():
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    manual = "".join(page.read_text("utf-8") for page in pages)
+    actions = in_scope("app", "main", "input", "transcript", "message", "history")
+    assert [action.id for action in actions if f"`{action.id}`" not in manual] == []

@@ -10,8 +10,10 @@ async def test_the_relay_asks_once_runs_to_its_limit_and_can_be_granted_more(hom
     async with bridge(home, relay__max_iterations=2, ui__bell=True) as person:
         rings = []
         monkeypatch.setattr(person.app, "bell", lambda: rings.append(1))
+        person.press("f2")
         await person.opens("f2", "Answers will pass from one provider")
         await person.closes("n")
+        assert person.app.screen is person.app.main
         assert "relay off" in person.screen
         await person.opens("f2", "Answers will pass from one provider")
         await person.closes("н")  # the Y key of a Cyrillic layout

@@ -13,6 +13,7 @@ from dual_bridge.config.atomic import write_private
 from dual_bridge.config.textfile import read_text
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.plain import printable
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Ask, Field
 from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
@@ -43,6 +44,7 @@ def completions(typed: str) -> list[str]:
                 entry.name + (os.sep if entry.is_dir() else "")
                 for entry in entries
                 if entry.name.casefold().startswith(start.casefold())
+                and printable(entry.name) == entry.name
                 and (start or not entry.name.startswith("."))
             ]
     except (OSError, ValueError):

@@ -165,13 +165,17 @@ class HistoryScreen(Dialog[None]):
             self.app.push_screen(save_dialog(_("Export"), words, f"{id[:SHORT_ID]}.md", content))
 
     def action_delete(self) -> None:
+        async def ask(id: str) -> None:
+            doomed = await asyncio.to_thread(self._session.history.conversation, id)
+            self._erase(doomed.id, _("Delete this conversation?"), f"{one_line(doomed.title)}\n\n")
+
         if id := self._conversation_id:
-            self._erase(id, _("Delete this conversation?"))
+            self.attempt(lambda: ask(id), "show")
 
     def action_clear(self) -> None:
         self._erase(None, _("Delete all conversations?"))
 
-    def _erase(self, id: str | None, question: str) -> None:
+    def _erase(self, id: str | None, question: str, which: str = "") -> None:
         history = self._session.history
 
         async def erase() -> None:
@@ -185,4 +189,4 @@ class HistoryScreen(Dialog[None]):
                 self.attempt(erase)
 
         words = _("The text is removed from this computer for good. The sites keep their copies.")
-        self.app.push_screen(Confirm(question, words), decided)
+        self.app.push_screen(Confirm(question, which + words), decided)

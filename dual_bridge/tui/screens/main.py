@@ -171,7 +171,12 @@ class MainScreen(Screen[None]):
 
     def action_browser(self) -> None:
         self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
-        self._session.send(commands.StartBrowser())
+        self._session.send(
+            commands.StartBrowser(),
+            lambda problem: self.post_message(
+                Say.problem(problem) if problem else Say("quiet", "")
+            ),
+        )
 
     def action_new_chat(self) -> None:
         self._session.send(commands.OpenConversation())

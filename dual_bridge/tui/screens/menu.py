@@ -88,6 +88,8 @@ class Menu(Dialog[None]):
     def typed(self, label: str, key: str, value: int | str, words: str = "") -> Item:
         async def take(text: str) -> None:
             text = text.strip()
+            if text == str(value):  # a default that was only looked at stays a default
+                return
             if isinstance(value, int) and not (text.isdecimal() and len(text) < 20):
                 raise BridgeError(errors.NOT_A_NUMBER(setting=label, value=text))
             await self.save(key, int(text) if isinstance(value, int) else text)
