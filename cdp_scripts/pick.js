@@ -157,11 +157,15 @@ function preferring(selectors, better) {
   return selectors.some(better) ? selectors.filter(better) : selectors;
 }
 
-/** The editor at, or just around, a click that may have landed on its frame. @param {Element} target */
+/** A click may land on the editor's frame, or on a placeholder drawn over it. @param {Element} target */
 function editorAt(target) {
   const editors = `${ANY_COMPOSER}, input[type='text'], input:not([type])`;
   const near = target.closest(ANY_BUTTON) ? null : target.parentElement;
-  const inside = near && near !== document.body ? outermost(shownMatches(editors, near)) : [];
+  const clicked = target.getBoundingClientRect();
+  const inside = (near ? outermost(shownMatches(editors, near)) : []).filter((editor) => {
+    const box = editor.getBoundingClientRect();
+    return box.left < clicked.right && clicked.left < box.right && box.top < clicked.bottom && clicked.top < box.bottom;
+  });
   return target.closest(editors) ?? (inside.length === 1 ? inside[0] : null);
 }
 

@@ -11,6 +11,7 @@
  * @property {Set<string>} oldAnswers
  * @property {HTMLElement | null} anchor
  * @property {boolean} sawUnanswered
+ * @property {boolean} faultless no error showed before the turn, so any is its own, wherever it stands
  * @typedef {{ count: number, last: HTMLElement | undefined, text: string }} Snapshot
  */
 
@@ -51,13 +52,16 @@ function markTurn(text) {
   Object.assign(/** @type {Mark} */ (mark), {
     prompts: snapshot(messages("prompt")),
     answers: snapshot(answers),
+    faultless: !shows("answer_error"),
     oldAnswers: new Set(answers.slice(-8).map(identity).filter(Boolean)),
   });
 }
 
 /** For a turn that is already on the page. @param {string} text */
 function markLate(text) {
-  mark = { text, prompts: null, answers: null, oldAnswers: new Set(), anchor: null, sawUnanswered: false };
+  mark = {
+    text, prompts: null, answers: null, oldAnswers: new Set(), anchor: null, sawUnanswered: false, faultless: false,
+  };
 }
 
 /** Loose, since a page may render a prompt as Markdown, fold it, or add labels. @param {string} one @param {string} other */
@@ -138,14 +142,14 @@ function readTurn() {
   const lastAnswer = lastPrompt ? answerTo(lastPrompt, prompts, answers) : answers.at(-1);
   if (!lastAnswer || (profile.done.length && isBusy(true) && !isDone(lastAnswer, all))) mark.sawUnanswered = true;
 
-  const { oldAnswers } = mark;
+  const { oldAnswers, faultless } = mark;
   const answer = locate(mark, prompts, answers.filter((each) => !oldAnswers.size || !oldAnswers.has(identity(each))));
   const parts = answer ? answerParts(answer) : [];
   const done = Boolean(answer && isDone(answer, all));
   const busy = isBusy(true);
   const bare = !parts.length && profile.answer_text.length > 0;
   const after = mark.anchor ?? answer;
-  const failure = after && firstMatches(profile.answer_error).findLast((each) => precedes(after, each));
+  const failure = after && firstMatches(profile.answer_error).findLast((each) => faultless || precedes(after, each));
   return {
     begun: Boolean(after) || busy,
     prompt: mark.text || (mark.anchor?.innerText.trim() ?? ""),

@@ -3,7 +3,8 @@
 const NAMING_ATTRIBUTE = /^(data-(test-?id|test|qa|.*role|.*type)|name)$/;
 const GENERATED_NAME = /\d|^(css|sc|svelte|radix|jsx)-|^_|:/;
 const PASSING_NAME = /hover|focus|active|disabled|enabled|empty|blank|selected|latest|last|current|streaming/i;
-const MAX_SCOPE_DEPTH = 6;
+const SPEAKER = /assistant|bot|answer|response|reply|model|user|human|prompt|query|\bai\b/i;
+const MAX_SCOPE_DEPTH = 8;
 
 /** @param {string} name @param {string} value @param {string} [operator] */
 function attributeTest(name, value, operator = "=") {
@@ -45,8 +46,9 @@ function controlNames(control) {
     ...(GENERATED_NAME.test(control.id) ? [] : id),
     ...by("aria-label", "title"),
     ...(control.matches("[type='submit']") ? by("type") : []),
-    ...by("contenteditable"),
-    ...lasting.filter(isClass),
+    ...lasting.filter(isClass).slice(0, 1),
+    ...by("contenteditable", "placeholder"),
+    ...lasting.filter(isClass).slice(1),
     ...own,
     ...(GENERATED_NAME.test(control.id) ? id : []),
     ...fragile,
@@ -76,7 +78,7 @@ function selectorsFor(control) {
   for (let depth = 0; depth < MAX_SCOPE_DEPTH && inner.parentElement; depth += 1) {
     const outer = inner.parentElement;
     path = ` > :nth-child(${[...outer.children].indexOf(inner) + 1})${path}`;
-    const scopes = [...controlNames(outer).slice(0, 3), ...(outer.matches("form") ? ["form"] : [])];
+    const scopes = [...controlNames(outer).slice(0, 3), ...(outer.matches("form, main, body") ? [outer.localName] : [])];
     const tails = [...names.filter((name) => !plain.includes(name)).map((name) => ` ${name}`), path];
     scoped.push(...scopes.flatMap((scope) => tails.map((tail) => scope + tail)).filter(finds));
     inner = outer;
@@ -108,7 +110,8 @@ function messageSelector(element, other) {
   if (!theirs) return undefined;
   const names = branch.flatMap((box) => {
     const { lasting, fragile } = namesOf(box);
-    return [...lasting, ...fragile];
+    // A test id that names no speaker may be this one message's own.
+    return [...lasting.filter((name) => !name.endsWith("]") || SPEAKER.test(name)), ...fragile];
   });
   return names.find((selector) => {
     const found = outermost(shownMatches(selector));

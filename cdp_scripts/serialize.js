@@ -38,12 +38,19 @@ function codeOf(block) {
   return `<pre lang="${escapeHtml(language)}"><code>${escapeHtml(text ?? "")}</code></pre>`;
 }
 
+/** Inline code never ends in a line break. @param {Element} element */
+function isCodeBlock(element) {
+  return element.matches("pre, .monaco-editor")
+    || (element.matches("div > code:only-child") && Boolean(element.textContent?.endsWith("\n")));
+}
+
 /** The bar with the language and a copy button, where it stands beside the block. @param {Element} element */
 function isCodeHeader(element) {
   const block = element.nextElementSibling;
   if (element.localName !== "div" || !block || element.parentElement?.childElementCount !== 2) return false;
-  const code = block.matches("pre") ? block : block.querySelector(":scope > pre:only-child");
-  return Boolean(code && element.querySelector("button") && !element.querySelector("p, pre, code"))
+  let code = block;
+  while (!isCodeBlock(code) && code.childElementCount === 1) code = code.children[0];
+  return isCodeBlock(code) && Boolean(element.querySelector("button") && !element.querySelector("p, pre, code"))
     && (element.textContent ?? "").length <= MAX_CODE_LABEL;
 }
 
@@ -82,7 +89,7 @@ function serialize(root, skipped) {
     if (tex) return tex;
     if (node !== root && (node.matches(unwanted) || !isRendered(node) || isCodeHeader(node))) return "";
     const tag = node.localName;
-    if (node instanceof HTMLElement && node.matches("pre, .monaco-editor")) return codeOf(node);
+    if (node instanceof HTMLElement && isCodeBlock(node)) return codeOf(node);
     if (node instanceof HTMLInputElement && node.type === "checkbox") return node.checked ? "[x]" : "[ ]";
     if (tag === "br") return "<br>";
     if (node.matches(RULE)) return "<hr>";

@@ -19,12 +19,14 @@ run({
 
   slot(state) {
     const disabled = state === "empty" || state === "waiting";
-    return h("div", {
+    const attributes = {
       role: "button",
       class: disabled ? `${PRIMARY} ds-button--disabled` : PRIMARY,
       "aria-disabled": String(disabled),
       "data-ui": state === "busy" ? "stop" : "send",
-    });
+    };
+    const icon = h("path", { d: state === "busy" ? "M2 2h12v12H2z" : "M8 2l6 6H2z" });
+    return h("div", attributes, h("svg", {}, icon));
   },
 
   async send(sending) {

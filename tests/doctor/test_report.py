@@ -25,7 +25,8 @@ for (const name of ["aria-label", "title", "data-testid", "data-zebraname", "rol
 form.appendChild(document.createElement("zebra-tag")).setAttribute("role", "button");
 const real = fetch;
 window.fetch = (url, init) => {
-  real("/api/zebrapath/4111?token=zebraquery", { headers: { Authorization: "Bearer zebraheader" } });
+  const headers = { Authorization: "Bearer zebraheader" };
+  real("/api/zebrapath/4111?token=zebraquery", { headers });
   return real(url, init);
 };
 """

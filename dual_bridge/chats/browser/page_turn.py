@@ -88,7 +88,8 @@ class PageTurn:
             self._saw_busy |= reading.busy
             self._progress(reading, now)
         tap = self._turns.tap
-        if reading.busy or (tap and tap.is_open(live.stream)):
+        # A page that has failed may never take its Stop away.
+        if (reading.busy and not reading.error) or (tap and tap.is_open(live.stream)):
             self._changed_at = now
         else:
             self._judge(reading, now - self._changed_at)
