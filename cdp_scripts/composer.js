@@ -13,11 +13,13 @@
  * @property {boolean} spent it was submitted or given back, and can never submit again
  * @property {boolean} taken the site emptied the composer, so what it holds now is not ours
  * @property {boolean} returned the draft was put back
- * @property {number} timer
+ * @property {AbortController} owed aborted once the composer has been given back
  */
 
 const SEND_GRACE_MS = 1500;
 const ABANDONED_AFTER_MS = 5000;
+const HANDOVER = "dual-bridge-handover";
+const HANDOVER_MS = 2000;
 
 /** @type {Lease | null} */
 let lease = null;
@@ -36,7 +38,9 @@ function inTurn(work) {
 }
 
 function composerTouched() {
-  if (!lease || acting || lease.inserting) return;
+  if (acting || lease?.inserting) return;
+  touches.count += 1;
+  if (!lease) return;
   if (!lease.touched) lease.taken = !readDraft().draft;
   lease.touched = true;
 }
@@ -54,10 +58,37 @@ function readDraft() {
   return { draft: editor ? editorText(editor) : "" };
 }
 
+/** If the bridge dies, the person must not be left with our text in place of theirs. @param {string} id @param {number} ms */
+function giveBackUnasked(id, ms) {
+  const owed = new AbortController();
+  let begun = false;
+  const begin = () => {
+    if (!begun) giveBack(id, "", 0);
+    begun = true;
+  };
+  const timer = setTimeout(begin, ms);
+  owed.signal.addEventListener("abort", () => clearTimeout(timer));
+  addEventListener(HANDOVER, (event) => {
+    event.preventDefault();
+    begin();
+  }, { signal: owed.signal });
+  return owed;
+}
+
+/** A dead bridge's lease lives on in a world of its own, which only an event can reach. */
+function awaitHandover() {
+  return waitFor(() => dispatchEvent(new Event(HANDOVER, { cancelable: true })), HANDOVER_MS);
+}
+
+async function draftToCarry() {
+  await awaitHandover();
+  return readDraft();
+}
+
 /** @param {string} id @param {string} text @param {number} ms */
 async function takeComposer(id, text, ms) {
   wanted = id;
-  if (lease && !lease.spent) giveBack(lease.id, lease.draft, 0);
+  await awaitHandover();
   await composerWork;
   await waitFor(() => wanted !== id || (!isBusy() && findComposer()), ms);
   if (wanted !== id) return { refusal: "expired" };
@@ -66,7 +97,7 @@ async function takeComposer(id, text, ms) {
   if (isBusy()) return { refusal: "busy" };
   if (holdsAttachment()) return { refusal: "attachment" };
   const draft = editorText(editor);
-  clearTimeout(lease?.timer);
+  lease?.owed.abort();
   lease = {
     id,
     text,
@@ -79,8 +110,7 @@ async function takeComposer(id, text, ms) {
     spent: false,
     taken: false,
     returned: false,
-    // If the bridge dies, the person must not be left with our text in place of theirs.
-    timer: setTimeout(() => giveBack(id, draft, 0), ms + ABANDONED_AFTER_MS),
+    owed: giveBackUnasked(id, ms + ABANDONED_AFTER_MS),
   };
   return { draft };
 }
@@ -90,7 +120,9 @@ async function fillComposer(id, method) {
   const state = leased(id);
   if ("refusal" in state) return state;
   const { held, editor } = state;
-  if (!suits(editor, method) || !(await emptyEditor(editor))) return { filled: "no" };
+  const emptied = suits(editor, method) && (await emptyEditor(editor));
+  if (held.touched) return { refusal: "touched" };
+  if (!emptied) return { filled: "no" };
   if (method === "insert") {
     await selectAllOf(editor);
     held.inserting = true;
@@ -106,6 +138,7 @@ async function readBack(id) {
   const state = leased(id);
   if ("refusal" in state) return state;
   const kept = await keeps(state.editor, state.held.text);
+  if (state.held.touched) return { refusal: "touched" };
   if (holdsAttachment()) return { refusal: "attachment" };
   return { filled: kept ? "yes" : "no" };
 }
@@ -176,8 +209,9 @@ function pressStop() {
 /** @param {string} id @param {string} draft @param {number} patienceMs */
 function giveBack(id, draft, patienceMs) {
   if (wanted === id) wanted = "";
-  if (lease?.id === id) lease.spent = true;
-  return inTurn(() => restore(id, draft, patienceMs));
+  const held = lease?.id === id ? lease : null;
+  if (held) held.spent = true;
+  return inTurn(() => restore(id, draft, patienceMs).finally(() => held?.owed.abort()));
 }
 
 /** Safe to repeat, and in a later document, which knows no lease. @param {string} id @param {string} known @param {number} patienceMs */
@@ -188,7 +222,6 @@ async function restore(id, known, patienceMs) {
   if (held) {
     held.spent = true;
     held.inserting = false;
-    clearTimeout(held.timer);
     await waitFor(() => !readDraft().draft || held.touched || readDraft().draft === draft, patienceMs);
   }
   const editor = findComposer()?.element;
@@ -208,6 +241,7 @@ async function restore(id, known, patienceMs) {
 /** @param {HTMLElement} editor @param {string} text @param {Node[]} nodes */
 async function rewrite(editor, text, nodes) {
   if (holdsText(editor, text)) return true;
+  const touched = touchesFromNow();
   if (!(await emptyEditor(editor))) return false;
   if (!text) return true;
   if (nodes.length && suits(editor, "paragraphs")) {
@@ -216,9 +250,9 @@ async function rewrite(editor, text, nodes) {
     if (await keeps(editor, text)) return true;
   }
   for (const method of ["value", "paragraphs", "paste"].filter((each) => suits(editor, each))) {
-    await emptyEditor(editor);
+    if (touched() || !(await emptyEditor(editor))) break;
     await writeBy(editor, method, text, null);
     if (await keeps(editor, text)) return true;
   }
-  return false;
+  return editorText(editor).includes(text);
 }

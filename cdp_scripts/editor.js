@@ -4,6 +4,14 @@ const BLOCKS = /^(P|DIV|LI|PRE|H[1-6]|BLOCKQUOTE|UL|OL)$/;
 
 /** True while our own doing raises events, which must not pass for the person's. */
 let acting = false;
+/** How often the person has used the composer. */
+const touches = { count: 0 };
+
+/** A key can land in any pause, and then what the editor holds is no longer ours to replace. */
+function touchesFromNow() {
+  const before = touches.count;
+  return () => touches.count !== before;
+}
 
 /** @template T @param {() => T} action */
 function act(action) {
@@ -131,18 +139,22 @@ async function selectAllOf(editor) {
 /** @param {HTMLElement} editor */
 async function emptyEditor(editor) {
   if (!editorText(editor)) return true;
+  const touched = touchesFromNow();
   if (isField(editor)) {
     act(() => setFieldValue(editor, ""));
   } else if (guardsItsDom(editor)) {
     await selectAllOf(editor);
+    if (touched()) return false;
     const init = { inputType: "deleteContentBackward", bubbles: true, cancelable: true };
     act(() => editor.dispatchEvent(new InputEvent("beforeinput", init)));
   } else {
     act(() => setParagraphs(editor, ""));
   }
   await pause(0);
+  if (touched()) return false;
   if (!editorText(editor)) return true;
   await selectAllOf(editor);
+  if (touched()) return false;
   act(() => document.execCommand("delete"));
   return waitFor(() => !editorText(editor), 500);
 }

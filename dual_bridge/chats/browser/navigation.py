@@ -14,6 +14,7 @@ from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus
 
 _DRAFT_S = 1
+_STREAM_DUE_S = 0.5
 _MESSAGES_DUE_S = 10
 
 
@@ -40,11 +41,31 @@ async def load(visit: Visit, url: str | None, status: Callable[[], ChatStatus]) 
     finally:
         host.navigating = False
         if draft:
-            host.stranded_draft = draft
+            restored = False
             with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S, shield=True):
-                if await put_draft(tab, draft):
-                    host.stranded_draft = ""
-            host.refresh()
+                restored = await put_draft(tab, draft)
+            if not restored:
+                host.strand(draft)
+
+
+async def hear_stream(visit: Visit, over: Callable[[], bool]) -> None:
+    """Reload a new tab of our own if its one stream may have opened before we listened.
+
+    Never while it loads: that can hang or crash Chrome's renderer.
+    """
+    host, tab, tap, moves = visit.host, visit.tab, visit.turns.tap, visit.moves
+    patience = host.settings.timeouts.connect_s
+
+    def moot() -> bool:
+        return over() or tab.crashed or visit.moves != moves or not tap or tap.busy
+
+    def loaded() -> bool:
+        return bool(visit.page and visit.page.loaded)
+
+    await host.changes.until(lambda: moot() or visit.trouble or loaded(), patience)
+    if loaded() and not await host.changes.until(moot, _STREAM_DUE_S):
+        tab.session.post(page.reload())
+        await host.changes.until(moot, patience)
 
 
 async def _see_conversation(visit: Visit, url: str) -> None:

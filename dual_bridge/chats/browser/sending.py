@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from functools import partial
 
 import trio
 
@@ -37,11 +38,14 @@ async def send(visit: Visit, turn: Turn, commit: Commit) -> Outcome:
     except BaseException:
         if visit.turns.live is live and not live.real:
             # The page may not have read its composer yet: a draft put back now could be sent.
-            visit.in_background(_give_back_when_taken, composer, live)
+            visit.in_background(_give_back_or_show, visit, composer, live)
         else:
             with trio.CancelScope(shield=True):
-                await composer.give_back(timeout=_CLEAN_UP_S)
+                if not await composer.give_back(timeout=_CLEAN_UP_S):
+                    visit.in_background(_give_back_or_show, visit, composer, None)
         raise
+    if not safe and outcome.error and outcome.error.retryable:  # a second try replaces its notes
+        visit.in_background(_give_back_or_show, visit, composer, None)
     remarks = [notes.GUESSED(key=key) for key in composer.guessed]
     if not safe:
         remarks.append(notes.DRAFT_NOT_RESTORED(draft=composer.draft))
@@ -57,7 +61,9 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
         moves = visit.moves
         await commit()
         await trio.lowlevel.checkpoint_if_cancelled()
-        if moves != visit.moves or visit.tab.session.closed or visit.turns.live:
+        if problem := _interruption(visit, moves):
+            return failed(problem)
+        if visit.tab.session.closed or visit.turns.live:
             return failed(errors.PERSON_TYPING())
         _submit(visit, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.
@@ -68,14 +74,15 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
     return live.outcome
 
 
+def _interruption(visit: Visit, moves: int) -> Problem | None:
+    tab = visit.tab
+    if tab.crashed or tab.dialog:
+        return errors.TAB_CRASHED() if tab.crashed else errors.TAB_DIALOG()
+    return errors.PERSON_TYPING() if moves != visit.moves else None
+
+
 async def _prepare(visit: Visit, composer: Composer) -> Problem | None:
-    host, tab, moves = visit.host, visit.tab, visit.moves
-
-    def interruption() -> Problem | None:
-        if tab.crashed or tab.dialog:
-            return errors.TAB_CRASHED() if tab.crashed else errors.TAB_DIALOG()
-        return errors.PERSON_TYPING() if moves != visit.moves else None
-
+    host, interruption = visit.host, partial(_interruption, visit, visit.moves)
     problem: Problem | None = errors.TAB_TOO_SLOW()
 
     async def fill(scope: trio.CancelScope) -> None:
@@ -117,6 +124,14 @@ async def _give_back_when_taken(composer: Composer, live: LiveTurn) -> None:
         composer.start_giving_back(patience=_EMPTIED_S)
     else:
         await composer.give_back()
+
+
+async def _give_back_or_show(visit: Visit, composer: Composer, live: LiveTurn | None) -> None:
+    """For a send that has no outcome in which to say that the draft is not back."""
+    if live:
+        await _give_back_when_taken(composer, live)
+    if not await composer.give_back(timeout=visit.host.settings.timeouts.generation_s):
+        visit.host.strand(composer.draft)
 
 
 async def press_stop(visit: Visit, pressed: trio.Event) -> None:

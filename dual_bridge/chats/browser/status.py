@@ -83,8 +83,7 @@ def _notes(host: Host, seat: Seat, visit: Visit | None) -> tuple[Note, ...]:
     found: list[Note] = []
     if (tab := seat.on_site) and seat.others:
         found.append(notes.SEVERAL_TABS(count=len(seat.others) + 1, title=tab.title))
-    if host.stranded_draft:
-        found.append(notes.DRAFT_NOT_RESTORED(draft=host.stranded_draft))
+    found += (notes.DRAFT_NOT_RESTORED(draft=draft) for draft in host.stranded_drafts)
     if visit and visit.page:
         if visit.page.composer and visit.page.guessed_composer:
             found.append(notes.GUESSED(key="composer"))

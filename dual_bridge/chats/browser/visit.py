@@ -4,7 +4,7 @@ import contextlib
 import json
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVarTuple
 
 import trio
@@ -59,7 +59,13 @@ class Host:
     tell: Callable[[ChatUpdate], None]
     refresh: Callable[[], None]
     navigating: bool = False  # on the bridge's own order
-    stranded_draft: str = ""  # the page that we went to had no place for it
+    # Drafts that could not be put back. They show until the person next sends in the tab.
+    stranded_drafts: list[str] = field(default_factory=list)
+
+    def strand(self, draft: str) -> None:
+        if draft not in self.stranded_drafts:
+            self.stranded_drafts.append(draft)
+            self.refresh()
 
 
 class Visit:
@@ -214,6 +220,8 @@ class Visit:
     def turn_proved(self, live: LiveTurn) -> None:
         self._history = None
         self.host.place.turn_seen(trio.current_time())
+        if live.origin == "tab":
+            self.host.stranded_drafts.clear()
         if live.origin != "bridge":
             self.host.tell(TypedInTab(live.id, live.prompt, joined=live.origin == "joined"))
         self.host.refresh()

@@ -156,11 +156,25 @@ async def test_a_click_held_up_by_a_dialog_expires_instead_of_sending_late(rig):
     async with driving(rig, "qwen") as chat:
 
         async def block_the_page():
-            tab.alert()
-            await chat.problem("TAB_BLOCKED")
+            tab.alert()  # and no checkpoint, so the bridge has not heard of it by the click
 
         sending = chat.begin("Late", block_the_page)
         assert ending(await sending.outcome()) == ("uncertain", "", "TAB_BLOCKED")
+        tab.dismiss()
+        await chat.state("ready")
+        await chat.ask("Next")
+    assert (tab.site.records.texts, tab.draft) == (["Next"], "")
+
+
+async def test_no_click_is_left_waiting_behind_a_dialog_that_is_known(rig):
+    tab = rig.open("qwen")
+    async with driving(rig, "qwen") as chat:
+
+        async def block_the_page():
+            tab.alert()
+            await chat.problem("TAB_BLOCKED")
+
+        assert ending(await chat.ask("Held", block_the_page)) == ("failed", "", "TAB_BLOCKED")
         tab.dismiss()
         await chat.state("ready")
         await chat.ask("Next")
