@@ -110,8 +110,8 @@ class TabChat(Chat, Protocol):
 
     async def reload(self) -> None: ...
 
-    async def reread(self, turn: Turn) -> Outcome:
-        """Read this turn's answer from the page, sending nothing."""
+    async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
+        """Read this turn's answer from the page, sending nothing. It is none of the `earlier`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,9 @@ from dual_bridge.core.errors import window as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.routing import check_prompt
-from dual_bridge.core.turn import Outcome, Source, Turn, TurnState
+from dual_bridge.core.turn import Exchange, Outcome, Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, Watcher
+from dual_bridge.engine.memory import exchanges_of
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import RefusedBy, Windows
 
@@ -18,11 +19,16 @@ class Repair(Watcher):
         self._hub = hub
         self._windows = windows
         self._ended: dict[str, Turn] = {}
+        self._earlier: dict[str, tuple[Exchange, ...]] = {}  # than each that broke off
 
     def turn_ended(self, turn: Turn) -> None:
+        if turn.state in _BROKEN_OFF and turn.id not in self._earlier:
+            self._earlier[turn.id] = self._windows[turn.window].memory.exchanges[-_REMEMBERED:]
         self._ended[turn.id] = turn
         if len(self._ended) > _REMEMBERED:
-            del self._ended[next(iter(self._ended))]
+            oldest = next(iter(self._ended))
+            del self._ended[oldest]
+            self._earlier.pop(oldest, None)
 
     def turn_placed(self, turn: Turn) -> None:
         self.turn_ended(turn)
@@ -62,7 +68,8 @@ class Repair(Watcher):
         tab = window.tab
         if problem := await window.settled():
             raise RefusedBy(window, problem)
-        outcome = await window.lane.call(lambda: tab.reread(turn))()
+        earlier = await self._exchanges_before(turn)
+        outcome = await window.lane.call(lambda: tab.reread(turn, earlier))()
         turn = self._ended.get(turn.id, turn)
         if turn.state not in _BROKEN_OFF:  # accepted in the meantime
             return
@@ -96,6 +103,13 @@ class Repair(Watcher):
             await self.reread(turn)
         else:
             raise BridgeError(errors.ONLY_ON_PURPOSE(window=turn.window))
+
+    async def _exchanges_before(self, turn: Turn) -> tuple[Exchange, ...]:
+        if turn.id not in self._earlier:  # it is an earlier process's
+            where = (turn.conversation_id, turn.window)
+            turns = await self._hub.record.read(lambda past: past.page(*where, before=turn.id))
+            self._earlier[turn.id] = exchanges_of(turns)
+        return self._earlier[turn.id]
 
     def _window_of(self, turn: Turn) -> Window:
         [window] = self._windows.named([turn.window])

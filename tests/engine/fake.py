@@ -163,7 +163,7 @@ class FakeChat(FakeApi):
     async def reload(self):
         self.calls.append(("reload",))
 
-    async def reread(self, turn):
+    async def reread(self, turn, earlier):
         await trio.lowlevel.checkpoint()
         return self.on_page
 

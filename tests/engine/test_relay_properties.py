@@ -123,7 +123,7 @@ class Relaying(RuleBasedStateMachine):
     @rule(tab_has_it=st.booleans(), ticks=st.sampled_from([8, 2, 0]))
     def carry_on(self, tab_has_it, ticks):
         for chat in self.chats.values():
-            chat.reread = lambda turn: self.reread(tab_has_it)
+            chat.reread = lambda turn, earlier: self.reread(tab_has_it)
         self.send(commands.CarryOn(), settle=ticks > 0)
         self.wait(ticks, 0.4)
 

@@ -25,7 +25,7 @@ from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus, TabInfo
-from dual_bridge.core.turn import Outcome, Turn
+from dual_bridge.core.turn import Exchange, Outcome, Turn
 from dual_bridge.sites.profile import Profile
 from dual_bridge.sites.registry import load_time_stream
 
@@ -107,10 +107,8 @@ class BrowserChat:
             tab = Tab(session, self._link.tabs.get(info.id, info), profile)
             self._visit = visit = Visit(tab, self._host, nursery)
             try:
-                if self._first_load:  # it may have opened its one stream already
-                    moves, patience = visit.moves, self._host.settings.timeouts.connect_s
-                    session.post(page.reload())
-                    await self._changes.until(lambda: over() or visit.moves != moves, patience)
+                if self._first_load:
+                    await navigation.hear_stream(visit, over)
                     self._first_load = False
                 self._refresh()
                 while not over():
@@ -236,12 +234,13 @@ class BrowserChat:
         if visit.page and not visit.page.has_size:  # a discarded tab stays 0×0 until shown
             await self.show()
 
-    async def reread(self, turn: Turn) -> Outcome:
+    async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
         visit = await self._attached()
         if turn.url and turn.url != self._host.place.url:
             raise BridgeError(errors.NOT_IN_TAB())
         latest = not visit.last or visit.last.id == turn.id
         try:
-            return await read_again(turn, visit.tab, visit.loaded_exchanges or (), latest=latest)
+            loaded = visit.loaded_exchanges or ()
+            return await read_again(turn, visit.tab, loaded, earlier, latest=latest)
         except CdpError:
             raise BridgeError(self.status.problem or errors.TAB_HUNG()) from None

@@ -1,6 +1,7 @@
 """What a tab's conversation already holds: for the panel, and to read an answer again."""
 
 import re
+from collections import Counter
 
 from dual_bridge.chrome.page import Shown, ask, markdown_of
 from dual_bridge.chrome.tab import Tab
@@ -22,19 +23,32 @@ async def exchanges_of(shown: Shown) -> tuple[Exchange, ...]:
     return tuple(Exchange(prompt=each.prompt, text=text) for each, text in pairs)
 
 
-def _letters(markdown: str) -> str:
+def _signs(markdown: str) -> str:
     """What survives rendering: no markup, numbering, link targets or fence labels."""
-    return re.sub(r"\]\([^)\s]*\)|^\s*```.*|[\W\d_]", "", markdown, flags=re.MULTILINE)
+    return re.sub(r"\]\([^)\s]*\)|^[ \t]*(```.*|\d+[.)] )|[\W_]", "", markdown, flags=re.MULTILINE)
 
 
-def _find(turn: Turn, exchanges: tuple[Exchange, ...], *, latest: bool) -> int | None:
+def _letters(markdown: str) -> str:
+    """For answers, whose citations a page numbers in its own way."""
+    return re.sub(r"\d", "", _signs(markdown))
+
+
+def _find(
+    turn: Turn, exchanges: tuple[Exchange, ...], earlier: tuple[Exchange, ...], *, latest: bool
+) -> int | None:
     """The one exchange that is this turn. Of several alike, the last, if no turn came since."""
-    prompt, start = _letters(turn.prompt)[:_COMPARED], _letters(turn.text)[:_COMPARED]
-    found = [
-        index
-        for index, exchange in enumerate(exchanges)
-        if prompt in _letters(exchange.prompt) and _letters(exchange.text).startswith(start)
-    ]
+    prompt, start = _signs(turn.prompt)[:_COMPARED], _letters(turn.text)[:_COMPARED]
+    # The same prompt may have been answered before, and this time never have reached the site.
+    taken = Counter(
+        _letters(each.text)[:_COMPARED] for each in earlier if prompt in _signs(each.prompt)
+    )
+    found = []
+    for index, exchange in enumerate(exchanges):
+        if prompt in _signs(exchange.prompt):
+            opening = _letters(exchange.text)[:_COMPARED]
+            taken[opening] -= 1
+            if taken[opening] < 0 and opening.startswith(start):
+                found.append(index)
     is_last = bool(found) and found[-1] == len(exchanges) - 1
     if latest and is_last:
         return found[-1]
@@ -42,23 +56,27 @@ def _find(turn: Turn, exchanges: tuple[Exchange, ...], *, latest: bool) -> int |
 
 
 async def read_again(
-    turn: Turn, tab: Tab, loaded: tuple[Exchange, ...], *, latest: bool
+    turn: Turn,
+    tab: Tab,
+    loaded: tuple[Exchange, ...],
+    earlier: tuple[Exchange, ...],
+    *,
+    latest: bool,
 ) -> Outcome:
     """`loaded` is what the site sent the page of this conversation since the turn, if anything."""
     capture: Capture = "network"
-    index, done = _find(turn, loaded, latest=latest), True
+    index, done = _find(turn, loaded, earlier, latest=latest), True
     exchanges = loaded
     if index is None:
         shown = await shown_in(tab)
         capture, exchanges = "dom", await exchanges_of(shown)
-        index = _find(turn, exchanges, latest=latest)
+        index = _find(turn, exchanges, earlier, latest=latest)
         if index is None or not exchanges[index].text:
             raise BridgeError(errors.NOT_IN_TAB())
         done = shown.exchanges[index].done
     text = exchanges[index].text
     # A page marks a cut answer as done too: it is whole only if it has more than broke off here.
-    cut_here = turn.capture == "network" and capture == "dom"
-    whole = done and (not cut_here or len(_letters(text)) > len(_letters(turn.text)))
+    whole = done and (capture == "network" or len(_letters(text)) > len(_letters(turn.text)))
     return Outcome(
         state=TurnState.COMPLETED if whole else TurnState.INCOMPLETE,
         text=text,

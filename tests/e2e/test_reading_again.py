@@ -1,0 +1,67 @@
+"""Reading a turn again gives its own whole answer, or none."""
+
+import contextlib
+
+import pytest
+
+from dual_bridge.core import commands, events
+from dual_bridge.engine.engine import open_engine
+from dual_bridge.engine.options import EngineOptions
+from dual_bridge.mocks import Cut, Pause, Reply
+from tests.engine.driver import Driver
+from tests.rig import aside
+
+
+@contextlib.asynccontextmanager
+async def bridge(rig):
+    d, options = Driver(), EngineOptions(only=(1,), reopen=True)
+    async with open_engine(rig.config(), d.events.append, options) as d.engine:
+        assert await d.engine.windows[1].settled() is None
+        yield d
+
+
+async def ask(d, prompt):
+    count = len(d.done)
+    await d.say(prompt)
+    await d.until(lambda: len(d.done) > count)
+    return d.done[-1]
+
+
+def reread(turn):
+    return commands.ActOnTurn(turn_id=turn.id, action="reread")
+
+
+async def test_a_repeated_prompt_that_never_arrived_does_not_get_the_earlier_answer(rig):
+    tab = rig.open("qwen")
+    async with bridge(rig) as d:
+        assert (await ask(d, "Go on")).text == "qwen answer 1"
+        await aside(tab.site.set, swallow_clicks=1)
+        await d.must(commands.ChangeSettings(changes={"timeouts.injection_s": 2}))
+        lost = await ask(d, "Go on")
+        assert (lost.state, await d.refused(reread(lost))) == ("uncertain", "ANSWER_NOT_FOUND")
+    async with bridge(rig) as d:
+        assert await d.refused(reread(lost)) == "ANSWER_NOT_FOUND"
+
+
+async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
+    rig.configure({"timeouts.resume_s": 0.2})
+    tab = rig.open("qwen")
+    tab.site.script("Yes, one.", Reply("Yes,", Pause(0.1), Cut(), " two."))
+    async with bridge(rig) as d:
+        await ask(d, "Go on")
+        cut = await ask(d, "Go on")
+        await d.must(commands.ReloadTab(window=1))
+        await d.must(reread(cut))
+        assert d.of(events.TurnChanged)[-1].turn.text == "Yes, two."
+
+
+@pytest.mark.parametrize("stream", ["usual", "unknown"])
+async def test_a_cut_answer_is_not_made_whole_by_the_pages_done_marker(rig, stream):
+    done = ".action-control-container-copy"  # this page shows it under a cut answer too
+    rig.configure({"timeouts.resume_s": 0.2, "sites.qwen.done": done})
+    tab = rig.open("qwen", stream=stream)
+    tab.site.script(Reply("Half an ans", Pause(0.3), Cut()))
+    async with bridge(rig) as d:
+        cut = await ask(d, "Hi")
+        await aside(tab.wait_idle)
+        assert (cut.state, await d.refused(reread(cut))) == ("incomplete", "UNCONFIRMED")
