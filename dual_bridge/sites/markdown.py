@@ -3,6 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
+from dual_bridge.core.limits import MAX_ANSWER_CHARS
+
+Replace = Callable[[re.Match[str]], str]
+
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
 _CODE_SPAN = re.compile(r"(``[^\n]{1,500}?``|`[^`\n]{1,500}`)")
 
@@ -35,6 +39,19 @@ def prose_of(text: str) -> str:
 
 def in_prose(text: str, rewrite: Callable[[str], str]) -> str:
     return "".join(part if is_code else rewrite(part) for is_code, part in _parts(text))
+
+
+def bounded(replace: Replace) -> Replace:
+    """Short marks can stand for long links. Past the answer's limit, which refuses it, none do."""
+    written = 0
+
+    def limited(match: re.Match[str]) -> str:
+        nonlocal written
+        text = replace(match) if written <= MAX_ANSWER_CHARS else ""
+        written += len(text)
+        return text
+
+    return limited
 
 
 def link(label: str, url: str) -> str:

@@ -12,9 +12,10 @@ from dual_bridge.core.plain import well_formed
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.sites import refusals
 from dual_bridge.wire.records import Record
-from dual_bridge.wire.unreadable import check_answer
+from dual_bridge.wire.unreadable import Unreadable, check_answer
 
 _SAME_OPENING = 200
+_MAX_AMENDMENTS = 32  # each builds the whole answer again
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Reading(ABC):
         self.continues = False  # asked to carry on an answer that was cut short
         self.head = ""  # that answer, if it was seen
         self.outcome: Outcome | None = None
+        self._amendments = 0
 
     @abstractmethod
     def read(self, record: Record) -> None:
@@ -52,6 +54,21 @@ class Reading(ABC):
     def refusal(self, value: Any) -> Problem | None:
         """The error that a JSON reply holds."""
         return refusals.in_envelope(value)
+
+    def is_amended_by(self, record: Record) -> bool:
+        """Whether this record, which follows the end marker, withdraws or changes the answer."""
+        return False
+
+    def take(self, record: Record) -> None:
+        """Until its end is reported, what the site adds to a completed turn still counts."""
+        if self.outcome:
+            if self.outcome.state is not TurnState.COMPLETED or not self.is_amended_by(record):
+                return
+            self.outcome = None
+            self._amendments += 1
+            if self._amendments > _MAX_AMENDMENTS:
+                raise Unreadable
+        self.read(record)
 
     def settle(self) -> None:  # noqa: B027
         """Its stream is over: end the turn if what came is enough."""
@@ -87,7 +104,8 @@ class Reading(ABC):
 
     def break_off(self, problem: Problem) -> None:
         """The fault is not a refusal: the site may well have answered."""
-        self._end(self._whole(), TurnState.INCOMPLETE, problem)
+        if not self.outcome:
+            self._end(self._whole(), TurnState.INCOMPLETE, problem)
 
     def stop(self) -> None:
         self._end(self._whole(), TurnState.STOPPED)

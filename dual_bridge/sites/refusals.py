@@ -77,8 +77,16 @@ def described(error: Any, code: str = "") -> Problem:
     return named(code, message, int_at(error, "clears_in") or int_at(error, "retry_after"))
 
 
+def is_other_event(value: Any) -> bool:
+    """In an event of a type of its own, a `code` or a `detail` is no refusal of the turn."""
+    kind = text_at(value, "type")
+    return bool(kind) and "error" not in kind.lower()
+
+
 def in_envelope(value: Any) -> Problem | None:
     """The error under a reply's `error` or `detail`, if it has one."""
+    if is_other_event(value):
+        return None
     error = at(value, "error") or at(value, "detail")
     code = text_at(value, "error_code")
     return described(error, code) if error or code else None

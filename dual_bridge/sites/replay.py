@@ -53,10 +53,19 @@ def _traffic(decoder: SiteDecoder[Any], saved: bytes, status: int | None) -> Ite
     if status < 300 and (frames := _frames(decoder, saved)):
         yield from frames
     else:
+        saved = _as_lines(saved)
         decoder.open_saved(_STREAM, saved)
         yield Responded(status)
         yield from (Data(saved[start : start + _CHUNK]) for start in range(0, len(saved), _CHUNK))
     yield Closed()
+
+
+def _as_lines(saved: bytes) -> bytes:
+    """A stream's events may have been saved as one JSON array."""
+    events = list_at(parse_or_none(saved)) if saved.lstrip().startswith(b"[") else []
+    if not isinstance(at(events, 0), dict):
+        return saved
+    return "".join(f"{json.dumps(event)}\n" for event in events).encode()
 
 
 def _logged(entry: Any) -> FrameIn | FrameOut | None:

@@ -8,12 +8,13 @@ from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.limits import MAX_FRAME_BYTES
 from dual_bridge.sites import refusals
 from dual_bridge.sites.decoder import Responded
-from dual_bridge.sites.ledger import Ledger, R, guarded
+from dual_bridge.sites.ledger import Ledger, R
 from dual_bridge.wire.records import NotRecords, Record, Records
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import parse_or_none
 
 _ERROR_BODY_BYTES = 256 * 1024
+_MAX_DAMAGED_LINES = 100
 
 
 class Reply(Protocol):
@@ -74,11 +75,9 @@ class TurnReply(Generic[R]):
         for record in records:
             self._has_records = True
             self._read(record)
-            if not self._listening():
-                return
 
     def _read(self, record: Record) -> None:
-        self.turn.read(record)
+        self.turn.take(record)
 
     def _read_rest(self) -> None:
         try:
@@ -130,6 +129,21 @@ class SavedReply(TurnReply[R]):
     def __init__(self, ledger: Ledger[R], new_turn: Callable[[], R]) -> None:
         super().__init__(ledger, ledger.begin(new_turn()))
         self._new_turn = new_turn
+        self._damaged = 0
+
+    def feed(self, chunk: bytes) -> None:
+        """Nothing is reported before the last line, and a damaged line hides no later turn."""
+        if self.refused:
+            super().feed(chunk)
+            return
+        for line in chunk.splitlines(keepends=True):
+            if self._damaged > _MAX_DAMAGED_LINES:
+                return
+            try:
+                self._read_all(self._records.feed(line))
+            except Unreadable as error:
+                self._damaged += 1
+                self.turn.break_off(error.problem)
 
     def _listening(self) -> bool:
         return True
@@ -138,9 +152,8 @@ class SavedReply(TurnReply[R]):
         if self.turn.is_followed_by(record):
             self.ledger.report(self.turn)
             self.turn = self.ledger.begin(self._new_turn())
-        if not self.turn.outcome:
-            with guarded(self.turn):
-                self.turn.read(record)
+        self.turn.replied = True
+        self.turn.take(record)
 
 
 class DocumentReply:

@@ -13,8 +13,8 @@ from dual_bridge.wire.unreadable import Unreadable, check_frame
 from dual_bridge.wire.values import NotJson, parse
 
 DONE = "[DONE]"
-# Comments, other SSE fields, and the guard and length lines of Google's batches.
-_FRAMING = re.compile(rb":.*|(id|retry):.*|\)\]\}'|\d+|data", re.S)
+# Comments (also a person's), other SSE fields, and the guard and length lines of Google's batches.
+_FRAMING = re.compile(rb"(:|#|//).*|(id|retry):.*|\)\]\}'|\d+|data", re.S)
 _OTHER_FIELD = re.compile(rb"[\w-]+:[^{}\"]*")
 _KEEP_ALIVE = re.compile(rb"[\d\s:.+TZ-]*|ping|pong|keep.?alive|heartbeat", re.I)
 

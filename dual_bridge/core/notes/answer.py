@@ -9,4 +9,5 @@ TWO_ANSWERS = NoteWording(
 LESSER_MODEL = NoteWording(
     "LESSER_MODEL", "A usage limit was reached, so the site answered with a lesser model."
 )
+DOCUMENT = NoteWording("DOCUMENT", "The site also wrote a document. It is in the tab.")
 CANVAS_EDITED = NoteWording("CANVAS_EDITED", "The site edited a canvas document. It is in the tab.")

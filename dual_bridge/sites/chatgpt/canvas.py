@@ -7,6 +7,7 @@ from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.wire.values import at, list_at, parse_or_none, text_at
 
 CREATE, UPDATE = "canmore.create_textdoc", "canmore.update_textdoc"
+_MAX_UPDATES = 200  # each reads the whole document
 _EVERYTHING = re.compile(r"(\(\?s\))?\^?(\.|\[\\s\\S\])[*+]\$?")
 _LITERAL = re.compile(r"(?:[^\\.^$*+?{}\[\]|()]|\\\W)++")
 
@@ -15,6 +16,7 @@ class Canvas:
     def __init__(self) -> None:
         self._content = ""
         self._kind = ""
+        self._updates = 0
         self.has_unknown_edit = False
 
     def call(self, tool: str, arguments: str) -> None:
@@ -38,7 +40,9 @@ class Canvas:
         if _EVERYTHING.fullmatch(pattern):
             self._content = new
             return
-        old = re.sub(r"\\(\W)", r"\1", pattern) if _LITERAL.fullmatch(pattern) else ""
+        self._updates += 1
+        is_literal = self._updates <= _MAX_UPDATES and _LITERAL.fullmatch(pattern)
+        old = re.sub(r"\\(\W)", r"\1", pattern) if is_literal else ""
         times = self._content.count(old) if old else 0
         if times and len(self._content) + times * len(new) <= MAX_ANSWER_CHARS:
             self._content = self._content.replace(old, new, -1 if at(update, "multiple") else 1)

@@ -4,7 +4,7 @@ import html
 import re
 
 from dual_bridge.sites.chatgpt.markers import Sources, cite
-from dual_bridge.sites.markdown import in_prose, link, prose_of
+from dual_bridge.sites.markdown import bounded, in_prose, link, prose_of
 
 _ATTRIBUTES = r"""(?:\s(?:"[^"\n]{0,2000}"|=>|[^<>"]){0,2000}+)?"""
 _NAMES = "Cite|MemoryCite|Entity|Link|AsyncImage"
@@ -78,8 +78,10 @@ def as_markdown(source: str, rendition: str, sources: Sources) -> str:
     if rendition and _has_caught_up(rendition, source):
         return _without_drafts(_unescaped(rendition, source))
 
+    inline = bounded(lambda match: _inline(match, sources))
+
     def convert(part: str) -> str:
-        part = _INLINE.sub(lambda match: _inline(match, sources), part)
+        part = _INLINE.sub(inline, part)
         return _LAYOUT.sub("", part) if has_layout else part
 
     return _without_drafts(_OPEN_INLINE.sub("", in_prose(source, convert)))

@@ -28,6 +28,10 @@ _ID_CHARS = 36
 _MAX_EARLY = 2_000
 
 
+def _updated(content: Any) -> list[Any]:
+    return [at(content, "message"), *list_at(content, "messages")]
+
+
 class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
     def __init__(self) -> None:
         super().__init__()
@@ -135,6 +139,8 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             return
         conversation = text_at(payload, "conversation_id")
         turn = self.ledger.in_conversation(conversation)
+        if kind == "conversation-update" and self.reads_saved and not turn:
+            self._read_lone_update(conversation, at(payload, "update_content"))
         if not turn or turn.conversation != conversation or self.is_streaming(turn):
             return
         if kind == "conversation-update":
@@ -142,13 +148,22 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
         elif kind == "conversation-turn-complete" and not turn.socket:
             self.ledger.report(turn, broken=True)
 
+    def _read_lone_update(self, conversation: str, content: Any) -> None:
+        """A saved log may hold nothing else of its turn."""
+        if conversation not in self.ledger.ended_ids:
+            turn = ChatGptTurn(conversation)
+            with guarded(turn):
+                turn.take_whole(_updated(content))
+            if turn.outcome:
+                self.ledger.report(self.ledger.begin(turn))
+
     def _read_update(self, turn: ChatGptTurn, content: Any) -> None:
         """It may be about an earlier answer, so it must name this turn or one of its messages."""
         told = turn.told()
         names = {turn.exchange, turn.prompt_id, *(text_at(m, "id") for m in told)} - {""}
         ours = [
             message
-            for message in [at(content, "message"), *list_at(content, "messages")]
+            for message in _updated(content)
             if text_at(message, "id") in names
             or text_at(message, "metadata", "turn_exchange_id") in names
             or text_at(message, "metadata", "parent_id") in names

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from dual_bridge.sites.markdown import link, paragraphs
-from dual_bridge.wire.values import at, list_at, parse_or_none, text_at
+from dual_bridge.sites.markdown import bounded, link, paragraphs
+from dual_bridge.wire.values import at, int_at, list_at, parse_or_none, text_at
 
 Sources = dict[str, Any]  # search results, by the name that citations use: "turn0search3"
 
@@ -39,7 +39,7 @@ def _bracketed(items: Iterable[Any]) -> str:
 
 
 def cite(names: Iterable[str], sources: Sources) -> str:
-    return _bracketed(sources.get(name) for name in names)
+    return _bracketed(sources.get(name) for name in dict.fromkeys(names))
 
 
 def _from_arguments(marker: str, sources: Sources) -> str:
@@ -55,18 +55,29 @@ def _from_arguments(marker: str, sources: Sources) -> str:
     return first if name == "navlist" else ""
 
 
+def older_references(text: str, citations: list[Any]) -> list[Any]:
+    """The first kind of citation has offsets alone, which count only if a marker stands there."""
+    found = ((int_at(each, "start_ix"), at(each, "metadata")) for each in citations)
+    return [
+        {"matched_text": marker[0], "items": [page]}
+        for start, page in found
+        if start is not None and 0 <= start < len(text) and text[start] == "【"
+        if (marker := _MARKER.match(text, start))
+    ]
+
+
 def resolve(text: str, references: list[Any], sources: Sources) -> str:
     """A marker is found by its text: the offsets are counted in units that vary."""
     known = {text_at(reference, "matched_text"): reference for reference in references}
 
     def replace(match: re.Match[str]) -> str:
         reference = known.get(match[0])
-        given = text_at(reference, "alt") or _bracketed(list_at(reference, "items"))
+        given = text_at(reference, "alt") or _bracketed(list_at(reference, "items") or [reference])
         if match[0].startswith("【"):  # the older kind of marker, or just brackets
             return given if reference else match[0]
         return given or _from_arguments(match[0], sources)
 
-    return _SPAN_SIGNS.sub("", _MARKER.sub(replace, _OPEN_MARKER.sub("", text)))
+    return _SPAN_SIGNS.sub("", _MARKER.sub(bounded(replace), _OPEN_MARKER.sub("", text)))
 
 
 def with_source_list(text: str, references: list[Any]) -> str:

@@ -12,7 +12,7 @@ from dual_bridge.wire.values import at, list_at, text_at, texts_at
 
 
 def role(message: Any) -> str:
-    return text_at(message, "author", "role")
+    return text_at(message, "author", "role") or text_at(message, "role")
 
 
 def raw_text(message: Any) -> str:
@@ -47,6 +47,11 @@ def ends_turn(message: Any) -> bool:
     return finished and at(message, "end_turn") is True
 
 
+def is_closing(message: Any) -> bool:
+    """After a tool's work, such as a canvas, an empty message may be what ends the turn."""
+    return is_visible(message) and ends_turn(message) and not raw_text(message)
+
+
 def has_image(message: Any) -> bool:
     parts = list_at(message, "content", "parts")
     return role(message) in ("tool", "assistant") and bool(
@@ -75,7 +80,9 @@ def answer_of(messages: Sequence[Any], has_variants: bool = False) -> tuple[list
 def _markdown(message: Any, sources: markers.Sources) -> str:
     references = list_at(message, "metadata", "content_references")
     rendition = text_at(message, "metadata", "model_dil_v2", "fallbackMarkdown")
-    text = markers.resolve(as_markdown(raw_text(message), rendition, sources), references, sources)
+    source = raw_text(message)
+    older = markers.older_references(source, list_at(message, "metadata", "citations"))
+    text = markers.resolve(as_markdown(source, rendition, sources), older + references, sources)
     return markers.with_source_list(text, references) if references else text
 
 

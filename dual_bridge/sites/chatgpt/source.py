@@ -3,12 +3,15 @@
 A turn can be told more than once (by the POST, the socket, a resume), each time from the top.
 """
 
+from itertools import islice
 from typing import Any
 
 from dual_bridge.sites.chatgpt.deltas import Deltas
-from dual_bridge.sites.chatgpt.messages import is_hidden, role
+from dual_bridge.sites.chatgpt.messages import ends_turn, is_hidden, is_visible, role
 from dual_bridge.wire.unreadable import Gap
 from dual_bridge.wire.values import at, text_at
+
+_LOOK_BACK = 50  # only hidden messages stand between an answer and the next prompt
 
 
 class Source:
@@ -16,6 +19,7 @@ class Source:
         self.deltas = Deltas()
         self.handed_off = False
         self.has_header = False
+        self.was_done = False
         self._documents: dict[tuple[object, ...], Any] = {}
         self._kept: dict[int, Any] = {}  # by identity; holding them keeps their ids unique
         self._events: list[int] = []  # hashes, by which a resume's repeats are known
@@ -24,6 +28,10 @@ class Source:
 
     def messages(self) -> list[Any]:
         return [at(document, "message") for document in self._documents.values()]
+
+    def latest_answers(self) -> list[Any]:
+        newest = islice(reversed(self._documents.values()), _LOOK_BACK)
+        return [message for each in newest if is_visible(message := at(each, "message"))]
 
     def keep(self, document: Any) -> bool:
         """Whether it is new. A later version of a message takes the place of the earlier."""
@@ -38,12 +46,20 @@ class Source:
             text_at(message, "content", "content_type"),
             is_hidden(message),
         )
+        if key not in self._documents and role(message) == "user" and not is_hidden(message):
+            self._forget_earlier_turns()
         self._kept.pop(id(self._documents.get(key)), None)
         self._documents[key] = self._kept[id(document)] = document
         return True
 
+    def _forget_earlier_turns(self) -> None:
+        """A stream may tell the conversation again before it comes to the new prompt."""
+        if any(map(ends_turn, self.latest_answers())):
+            self._documents.clear()
+
     def resume_at(self, offset: int) -> None:
         self._offset, self._repeating, self.handed_off = offset, None, False
+        self.was_done = False
 
     def is_new(self, event: Any) -> bool:
         """Count an event. After a resume, those that we have and the page had not are skipped."""

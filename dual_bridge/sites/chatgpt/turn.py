@@ -24,6 +24,10 @@ def unnamed_topic(conversation: str) -> str:
     return f"{conversation}/topic"
 
 
+def _is_blocked(event: Any) -> bool:
+    return at(event, "moderation_response", "blocked") is True
+
+
 class ChatGptTurn(Reading):
     def __init__(self, conversation: str = "", prompt_id: str = "") -> None:
         super().__init__(conversation)
@@ -54,8 +58,13 @@ class ChatGptTurn(Reading):
             return bool(self.outcome or self._shown.messages() or self._guest.text())
         message = at(value, "message") or at(value, "v", "message")
         if messages.role(message) == "user" and not messages.is_hidden(message):
-            return bool(self.outcome or self._answer())
-        return bool(self.outcome) and messages.is_visible(at(value, "message"))
+            return bool(self.outcome or self._shown.latest_answers())
+        error = self.outcome.error if self.outcome else None
+        damaged = error is not None and error.code == errors.STREAM_PARSE_ERROR.code
+        return bool(self.outcome) and not damaged and messages.is_visible(at(value, "message"))
+
+    def is_amended_by(self, record: Record) -> bool:
+        return _is_blocked(record.value)
 
     def resume(self, offset: int | None) -> None:
         """Offset 0 tells the turn again. Any other counts the events that the page has had."""
@@ -114,8 +123,9 @@ class ChatGptTurn(Reading):
             return
         self.conversation = self.conversation or text_at(value, "conversation_id")
         if value == DONE:
-            if self._is_over(source):
+            if not source.was_done and self._is_over(source):
                 self._conclude(source)
+            source.was_done = True
         elif kind == "resume_conversation_token":
             self.understood = True
         elif record.event == "ping" or not source.is_new(value):
@@ -124,12 +134,14 @@ class ChatGptTurn(Reading):
             self._read_document(source, source.deltas.apply(value))
         elif record.event == "delta":
             raise Unreadable
+        elif _is_blocked(value):
+            self.fail(errors.CONTENT_BLOCKED())
         elif kind:
             self._read_typed(source, kind, value)
+        elif record.event not in ("", "message", "error"):
+            return
         elif isinstance(at(value, "message"), dict) or self.refusal(value):
             self._read_document(source, value)
-        elif at(value, "moderation_response", "blocked") is True:
-            self.fail(errors.CONTENT_BLOCKED())
 
     def _read_document(self, source: Source, document: Any) -> None:
         self.understood = True
@@ -151,9 +163,6 @@ class ChatGptTurn(Reading):
                 source.handed_off = True
                 self.exchange = text_at(event, "turn_exchange_id") or self.exchange
                 self.topic_ids.update(text_at(o, "topic_id") for o in list_at(event, "options"))
-            case "moderation":
-                if at(event, "moderation_response", "blocked") is True:
-                    self.fail(errors.CONTENT_BLOCKED())
             case "num_variants_in_stream":
                 self._has_variants = (int_at(event, kind) or 0) > 1
             case "main_stream_complete":
@@ -187,6 +196,8 @@ class ChatGptTurn(Reading):
         last = messages.answer_of(told, self._has_variants)[0][-1:]
         ending = text_at(last, 0, "metadata", "finish_details", "type")
         if ending in ("max_tokens", "interrupted", "content_filter"):
+            return True
+        if not source.handed_off and messages.is_closing(at(told, -1)):
             return True
         # An image's card ends a turn that has no text.
         return any(map(messages.ends_turn, last or filter(messages.has_image, told)))

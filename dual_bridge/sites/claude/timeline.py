@@ -3,6 +3,8 @@
 An event upserts messages, their groups and the groups' blocks, or appends to a block.
 """
 
+from itertools import islice
+
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
@@ -17,6 +19,7 @@ from dual_bridge.wire.unreadable import Unreadable
 _UPDATE, _APPEND, _ERROR, _LIMIT = 1, 2, 3, 4
 _USER, _ASSISTANT = 1, 2
 _INLINE, _STATUS_ERROR, _EXCEEDED = 1, 5, 3
+_NEWEST_BLOCKS = 50
 _STOP_REASONS = {
     1: "end_turn",
     2: "max_tokens",
@@ -35,6 +38,7 @@ class TimelineTurn(ClaudeTurn):
     def __init__(self, conversation: str = "", message: str = "") -> None:
         super().__init__(conversation, message)
         self.groups: dict[str, str] = {}  # the kind of each group's blocks
+        self.awaited: set[str] = set()  # groups that a block named before they came
         self.heard = False  # its message has shown on the timeline
         self.listened = False  # a timeline was open at some time in its life
         self.over_limit = False
@@ -46,6 +50,11 @@ class TimelineTurn(ClaudeTurn):
         if self.replied and not self.listened:
             self.break_off(errors.STREAM_MISSED())
         super().abandon()
+
+    def has_text(self) -> bool:
+        """Asked at every event, so until the end it looks at the newest blocks alone."""
+        newest = islice(reversed(self.blocks.values()), None if self.outcome else _NEWEST_BLOCKS)
+        return any(block.kind == "text" and block.text for block in newest)
 
     def give_up(self, problem: Problem) -> None:
         self.fail(errors.RATE_LIMITED() if self.over_limit else problem)
@@ -94,7 +103,7 @@ class Timeline:
 
     def _report(self, turns: list[TimelineTurn]) -> None:
         joined = self._joined
-        if joined and any(block.kind == "text" and block.text for block in joined.blocks.values()):
+        if joined and joined.has_text():
             self.ledger.begin(joined)
             self._joined = None
         elif joined and joined.outcome:
@@ -171,22 +180,28 @@ class Timeline:
 
 
 def _upsert(turn: TimelineTurn, update: Fields) -> None:
+    regrouped = False
     for given in update.messages(4):
         if given.text(2) == turn.message:
             known = turn.groups.get(given.text(1), "aside")
             inline = given.number(4) == _INLINE if 4 in given else known == "text"
-            turn.groups[given.text(1)] = "text" if inline else "aside"
+            name, kind = given.text(1), "text" if inline else "aside"
+            regrouped |= turn.groups[name] != kind if name in turn.groups else name in turn.awaited
+            turn.groups[name] = kind
     for given in update.messages(5):
         name, block = given.text(1), turn.blocks.get(given.text(1))
         group = given.text(2) or (block.group if block else "")
         if block is None or not block.is_whole:
             block = turn.blocks[name] = Block(turn.groups.get(group, "other"), group)
+            if group not in turn.groups:
+                turn.awaited.add(group)
         if 9 in given:
             block.text = Rope(given.text(9))
     for name in update.texts(12):
         turn.blocks.pop(name, None)
     deleted = set(update.texts(11))
-    for block in turn.blocks.values() if deleted or 4 in update else ():
+    turn.awaited |= deleted
+    for block in turn.blocks.values() if deleted or regrouped else ():
         if block.group in deleted:
             block.kind = "other"
             turn.groups.pop(block.group, None)

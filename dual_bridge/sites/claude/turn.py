@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
 from dual_bridge.sites.markdown import paragraphs
@@ -42,11 +43,14 @@ class ClaudeTurn(Reading):
         self.blocks: dict[str, Block] = {}
         self.is_whole = True  # seen from its beginning
         self._stop_reason = ""
+        self._started = self._has_artifact = False
 
     def ids(self) -> list[str]:
         return [self.message]
 
     def refusal(self, value: Any) -> Problem | None:
+        if refusals.is_other_event(value):
+            return None
         if error := at(value, "error"):
             return _problem(error)
         return refusals.described(value) if at(value, "code") else None  # Connect's form
@@ -63,12 +67,14 @@ class ClaudeTurn(Reading):
             for block in self.blocks.values()
             if block.kind == "thinking"
         ]
-        return Said(paragraphs(*texts), paragraphs(*thoughts), self.model)
+        told = (notes.DOCUMENT(),) * self._has_artifact
+        return Said(paragraphs(*texts), paragraphs(*thoughts), self.model, told)
 
     def read(self, record: Record) -> None:
         event = record.value
         match text_at(event, "type") or record.event:
             case "message_start":
+                self._started = True
                 self.model = text_at(event, "message", "model")
                 self.message = self.message or text_at(event, "message", "uuid")
             case "content_block_start":
@@ -79,6 +85,8 @@ class ClaudeTurn(Reading):
                 self._stop_reason = text_at(event, "delta", "stop_reason") or self._stop_reason
             case "message_stop":
                 self.conclude(self._stop_reason or "end_turn")
+            case "completion":
+                self._add_completion(event)
             case "ping" | "conversation_ready":
                 pass
             case _:
@@ -107,10 +115,20 @@ class ClaudeTurn(Reading):
         start = at(event, "content_block")
         block = self.blocks[str(int_at(event, "index"))] = Block(text_at(start, "type"))
         block.text.append(text_at(start, "text") or text_at(start, "thinking"))
+        self._has_artifact |= block.kind == "tool_use" and at(start, "name") == "artifacts"
+
+    def _add_completion(self, event: Any) -> None:
+        """The form without blocks, whose last piece carries the stop reason."""
+        self.blocks.setdefault("", Block("text")).text.append(piece_at(event, "completion"))
+        self.model = text_at(event, "model") or self.model
+        if reason := text_at(event, "stop_reason"):
+            self.conclude(reason)
 
     def _add(self, event: Any) -> None:
-        delta, block = at(event, "delta"), self.blocks.get(str(int_at(event, "index")))
-        kind = at(delta, "type")
+        delta, index = at(event, "delta"), str(int_at(event, "index"))
+        kind, block = at(delta, "type"), self.blocks.get(index)
+        if block is None and self._started and kind in ("text_delta", "thinking_delta"):
+            block = self.blocks[index] = Block(kind.removesuffix("_delta"))
         if block is None:
             if kind == "text_delta":
                 raise Gap

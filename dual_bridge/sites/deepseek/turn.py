@@ -15,6 +15,7 @@ from dual_bridge.wire.values import at, int_at, list_at, text_at
 _OPERATIONS = {"SET": "replace", "APPEND": "append", "DELETE": "remove"}
 _FRAGMENTS = ["response", "fragments"]
 _LAST_TEXT = [*_FRAGMENTS, "-1", "content"]
+_TEXTS = ("content", "thinking_content")
 _KNOWN_FRAGMENTS = ("RESPONSE", "THINK", "TOOL_", "TIP", "SEARCH", "TEMPLATE_RESPONSE")
 
 
@@ -24,7 +25,7 @@ class _Patches:
     def __init__(self, document: Document, base: list[str]) -> None:
         self._document, self._base = document, base
         self._path: list[str] = []
-        self._operation = "SET"
+        self._operation = "SET" if base else ""
 
     def apply(self, patch: Any) -> None:
         if not isinstance(patch, dict):
@@ -40,9 +41,26 @@ class _Patches:
             for child in value:
                 children.apply(child)
         else:
-            # A status is a word, and is never added to.
-            operation = "SET" if path[-1:] == ["status"] else self._operation
-            self._document.apply(_OPERATIONS.get(operation, ""), path, value)
+            try:
+                self._document.apply(self._edit_of(patch, path), path, value)
+            except Unreadable:
+                if _bears_on_the_answer(path):
+                    raise
+
+    def _edit_of(self, patch: dict[str, Any], path: list[str]) -> str:
+        if path[-1:] == ["status"]:
+            return "replace"  # a word, which is never added to
+        # Text is replaced only where the stream says so: a wrong guess would cut the answer.
+        is_text = bool(path) and path[-1] in _TEXTS
+        if self._operation in ("", "BATCH") or (is_text and not patch.keys() & {"p", "o"}):
+            return "append" if is_text or path == _FRAGMENTS else "replace"
+        return _OPERATIONS.get(self._operation, "")
+
+
+def _bears_on_the_answer(path: list[str]) -> bool:
+    if path[:2] == _FRAGMENTS:
+        return len(path) < 4 or path[3] in ("content", "type")
+    return len(path) < 2 or path[1] in (*_TEXTS, "status")
 
 
 class DeepSeekTurn(Reading):
@@ -56,6 +74,10 @@ class DeepSeekTurn(Reading):
         return [f"{self.conversation}/", f"{self.conversation}/{message}"]
 
     def refusal(self, value: Any) -> Problem | None:
+        if at(value, "type") == "error":
+            return refusals.named(text_at(value, "finish_reason"), text_at(value, "content"))
+        if refusals.is_other_event(value):
+            return None
         for reply, prefix in ((value, ""), (at(value, "data"), "biz_")):
             if code := int_at(reply, f"{prefix}code"):
                 return refusals.named(str(code), text_at(reply, f"{prefix}msg"))
@@ -63,6 +85,9 @@ class DeepSeekTurn(Reading):
 
     def is_followed_by(self, record: Record) -> bool:
         return record.event == "ready" and bool(self.outcome or self._patches)
+
+    def is_amended_by(self, record: Record) -> bool:
+        return not record.event and at(record.value, "v") is not None
 
     def resume(self) -> None:
         """Only a new snapshot proves that nothing was missed."""

@@ -23,8 +23,8 @@ from dual_bridge.wire.values import at, int_at, list_at, parse, parse_or_none, t
 _SERVICE = r"(/u/\d+)?/_/BardChatUi/data/assistant\.lamda\.BardFrontendService"
 _DONE = 2
 _USAGE_LIMIT = 1037
-# Stands where the page puts an image or a card.
-_PLACEHOLDER = re.compile(r"http://googleusercontent\.com/\w+_content/[\d_]+\n*")
+# Stands where the page puts an image, a card or a canvas document.
+_PLACEHOLDER = re.compile(r"http://googleusercontent\.com/\w+_(?:content|chip)/[\d_]+\n*")
 
 
 def _payloads(frame: Any) -> list[Any]:
@@ -52,6 +52,15 @@ class GeminiTurn(Reading):
         reply = text_at(parse_or_none(text_at(record.value, 0, 2)), 1, 1)
         return bool(reply) and reply != self._reply and bool(self._reply or self.outcome)
 
+    def is_amended_by(self, record: Record) -> bool:
+        for item in _payloads(record.value):
+            candidate = at(parse_or_none(text_at(item, 2)), 4, 0)
+            if self._has_rival and at(candidate, 0) != at(self._candidate, 0):
+                continue
+            if text_at(candidate, 1, 0) not in ("", text_at(self._candidate, 1, 0)):
+                return True
+        return False
+
     def read(self, record: Record) -> None:
         for item in _payloads(record.value):
             self.understood = True
@@ -77,6 +86,7 @@ class GeminiTurn(Reading):
             text = text_at(self._candidate, 22, 0) or text
         told = [notes.IMAGE()] * has_image + [notes.TWO_ANSWERS()] * self._has_rival
         if "googleusercontent" in text:
+            told += [notes.DOCUMENT()] * ("googleusercontent.com/immersive_entry_chip/" in text)
             text = in_prose(text, lambda prose: _PLACEHOLDER.sub("", prose))
         return Said(text, self._reasoning, self._model, tuple(told))
 

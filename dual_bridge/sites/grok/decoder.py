@@ -90,6 +90,10 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
         is_error = kind == "error" or at(event, "output", "stream_error")
         if is_error and self.reads_saved and not turns and response not in self.ledger.ended_ids:
             return self.ledger.begin(GrokTurn(socket))
+        if kind == "response.created" and self.reads_saved and not turns:
+            turn = self.ledger.begin(GrokTurn(socket))  # a log's ids may be missing or blanked
+            turn.response = response
+            return turn
         if not response:
             if at(event, "response_id") == "" and kind == "response.chunk":
                 return None  # headers and suggestions that trail an answer

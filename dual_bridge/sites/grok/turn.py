@@ -14,7 +14,7 @@ from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, dict_at, int_at, list_at, piece_at, text_at
 
-_RPC_CODES = {8: errors.RATE_LIMITED, 16: errors.LOGIN_REQUIRED}
+_RPC_CODES = {8: errors.RATE_LIMITED, 16: errors.LOGIN_REQUIRED, 429: errors.RATE_LIMITED}
 _CARD = re.compile(r"<grok:render\b[^<>]*>(?:[^<]|</?argument\b)*+</grok:render>")
 
 
@@ -75,7 +75,8 @@ class GrokTurn(Reading):
         elif tag in ("final", ""):
             self._text.append(token)
         if whole := dict_at(response, "modelResponse"):
-            self._text = Rope(piece_at(whole, "message"))
+            if "message" in whole:
+                self._text = Rope(piece_at(whole, "message"))
             self._model = text_at(whole, "model")
             self._has_image |= bool(list_at(whole, "generatedImageUrls"))
             if error := at(whole, "streamErrors", 0):
@@ -115,7 +116,7 @@ class GrokTurn(Reading):
         reason = text_at(details, "reason")
         if status in ("cancelled", "canceled"):
             self.stop()
-        elif status != "completed":
+        elif status != "completed" and (status or details or response.get("error")):
             self.fail(_problem(at(details, "error") or at(response, "error") or reason))
         elif self._has_hole:
             raise Gap

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from dual_bridge.sites.markdown import in_prose, link, paragraphs
+from dual_bridge.sites.markdown import bounded, in_prose, link, paragraphs
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at, texts_at
 
@@ -93,6 +93,7 @@ def with_links(text: str, searches: list[list[Any]]) -> str:
     if len(searches) != 1 or "[[" not in text:
         return text
 
+    @bounded
     def cite(match: re.Match[str]) -> str:
         url = text_at(searches[0], int(match[1]) - 1, "url") if int(match[1]) else ""
         return link(f"[{match[1]}]", url) if url.startswith("http") else match[0]

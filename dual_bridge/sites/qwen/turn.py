@@ -36,6 +36,7 @@ class QwenTurn(Reading):
         self._doubtful = False
         self._answer_closed = False
         self._may_be_over = False
+        self._tool_problem: Problem | None = None
 
     def ids(self) -> list[str]:
         return [self.response, *self.others]
@@ -59,6 +60,14 @@ class QwenTurn(Reading):
         if not created or not self.response or text_at(created, "response_id") in self.others:
             return False
         return bool(self.outcome) or not int_at(created, "response_index")
+
+    def is_amended_by(self, record: Record) -> bool:
+        frame, delta = record.value, at(record.value, "choices", 0, "delta")
+        if text_at(frame, "response_id") not in ("", self.response):
+            return False
+        if problem := self.refusal(frame):
+            return problem.code == errors.CONTENT_BLOCKED.code
+        return text_at(delta, "phase") in ANSWER_PHASES and bool(text_at(delta, "content"))
 
     def resume(self) -> None:
         if self._phases.text or not (self._before or self._joined):
@@ -86,6 +95,8 @@ class QwenTurn(Reading):
     def settle(self) -> None:
         if self._may_be_over:
             self._finish()
+        elif self._tool_problem:
+            self.fail(self._tool_problem)
 
     def finish_with(self, text: str) -> None:
         self._phases.text = Rope(text)
@@ -153,11 +164,17 @@ class QwenTurn(Reading):
         self.understood |= bool(delta)
         if status == "error":
             error = at(frame, "error") or at(delta, "extra", "error") or delta.get("error")
-            self.fail(_problem(error or delta.get("extra") or delta.get("content")))
+            problem = _problem(error or delta.get("extra") or delta.get("content"))
+            if delta.get("role") == "function":
+                self._tool_problem, self._may_be_over = problem, False  # the model may go on
+            else:
+                self.fail(problem)
             return
         self._phases.add(delta, frame.get("usage"))
         if phase == "KeepAlive" or at(frame, "error"):
             return
+        if self._phases.text and phase in ANSWER_PHASES:
+            self._tool_problem = None
         closes = status == "finished" and delta.get("role") != "function"
         self._answer_closed = closes and phase in ANSWER_PHASES
         last = closes and phase not in THINKING_PHASES and not {"usage", "timestamp"} & set(frame)
@@ -177,4 +194,6 @@ class QwenTurn(Reading):
             raise Gap
         if not text and self._phases.has_unknown_text:
             raise Unreadable
+        if not text and not self._phases.has_image and self._tool_problem:
+            self.fail(self._tool_problem)
         self.finish()
