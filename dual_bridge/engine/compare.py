@@ -100,7 +100,7 @@ class Comparison(Watcher):
             except BridgeError as error:
                 ticket.cut(error.problem)
 
-        window.in_turn(reopen)
+        window.lane.call(reopen)
         source = Source.USER_UI if last.source is Source.USER_CHAT_TAB else last.source
         ticket = window.submit(
             last.prompt, replaces=last.id, source=source, iteration=last.iteration, step=last.step

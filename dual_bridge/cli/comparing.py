@@ -1,0 +1,87 @@
+"""Running a comparison: printed, or in the grid."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from dual_bridge.cli.headless import Headless
+from dual_bridge.cli.printer import Printer
+from dual_bridge.config.config import Config
+from dual_bridge.config.load import with_changes
+from dual_bridge.config.textfile import with_files
+from dual_bridge.config.windows import check_windows
+from dual_bridge.core.notes import compare as notes
+from dual_bridge.core.turn import Turn
+from dual_bridge.engine.compare import MERGE_STEP, seconds_taken
+from dual_bridge.engine.compare_plan import Plan
+from dual_bridge.engine.options import EngineOptions
+from dual_bridge.engine.thread import EngineThread
+from dual_bridge.i18n import _
+from dual_bridge.store.records import SHORT_ID
+
+_MENDED_IN_TAB = ("LOGIN_REQUIRED", "HUMAN_CHECK", "CHOICE_REQUIRED", "TAB_BLOCKED")
+
+
+def plan_for(config: Config, prompt: str | None, merge: str | None, *, keep: bool) -> Plan:
+    merger = None
+    if merge is not None:
+        alone = with_changes(config, {"windows": [merge]})
+        check_windows(alone, "--merge")
+        [merger] = alone.settings.windows
+    return Plan(config.settings.windows, prompt, merger, keep)
+
+
+class _ComparePrinter(Printer):
+    def line_of(self, turn: Turn) -> dict[str, object]:
+        first, total = (each and round(each, 3) for each in seconds_taken(turn, 0))
+        return {**super().line_of(turn), "step": turn.step, "first_text_s": first, "total_s": total}
+
+    def heading_of(self, turn: Turn, name: str) -> str:
+        return _("Merged by {name}").format(name=name) if turn.step == MERGE_STEP else name
+
+
+def headless(config: Config, plan: Plan, *, as_json: bool) -> None:
+    async def work(run: Headless) -> bool:
+        engine = run.engine
+        tickets = engine.windows.send(plan.compared, plan.prompt or "")
+        turns = [await ticket.wait() for ticket in tickets]
+        try:
+            if plan.merging:
+                turns.append(await engine.comparison.merge(plan.merging).wait())
+        finally:
+            if not plan.keep and (urls := _needing_a_visit(turns, config)):
+                printer.say(notes.TABS_CLOSED(urls=", ".join(urls)).message)
+        if config.settings.history.enabled and not config.demo:
+            printer.say(notes.STORED(id=engine.hub.conversation_id[:SHORT_ID]).message)
+        return True
+
+    printer = _ComparePrinter("json" if as_json else "answers")
+    Headless(printer).run(plan.applied_to(config), plan.options, work)
+
+
+def _needing_a_visit(turns: Sequence[Turn], config: Config) -> list[str]:
+    stuck = (turn.site for turn in turns if turn.error and turn.error.code in _MENDED_IN_TAB)
+    return [config.profiles[site].url for site in dict.fromkeys(stuck) if site in config.profiles]
+
+
+def in_grid(config: Config, plan: Plan, files: Sequence[Path]) -> None:
+    from dual_bridge.cli.commands.tui import prepare_terminal
+
+    prepare_terminal()
+    with_files("", files)  # refuse a wrong one now, while its error can be read
+
+    from dual_bridge.tui.compare.screen import Grid
+    from dual_bridge.tui.link import Link
+    from dual_bridge.tui.run import run
+
+    # The bridge lies under the grid, and touches no tab until two cells are taken into it.
+    pair = with_changes(config, {"windows": list(plan.sites[:2])})
+    link = Link(lambda on_event: EngineThread(pair, on_event, EngineOptions()))
+    try:
+        status = run(
+            pair, link, (), lambda app: app.push_screen(Grid(app.session, plan, files, alone=True))
+        )
+    finally:
+        link.engine.close()
+    raise typer.Exit(status)

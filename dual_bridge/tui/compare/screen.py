@@ -1,0 +1,297 @@
+"""The grid: it hands its own engine's events to the cells, and keys to whichever has the action."""
+
+import asyncio
+import atexit
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from dual_bridge.config.settings import Settings
+from dual_bridge.core import commands, events
+from dual_bridge.core.errors import compare as errors
+from dual_bridge.core.errors import window as window_errors
+from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.turn import Source, TurnState
+from dual_bridge.engine.compare_plan import Plan
+from dual_bridge.i18n import _
+from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.compare import choices, guide
+from dual_bridge.tui.compare.bars import GridBar, GridComposer, grid_hints
+from dual_bridge.tui.compare.cell import Cell
+from dual_bridge.tui.compare.layout import Cells
+from dual_bridge.tui.compare.session import GridSession
+from dual_bridge.tui.outbox import as_typed
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Perform, Say
+from dual_bridge.tui.widgets.bars import KeyBar
+from dual_bridge.tui.widgets.remark import Remark
+from dual_bridge.tui.words import CUT
+
+_TICK_S = 0.5
+
+
+class GridEventsWaiting(Message, bubble=False):
+    pass
+
+
+class Grid(Screen[None]):
+    AUTO_FOCUS = "Composer"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings("grid", "perform('{}')"),
+        *bindings("main", "perform('{}')", only=(*guide.SHARED, *guide.PAGING)),
+        Binding("escape", "app.stop", priority=True),
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
+        Binding("left", "step(-1)", priority=True),
+        Binding("right", "step(1)", priority=True),
+        *(Binding(str(number), f"go({number})", priority=True) for number in range(1, 10)),
+    ]
+
+    def __init__(
+        self, bridge: Session, plan: Plan, files: Sequence[Path] = (), *, alone: bool = False
+    ) -> None:
+        """`alone` means that the bridge's engine has not been started."""
+        super().__init__()
+        self._bridge, self._alone = bridge, alone
+        self._session = session = GridSession(bridge, plan)
+        self.cells = {number: Cell(number, session) for number in session.sites}
+        self.composer = GridComposer(session, files)
+        self.notice = Remark()
+        cells = list(self.cells.values())
+        self._bar = GridBar(cells, session.keys, demo=session.config.demo, keep=plan.keep)
+        self._key_bar = KeyBar()
+        self._merge_due = plan.merging
+        self._closing_tabs = False
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield Cells(*self.cells.values())
+        yield self.notice
+        yield self.composer
+        yield self._key_bar
+
+    def on_mount(self) -> None:
+        session, plan = self._session, self._session.plan
+        self._clock = self.set_interval(_TICK_S, self._tick, pause=True)
+        self.watch(self, "focused", self._show_bars)
+        session.link.listen(lambda: self.post_message(GridEventsWaiting()))
+        session.link.engine.start()
+        atexit.register(session.link.engine.close)  # the tabs close even if the screen fails
+        if plan.prompt:
+            session.send(commands.SendPrompt(targets=plan.compared, text=plan.prompt))
+
+    async def on_unmount(self) -> None:
+        self._session.link.listen(None)
+        await asyncio.to_thread(self._end)
+
+    def _end(self) -> None:
+        self._session.link.engine.close()
+        atexit.unregister(self._session.link.engine.close)
+        self._session.history.close()
+        with contextlib.suppress(BridgeError):  # said already, when it was saved while typing
+            self.composer.keep_draft()
+
+    def on_grid_events_waiting(self) -> None:
+        for event in self._session.link.take():
+            _command, then = self._session.asked(event) or (None, None)
+            if then:
+                then(event.problem if isinstance(event, events.Error) else None)
+            else:
+                self._show(event)
+        self._show_bars()
+
+    def _show(self, event: events.Event) -> None:
+        cell, session = self.cells.get(event.window or 0), self._session
+        match event:
+            case events.TurnEvent(turn=turn) if cell:
+                if turn.conversation_id == session.conversation_id:
+                    cell.show_turn(turn)
+                    self._turn_shown(cell, event)
+            case events.TabStatus() if cell:
+                cell.show_status(event.site, event.status)
+            case events.ConversationOpened(conversation_id=id) if id != session.conversation_id:
+                session.conversation_id = id
+                for each in self.cells.values():
+                    each.clear()
+            case events.SettingsChanged():
+                settings = Settings.model_validate(event.settings)
+                session.config = replace(session.config, settings=settings)
+            case events.InputReturned(targets=targets, text=text):
+                self.composer.give_back(as_typed(targets, text, self.composer.windows))
+            case events.Error(problem=problem) if not (cell and cell.status.problem == problem):
+                self.notice.say("error", problem.message)
+            case events.Notice(note=note):
+                self.notice.say("warning", note.message)
+
+    def _turn_shown(self, cell: Cell, event: events.TurnEvent) -> None:
+        if isinstance(event, events.PromptObserved):
+            self._clock.resume()
+            if event.source is not Source.USER_CHAT_TAB:
+                cell.transcript.follow()
+        elif isinstance(event, events.ResponseDone) and self._merge_due:
+            turns = [self.cells[number].latest for number in self._session.plan.compared]
+            if all(turn and turn.state.ended for turn in turns):
+                merger, self._merge_due = self.cells[self._merge_due], None
+                self._merge(merger)
+
+    def _tick(self) -> None:
+        for cell in self.cells.values():
+            cell.tick()
+        if not any(cell.busy for cell in self.cells.values()):
+            self._clock.pause()
+
+    def _show_bars(self) -> None:
+        self._bar.refresh()
+        self._key_bar.show(grid_hints(self._session.keys, in_cell=bool(self.focused_cell)))
+
+    def stopped(self) -> None:
+        self._merge_due = None
+        self._session.send(commands.StopGeneration())
+
+    @property
+    def focused_cell(self) -> Cell | None:
+        return next((cell for cell in self.cells.values() if cell.transcript is self.focused), None)
+
+    def on_say(self, message: Say) -> None:
+        message.stop()
+        self.notice.say(message.tone, message.text)
+
+    def on_perform(self, message: Perform) -> None:
+        message.stop()
+        action, _space, number = message.action.partition(" ")
+        self.action_go(int(number)) if action == "cell" else self.action_perform(action)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In the input, digits and arrows are for writing."""
+        return action not in ("go", "step") or bool(self.focused_cell)
+
+    def action_perform(self, id: str, number: int | None = None) -> None:
+        cell = self.cells[number] if number else self.focused_cell
+        if id not in guide.PAGING:
+            self.notice.show()
+        for owner in (self, self.composer, cell, cell and cell.transcript):
+            if action := getattr(owner, f"action_{id}", None):
+                action()
+                return
+        self.app.call_later(self.app.run_action, id)
+
+    def action_go(self, number: int) -> None:
+        if cell := self.cells.get(number):
+            if not cell.display:  # another is maximised, and this one takes its place
+                cell.action_maximise()
+            self.set_focus(cell.transcript)
+
+    def action_step(self, by: int) -> None:
+        if cell := self.focused_cell:
+            self.action_go((cell.number - 1 + by) % len(self.cells) + 1)
+
+    def _in_view(self) -> list[Cell]:
+        return [self.focused_cell] if self.focused_cell else list(self.cells.values())
+
+    def action_page_up(self) -> None:
+        for cell in self._in_view():
+            cell.transcript.turn_page(-1)
+
+    def action_page_down(self) -> None:
+        for cell in self._in_view():
+            cell.transcript.turn_page(1)
+
+    def action_reread(self) -> None:
+        self._mend("reread")
+
+    def action_accept(self) -> None:
+        self._mend("accept")
+
+    def _mend(self, action: Literal["reread", "accept"]) -> None:
+        cut = [cell.latest for cell in self._in_view() if cell.latest and cell.latest.state in CUT]
+        for turn in cut:
+            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
+        if not cut:
+            self.notice.say("quiet", _("No answer here was cut short."))
+
+    def action_help(self) -> None:
+        self.app.push_screen(guide.GridHelp(self._session.keys))
+
+    def action_palette(self) -> None:
+        guide.open_palette(self.app, self._session, self.action_perform)
+
+    def action_browser(self) -> None:
+        self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
+        self._session.send(commands.StartBrowser())
+
+    def action_new_chat(self) -> None:
+        self._merge_due = self._session.plan.merging
+        self._session.send(commands.OpenConversation())
+
+    def action_keep_tabs(self) -> None:
+        self._bar.keep = not self._bar.keep
+        self._keep()
+        stay, close = _("The tabs stay open at the end."), _("The tabs close at the end.")
+        self.notice.say("quiet", stay if self._bar.keep else close)
+
+    def _keep(self, *also: Cell) -> None:
+        kept = self.cells.values() if self._bar.keep else also
+        self._session.send(commands.KeepTabs(windows=tuple(cell.number for cell in kept)))
+
+    def action_merge(self) -> None:
+        cells = list(self.cells.values())
+        answered = (c for c in cells if c.latest and c.latest.state is TurnState.COMPLETED)
+        start = self.focused_cell or self.cells.get(self._session.plan.merging or 0)
+        title = _("The chat that merges the answers")
+        choices.pick_cell(self.app, title, cells, start or next(answered, None), self._merge)
+
+    def _merge(self, cell: Cell) -> None:
+        def remembered(problem: Problem | None) -> None:
+            if problem:
+                self.notice.say("error", problem.message)
+            else:
+                self._session.send(commands.MergeAnswers(window=cell.number))
+
+        def agreed() -> None:
+            self._bridge.send(commands.ChangeSettings(changes={"relay.consent": True}))
+            self._session.send(commands.ChangeSettings(changes={"relay.consent": True}), remembered)
+
+        if self._session.config.settings.relay.consent:
+            remembered(None)
+        else:
+            choices.ask_consent(self.app, cell.status.title, agreed)
+
+    def action_take_two(self) -> None:
+        choices.pick_pair(self.app, list(self.cells.values()), self.focused_cell, self._take)
+
+    def _take(self, first: Cell, second: Cell) -> None:
+        for cell in (first, second):
+            if cell.busy:
+                self.notice.say("error", window_errors.IN_A_TURN(window=cell.number).message)
+                return
+            if not (cell.status.tab or self._session.is_api(cell.site)):
+                self.notice.say("error", errors.NO_TAB_TO_TAKE(window=cell.number).message)
+                return
+        self._keep(first, second)
+        self._close(commands.AdoptChats(chats=(first.handed_over(), second.handed_over())))
+
+    def action_close_grid(self) -> None:
+        self.app.exit() if self._alone else self._close(None)
+
+    def _close(self, adopt: commands.AdoptChats | None) -> None:
+        async def close() -> None:
+            # The bridge can have the tabs only once this engine has let go of them.
+            await asyncio.to_thread(self._session.link.engine.close)
+            if adopt:
+                self._bridge.send(adopt)
+            if self._alone:
+                self._bridge.link.engine.start()
+            while self in self.app.screen_stack:
+                self.app.pop_screen()
+
+        if not self._closing_tabs:
+            self._closing_tabs = True
+            self.notice.say("quiet", _("Closing the comparison…"))
+            self.app.run_worker(close)  # type: ignore[arg-type]

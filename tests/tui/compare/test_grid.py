@@ -1,0 +1,154 @@
+"""The grid, with real keys: on scripted chats, and once from the palette in a real browser."""
+
+import asyncio
+import math
+import re
+from contextlib import asynccontextmanager
+
+from dual_bridge.config.load import load_config
+from dual_bridge.config.paths import Paths
+from dual_bridge.core.status import ChatState
+from dual_bridge.engine.compare_plan import Plan
+from dual_bridge.tui.compare.screen import Grid
+from tests.engine.fake import Reply, problem
+from tests.tui.driver import Chats, bridge, on_asyncio, using
+
+THREE = ("qwen", "chatgpt", "claude")
+
+
+@asynccontextmanager
+async def grid(home, chats, sites=THREE, size=(80, 24), **plan):
+    async with bridge(home, size=size) as person:
+        person.grid = Grid(person.app.session, Plan(sites, chats=chats.open, **plan))
+        await person.app.push_screen(person.grid)
+        await person.sees("Compare")
+        yield person
+
+
+async def says(person, text, *seen):
+    person.paste(text)
+    person.press("enter")
+    await person.until(lambda: not person.grid.composer.text)
+    await person.sees(*seen)
+
+
+@on_asyncio
+async def test_eight_cells_fit_80_columns_each_with_its_state_and_figures(home):
+    chats = Chats()
+    sites = (*THREE, "deepseek", "gemini", "grok", "openai", "ollama")
+    async with grid(home, chats, sites, prompt="Hi") as person:
+        await person.sees("8/8 done", *(f"{site} answer 1" for site in sites))
+        figures = re.findall(r"\ds · (?:all )?[\d.]+s · (\d+) ch", person.screen)
+        assert figures == [str(len(f"{site} answer 1")) for site in sites]
+
+
+@on_asyncio
+async def test_cells_stream_fail_and_stop_each_on_its_own_and_a_key_retries_one(home):
+    chats = Chats()
+    chats["qwen"].script(Reply(previews=("[b]Half[/b]",), answer_s=math.inf))
+    chats["chatgpt"].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
+    async with grid(home, chats, size=(130, 24), prompt="Hi") as person:
+        await person.sees("[b]Half[/b]", "writing", "claude answer 1", "failed")
+        assert person.screen.count("The fake says LOGIN_REQUIRED") == 1
+        person.press("f4")
+        await person.until(lambda: chats["qwen"].stops and "Qwen 🟠 stopped" in person.screen)
+        chats.do(chats["chatgpt"].set_state, ChatState.READY)
+        person.press("tab", "2", "r")
+        await person.sees("chatgpt answer 1")
+        assert [chats[site].sent for site in THREE] == [["Hi"]] * 3
+
+
+@on_asyncio
+async def test_follow_ups_go_to_all_or_to_one_and_keys_act_on_a_cell(home):
+    chats = Chats()
+    async with grid(home, chats) as person:
+        await says(person, "Hi", "3/3 done")
+        person.type("-3 12")
+        await person.sees("to 3 Claude")
+        await says(person, " more", "claude answer 2")
+        assert [chats[site].sent for site in THREE] == [["Hi"], ["Hi"], ["Hi", "12 more"]]
+
+        person.press("tab", "left", "c", "o", "m")
+        await person.until(lambda: "qwen answer" not in person.screen and chats["claude"].calls)
+        await person.until(lambda: person.app.clipboard)
+        assert (person.app.clipboard, chats["claude"].calls) == ("claude answer 2", [("show",)])
+        await person.sees("first text", "15 characters")
+        person.press("1")
+        await person.until(lambda: "qwen answer" in person.screen and "claude" not in person.screen)
+        person.press("m", "ctrl+n")
+        await person.until(lambda: all(chats[site].opened == [None] for site in THREE))
+        await person.until(lambda: "answer" not in person.screen and "3 Claude" in person.screen)
+        assert len(chats.created) == 3
+
+
+@on_asyncio
+async def test_the_merge_key_asks_for_consent_and_remembers_a_yes(home):
+    chats = Chats()
+    async with grid(home, chats, prompt="Hi") as person:
+        await person.sees("3/3 done")
+        for key in "ny":
+            assert chats["chatgpt"].sent == ["Hi"]
+            await person.opens("f2", "merges")
+            person.press("down")
+            await person.opens("enter", "Let it read")
+            await person.closes(key)
+        await person.sees("merged")
+        assert "claude answer 1" in chats["chatgpt"].sent[1]
+        await person.until(lambda: person.app.session.config.settings.relay.consent)
+    settings = load_config(Paths.under(home)).settings
+    assert (settings.relay.consent, settings.windows) == (True, ("qwen", "chatgpt"))
+
+
+@on_asyncio
+async def test_a_named_merger_merges_by_itself_and_is_not_one_of_all(home):
+    chats = Chats()
+    async with grid(home, chats, THREE[:2], prompt="Hi", merger="claude") as person:
+        await person.sees("Let it read")
+        await person.closes("y")
+        await person.sees("merged")
+        await says(person, "More", "qwen answer 2", "chatgpt answer 2")
+        assert len(chats["claude"].sent) == 1
+
+
+@on_asyncio
+async def test_stop_calls_off_a_merge_that_was_due(home):
+    chats = Chats()
+    chats["claude"].script(Reply(previews=("Half",), answer_s=math.inf))
+    async with grid(home, chats, prompt="Hi", merger="qwen") as person:
+        await person.sees("2/3 done", "Half")
+        person.press("escape")
+        await person.sees("Claude 🟠 stopped")
+        await says(person, "More", "3/3 done")
+        assert person.app.screen is person.grid and chats["qwen"].sent == ["Hi", "More"]
+
+
+@on_asyncio
+async def test_from_the_palette_two_cells_go_on_in_the_bridge_and_the_rest_close(rig):
+    own, other = rig.open("qwen"), rig.open("chatgpt")
+    claude = rig.site("claude")
+    async with using(rig.config(), size=(130, 30)) as person:
+        await person.opens("ctrl+p", "Commands")
+        person.type("compare")
+        await person.opens("enter", "The chats to compare")
+        person.press(*["down"] * person.app.session.chat_names().index("claude"), "space")
+        await person.opens("enter", "to all")
+        person.grid = person.app.screen
+        await says(person, "Hi", "3/3 done")
+        await person.opens("f5", "window 1")
+        person.type("claude")
+        await person.opens("enter", "window 2")
+        person.press("enter")
+        await person.sees("to both", "1 Claude 🟢 ready", "2 Qwen 🟢 ready", "claude answer 1")
+        await person.sends("More", "qwen answer 2")
+        assert person.messages(1) == [
+            ("user", "Hi"),
+            ("model", "claude answer 1"),
+            ("user", "More"),
+            ("model", "claude answer 2"),
+        ]
+        assert person.app.main.panels[1].turns.newest_first[0].capture == "network"
+    for site in (claude, own.site):
+        assert len({prompt.conversation for prompt in site.records.prompts}) == 1
+    assert own.answers == other.answers == []
+    await asyncio.to_thread(rig.browser.wait_for_pages, 5)
+    assert rig.config().settings.windows == ("qwen", "chatgpt")
