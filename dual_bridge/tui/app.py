@@ -77,7 +77,7 @@ class BridgeApp(App[None]):
 
     def on_events_waiting(self) -> None:
         for event in self.session.link.take():
-            if not self.main.is_running:
+            if self._ending:
                 return
             if asked := self.session.asked(event):
                 self._answered(event, *asked)
@@ -141,7 +141,14 @@ class BridgeApp(App[None]):
             panel.show_status(panel.site, panel.status)
         self.main.show_bars()
 
+    @property
+    def _ending(self) -> bool:
+        """Messages still arrive while the screens are being taken down."""
+        return not (self.is_running and self.screen_stack and self.main.is_running)
+
     def on_say(self, message: Say) -> None:
+        if self._ending:
+            return
         if self.screen is self.main or message.tone == "error":
             self.main.notice.say(message.tone, message.text)
         if self.screen is not self.main and message.text:

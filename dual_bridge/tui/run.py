@@ -3,10 +3,12 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
-import sys
+import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from dual_bridge.config.config import Config
@@ -19,6 +21,7 @@ from dual_bridge.tui.look import look_named
 log = logging.getLogger("bridge")
 
 _WARM_UP_AFTER_S = 1
+_GRACE_S = 2
 
 
 def _warm_up() -> None:
@@ -30,6 +33,7 @@ def _warm_up() -> None:
 
 class _TerminalApp(BridgeApp):
     fault: BaseException | None = None
+    loop: asyncio.AbstractEventLoop | None = None
     opening: Callable[[BridgeApp], object] | None = None  # puts up another first screen
 
     def on_mount(self) -> None:
@@ -37,14 +41,42 @@ class _TerminalApp(BridgeApp):
             self.opening(self)
         self.set_timer(_WARM_UP_AFTER_S, lambda: self.run_worker(_warm_up, thread=True))
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
-        if sys.platform != "win32":
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+        self.loop = asyncio.get_running_loop()
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print a traceback with every local variable: chat text, and keys.
         self.fault = self.fault or getattr(error, "error", error)
         self.exit()
+
+
+@contextmanager
+def _ending_on_signals(app: _TerminalApp) -> Iterator[None]:
+    """Textual hangs for good writing to a terminal that has closed, while a relay would go on."""
+
+    def end_without_the_screen() -> None:
+        try:
+            app.session.link.engine.close()
+            app.main.composer.keep_draft()
+        finally:
+            os._exit(1)
+
+    last_resort = threading.Timer(_GRACE_S, end_without_the_screen)
+    last_resort.daemon = True
+
+    def end(_number: int, _frame: object) -> None:
+        if not last_resort.is_alive():
+            last_resort.start()
+            if app.loop and not app.loop.is_closed():
+                app.loop.call_soon_threadsafe(app.exit)
+
+    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {number: signal.signal(number, end) for number in fatal}
+    try:
+        yield
+    finally:
+        last_resort.cancel()
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def run(
@@ -57,7 +89,8 @@ def run(
     app = _TerminalApp(config, link, files)
     app.opening = opening
     try:
-        app.run()
+        with _ending_on_signals(app):
+            app.run()
     finally:
         app.main.composer.keep_draft()
     if fault := app.fault:

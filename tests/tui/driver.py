@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import trio
 from rich.cells import cell_len
 from textual import events
+from textual._context import visible_screen_stack
 from textual._xterm_parser import XTermParser
 
 from dual_bridge.engine.options import EngineOptions
@@ -47,6 +48,7 @@ class Person:
     @property
     def strips(self):
         with self.app._context():
+            visible_screen_stack.set(self.app._background_screens)  # what shows behind a dialog
             return self.app.screen._compositor.render_strips()
 
     @property

@@ -102,7 +102,10 @@ async def test_a_recipe_is_picked_shows_its_step_and_gives_a_result_to_copy_and_
         person.press("y")
         await person.sees("second-opinion · done")
         await person.until(lambda: not person.input)
+        await person.until(lambda: "The question or task" not in person.screen)
+        person.press("f5")  # a run this quick may end before its result can open by itself
         await person.sees("The result of second-opinion")
+        await person.pilot.pause(0)
         assert person.chats["qwen"].sent[0].startswith("Why?")
         result = person.app.main.steering.run.result
         assert "answer 3" in result
