@@ -170,5 +170,10 @@ function findSend(guess, fits = () => true) {
 
 /** @param {boolean} [guess] */
 function isBusy(guess = false) {
-  return Boolean(findStop(guess)) || shows("busy");
+  if (findStop(guess)) return true;
+  // A mark that has stuck on an earlier answer says nothing of the present.
+  const marker = firstMatches(profile.busy).at(-1);
+  if (!marker) return false;
+  const prompt = messages("prompt").at(-1);
+  return !prompt || marker.contains(prompt) || !precedes(marker, prompt) || !within(marker, profile.answer);
 }

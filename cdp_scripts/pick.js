@@ -23,7 +23,7 @@ const KEPT_SELECTORS = 2;
 const POINTER_EVENTS = [
   "pointerdown", "pointerup", "mousedown", "mouseup", "touchstart", "touchend", "click", "dblclick", "auxclick",
 ];
-const BANNER_STYLE = "position:fixed;top:8px;left:50%;transform:translateX(-50%);z-index:2147483647;"
+const BANNER_STYLE = "position:fixed;left:50%;transform:translateX(-50%);z-index:2147483647;"
   + "width:min(640px,90vw);padding:12px 16px;border-radius:8px;background:#12305c;color:#fff;"
   + "font:15px/1.4 system-ui,sans-serif;white-space:pre-line;box-shadow:0 2px 12px #0008";
 const BANNER_BUTTON_STYLE = "all:revert;margin:8px 8px 0 0;padding:4px 10px;font:inherit;cursor:pointer";
@@ -80,6 +80,9 @@ function goTo(pick, step, hint = "") {
   if (step !== "composer") actions.unshift("skip");
   if (step === "stop") actions.unshift("submit");
   banner.dataset.step = step;
+  // Out of the way: the composer is usually below, and the first messages cannot be scrolled down.
+  const below = step === "answer" || step === "prompt";
+  Object.assign(banner.style, { top: below ? "auto" : "8px", bottom: below ? "8px" : "auto" });
   banner.replaceChildren(`${words.title}\n${hint && `${hint}\n`}${words[step]}\n`, ...actions.map((action) => {
     const button = document.createElement("button");
     button.dataset.action = action;
@@ -200,7 +203,7 @@ function take(pick, target) {
   } else if (step === "answer") {
     if (button) return again();
     pick.answer = target;
-    goTo(pick, "prompt");
+    goTo(pick, isReadAlready(target) ? "done" : "prompt");
   } else if (step === "prompt" && pick.answer) {
     if (takeMessages(picked, pick.answer, target)) goTo(pick, "done");
     else goTo(pick, "answer", words.wrong);
@@ -216,6 +219,13 @@ async function revealSend(pick) {
   }
   editor?.focus({ preventScroll: true });
   if (pick.step === "composer") goTo(pick, "send");
+}
+
+/** Selectors that a person wrote, and that still work, beat any made from one example. @param {Element} inAnswer */
+function isReadAlready(inAnswer) {
+  const answer = firstMatches(profile.answer).find((each) => each.contains(inAnswer));
+  if (!answer || !profile.answer_text.length) return Boolean(answer);
+  return firstMatches(profile.answer_text, answer).some((each) => each.contains(inAnswer));
 }
 
 /** @param {Picking["picked"]} picked @param {Element} inAnswer @param {Element} inPrompt */

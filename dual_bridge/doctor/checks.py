@@ -98,6 +98,7 @@ async def _try_composer(findings: Findings, tab: Tab, profile: Profile) -> None:
     """All of a send but its click."""
     composer = Composer(tab, profile, _TRIAL_TEXT, _TRIAL_S)
     pick, refusal = findings.pick_command, None
+    await tab.script.call("watch")  # so that what the person types meanwhile is not removed
     try:
         try:
             await composer.prepare()
@@ -107,6 +108,7 @@ async def _try_composer(findings: Findings, tab: Tab, profile: Profile) -> None:
     finally:
         with trio.CancelScope(shield=True):
             await composer.give_back(timeout=_CLEAN_UP_S)
+            tab.script.post("stopWatching")
     if not refusal or (refusal == tab_errors.SEND_NOT_READY() and seen.send == "none"):
         _judge_send(findings, seen.send, profile)
     elif refusal == tab_errors.SEND_NOT_READY():

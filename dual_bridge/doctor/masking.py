@@ -20,7 +20,7 @@ _MAX_ITEMS = 40
 _KEPT_SIGNS = " -_./#[]()='\",:>~+^$"
 _PIECES = re.compile(r"[^\W_]+|.", re.DOTALL)
 _CAMEL_CASE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SMALL = re.compile(r"[vh]\d|-?\d")  # a version, a heading, or a place in a list
+_SMALL = re.compile(r"[vh]\d|\d")  # a version, a heading, or a place in a list
 # Under any other key a string may be chat text, and chat text may consist of known words.
 _NAMING_KEY = re.compile(
     r"(^|_)(type|role|status|state|phase|channel|event|kind|action|reason|recipient)$|^(o|p|op)$",
@@ -60,15 +60,26 @@ def shape_of(value: Any, key: str = "", depth: int = 0) -> Any:
         return "<deeper>"
     if isinstance(value, dict):
         return {
-            MASK if _FREE_KEY.search(name) else masked(name): shape_of(inner, name, depth + 1)
+            _key_shape(name): shape_of(inner, _place(value, name), depth + 1)
             for name, inner in itertools.islice(value.items(), _MAX_ITEMS)
         }
     if isinstance(value, list):
-        shapes = (shape_of(each, "", depth + 1) for each in value[:_MAX_ITEMS])
-        return [shape for shape, _ in itertools.groupby(shapes)]
+        shapes = [shape_of(each, "", depth + 1) for each in value[:_MAX_ITEMS]]
+        # In a mixed list, it is the place that gives an item its meaning.
+        return shapes[:1] if all(each == shapes[0] for each in shapes) else shapes
     if isinstance(value, str):
         return _string_shape(value, key, depth)
     return value if value is None or isinstance(value, bool) else "<number>"
+
+
+def _key_shape(key: str) -> str:
+    return MASK if _FREE_KEY.search(key) else masked(key)
+
+
+def _place(record: dict[str, Any], key: str) -> str:
+    """The value of a patch stands under the last key of its path."""
+    path = record.get("p")
+    return path.rpartition("/")[2] if key == "v" and isinstance(path, str) else key
 
 
 def _string_shape(text: str, key: str, depth: int) -> Any:

@@ -8,6 +8,7 @@ import trio
 from dual_bridge.chrome.page import Reading, ask, markdown_of
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.core.errors import doctor as errors
+from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.doctor.checks import note_found
 from dual_bridge.doctor.findings import Findings
@@ -45,6 +46,9 @@ async def try_in_tab(
         return
     if turn.state is TurnState.COMPLETED and turn.capture == "network":
         _compare(findings, turn.text, *await _read_page(tab, turn, paint_s), profile)
+    elif notes.RELOAD_TO_STREAM() in turn.notes:
+        late = _("The site opens its stream as the page loads, before the doctor can listen.")
+        findings.add("agreement", "unseen", late)
     elif turn.capture == "dom" and profile.capture == "network" and turn.text:
         findings.add("agreement", "failed", errors.STREAM_UNREAD())
     elif profile.capture == "dom":

@@ -19,9 +19,6 @@ class Pointer:
             f"{{ const element = [...document.querySelectorAll({json.dumps(selector)})].at(-1);"
             "element.scrollIntoView({ block: 'center', behavior: 'instant' });"
             "const box = element.getBoundingClientRect();"
-            f"const banner = document.querySelector('{BANNER}');"
-            # The person would scroll what the banner covers from under it.
-            "banner.style.pointerEvents = banner.contains(element) ? 'auto' : 'none';"
             "[box.x + box.width / 2, box.y + box.height / 2] }"
         )
         for count in range(1, times + 1):

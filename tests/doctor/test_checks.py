@@ -86,6 +86,15 @@ def test_send_makes_one_turn_sees_stop_and_keeps_the_draft(rig, doctor):
     assert (seen.status, len(tab.site.records.texts), tab.draft) == (0, 1, "My draft")
 
 
+def test_a_changed_stream_fails_but_one_that_opened_before_the_doctor_came_does_not(rig, doctor):
+    rig.open("qwen", stream="unknown")
+    rig.open("claude", transport="new")
+    rig.configure({"timeouts.resume_s": 1})
+    seen = doctor("qwen,claude", "--send")
+    assert (seen.results(1)["turn"], seen.results(1)["agreement"]) == ("ok", "STREAM_PARSE_ERROR")
+    assert (seen.results(2)["turn"], seen.results(2)["agreement"]) == ("ok", "unseen")
+
+
 def test_send_shows_where_stream_and_page_differ(rig, doctor):
     tab = rig.open("qwen")
     rig.configure({"timeouts.resume_s": 0.5})

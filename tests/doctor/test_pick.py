@@ -55,8 +55,10 @@ def test_clicks_mend_a_redesigned_site_and_send_only_when_asked(rig, name):
     records.wait_for_stops()
 
 
-def test_skipping_saves_only_what_was_clicked_and_a_draft_is_never_sent(rig):
-    tab, pointer = redesigned(rig, "qwen")
+def test_what_is_skipped_or_still_works_is_not_overridden_and_a_draft_is_never_sent(rig):
+    tab = rig.open("qwen", renamed="composer")
+    pointer = Pointer(tab)
+    tab.ask("Earlier")
     tab.type("My draft")
     command = rig.start("doctor", "--pick", "--sites", "qwen", "--json")
     pointer.click(EDITOR, at="composer")
@@ -64,17 +66,17 @@ def test_skipping_saves_only_what_was_clicked_and_a_draft_is_never_sent(rig):
     pointer.key("Enter", 13)
     pointer.click(SEND, at="send")
     pointer.press("skip", at="stop")
-    pointer.press("skip", at="answer")
+    pointer.click("[data-ui=answer] p", at="answer")
     (line,) = command.wait().turns
     assert tomllib.loads(settings(rig))["sites"]["qwen"] == {"url": tab.site.url, **line["picked"]}
     assert list(line["picked"]) == ["composer", "send"]
-    assert (tab.site.records.texts, tab.draft) == ([], "My draft")
+    assert (tab.site.records.texts, tab.draft) == (["Earlier"], "My draft")
 
 
 @pytest.mark.parametrize(("way", "status"), [("escape", 1), ("interrupt", 130), ("reload", 1)])
 def test_giving_up_leaves_the_settings_and_the_page_as_they_were(rig, way, status):
-    tab, pointer = redesigned(rig, "qwen")
-    before = settings(rig)
+    tab = rig.open("qwen")
+    pointer, before = Pointer(tab), settings(rig)
     command = rig.start("doctor", "--pick", "--sites", "qwen")
     pointer.click(EDITOR, at="composer")
     pointer.click(SEND, at="send")

@@ -106,4 +106,6 @@ def test_no_number_of_an_id_or_address_survives(secret):
 def test_a_patch_keeps_its_operation_and_path_and_loses_its_text():
     patch = {"o": "append", "p": "/message/content/parts/0", "v": "stop"}
     assert shape_of(patch) == {"o": "append", "p": "/message/content/parts/0", "v": "<string>"}
+    assert shape_of({"p": "response/status", "v": "FINISHED"})["v"] == "FINISHED"
+    assert shape_of([None, None, ["a", "b"]]) == [None, None, ["<string>"]]
     assert masked("responseId Ivan Иван x9f") == "responseId *"

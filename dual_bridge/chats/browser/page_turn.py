@@ -10,13 +10,13 @@ from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Reading, ask, markdown_of
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.config.settings import Timeouts
+from dual_bridge.core.errors import answer as answer_errors
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.sites.profile import Profile
-from dual_bridge.sites.registry import load_time_stream
 
 _LOOK_EVERY_S = 0.15
 _REQUEST_DUE_S = 0.5  # the stream's head start
@@ -147,7 +147,7 @@ class PageTurn:
     ) -> None:
         live = self._live
         if self._profile.capture == "network":
-            too_late = load_time_stream(self._profile.name) and live.unreadable and not live.heard
+            too_late = live.unreadable and live.unreadable.error == answer_errors.STREAM_MISSED()
             remarks += (notes.RELOAD_TO_STREAM() if too_late else notes.READ_FROM_PAGE(),)
         if reading.guessed:
             remarks += (notes.GUESSED(key="answer"),)
