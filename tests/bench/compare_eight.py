@@ -5,9 +5,9 @@
 The bridge, one headless Chromium that is already running, and mocks that stream 100 pieces over
 5 s all share the machine. Each figure is a median, with the history on.
 
-- "first prompt": from the start of `dual-bridge compare --json` to its last JSON line. It holds Python's start and
-  opening and loading the tabs. Alone is the same code with one chat, which the command itself
-  would refuse.
+- "first prompt": from the start of `dual-bridge compare --json` to its last line. That holds
+  Python's start, and opening and loading the tabs. Alone is the same command with one chat, which
+  it otherwise refuses.
 - "tabs open": from the command to send until every answer has ended, in a comparison whose tabs
   have loaded, as in the grid and for every follow-up. Alone, it is the same with one target.
 """

@@ -111,7 +111,9 @@ class Cell(StoredPanel):
             _("guest") if status.guest else "",
             model,
         ]
-        names = [" ".join([name, *self.state()])]
+        light, word = self.state()
+        forms = [f"{name} {light} {word}", f"{name} {word}", f"{self.number} {light} {word}"]
+        names = [next(filter(self._fits, forms), forms[-1])]
         for extra in filter(None, extras):
             if self._fits(" · ".join([*names, extra])):
                 names.append(extra)

@@ -1,4 +1,4 @@
-"""The grid's two questions: who merges, and which two cells go into the bridge."""
+"""Asking for one cell, or for two."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,7 +7,6 @@ from textual.app import App
 
 from dual_bridge.i18n import _
 from dual_bridge.tui.compare.cell import Cell
-from dual_bridge.tui.screens.dialog import Confirm
 from dual_bridge.tui.screens.picker import Choice, Picker
 
 
@@ -23,12 +22,12 @@ def pick_cell(
         Choice(id, f"{id} {cell.status.title}", " ".join(cell.state()))
         for id, cell in by_id.items()
     ]
-    picker = Picker(title, choices, start=start and str(start.number))
-    app.push_screen(picker, lambda id: _later(app, then, by_id[id]) if id else None)
 
+    def chosen(id: str | None) -> None:
+        if id:
+            app.call_later(then, by_id[id])  # once the picker is gone
 
-def _later(app: App[Any], then: Callable[[Cell], object], cell: Cell) -> None:
-    app.call_later(then, cell)  # once the picker is gone
+    app.push_screen(Picker(title, choices, start=str(start.number) if start else None), chosen)
 
 
 def pick_pair(
@@ -42,17 +41,3 @@ def pick_pair(
         then(*cells)
     else:
         pick_cell(app, _("The cell for window 1"), cells, start, with_first)
-
-
-def ask_consent(app: App[Any], merger: str, agreed: Callable[[], object]) -> None:
-    warning = _(
-        "Answers will pass from one provider to another: what the other chats wrote goes to "
-        "{merger}, with anything of yours that they repeat.\n\n"
-        "A yes is remembered, for the relay too. You can take it back in the settings."
-    ).format(merger=merger)
-
-    def decided(yes: bool | None) -> None:
-        if yes:
-            agreed()
-
-    app.push_screen(Confirm(_("Let it read the answers?"), warning, stop_closes=True), decided)

@@ -17,8 +17,8 @@ from dual_bridge.config.settings import Settings
 from dual_bridge.core import commands, events
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.errors import window as window_errors
-from dual_bridge.core.phrase import BridgeError, Problem
-from dual_bridge.core.turn import Source, TurnState
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.turn import Source
 from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
@@ -26,6 +26,7 @@ from dual_bridge.tui.compare import choices, guide
 from dual_bridge.tui.compare.bars import GridBar, GridComposer, grid_hints
 from dual_bridge.tui.compare.cell import Cell
 from dual_bridge.tui.compare.layout import Cells
+from dual_bridge.tui.compare.merging import Merging
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.outbox import as_typed
 from dual_bridge.tui.session import Session
@@ -59,7 +60,7 @@ class Grid(Screen[None]):
     ) -> None:
         """`alone` means that the bridge's engine has not been started."""
         super().__init__()
-        self._bridge, self._alone = bridge, alone
+        self._alone = alone
         self._session = session = GridSession(bridge, plan)
         self.cells = {number: Cell(number, session) for number in session.sites}
         self.composer = GridComposer(session, files)
@@ -67,7 +68,7 @@ class Grid(Screen[None]):
         cells = list(self.cells.values())
         self._bar = GridBar(cells, session.keys, demo=session.config.demo, keep=plan.keep)
         self._key_bar = KeyBar()
-        self._merge_due = plan.merging
+        self._merging = Merging(self, self.cells, session)
         self._closing_tabs = False
 
     def compose(self) -> ComposeResult:
@@ -135,11 +136,8 @@ class Grid(Screen[None]):
             self._clock.resume()
             if event.source is not Source.USER_CHAT_TAB:
                 cell.transcript.follow()
-        elif isinstance(event, events.ResponseDone) and self._merge_due:
-            turns = [self.cells[number].latest for number in self._session.plan.compared]
-            if all(turn and turn.state.ended for turn in turns):
-                merger, self._merge_due = self.cells[self._merge_due], None
-                self._merge(merger)
+        elif isinstance(event, events.ResponseDone):
+            self._merging.turn_ended()
 
     def _tick(self) -> None:
         for cell in self.cells.values():
@@ -152,7 +150,7 @@ class Grid(Screen[None]):
         self._key_bar.show(grid_hints(self._session.keys, in_cell=bool(self.focused_cell)))
 
     def stopped(self) -> None:
-        self._merge_due = None
+        self._merging.call_off()
         self._session.send(commands.StopGeneration())
 
     @property
@@ -227,7 +225,7 @@ class Grid(Screen[None]):
         self._session.send(commands.StartBrowser())
 
     def action_new_chat(self) -> None:
-        self._merge_due = self._session.plan.merging
+        self._merging.begin_anew()
         self._session.send(commands.OpenConversation())
 
     def action_keep_tabs(self) -> None:
@@ -241,27 +239,7 @@ class Grid(Screen[None]):
         self._session.send(commands.KeepTabs(windows=tuple(cell.number for cell in kept)))
 
     def action_merge(self) -> None:
-        cells = list(self.cells.values())
-        answered = (c for c in cells if c.latest and c.latest.state is TurnState.COMPLETED)
-        start = self.focused_cell or self.cells.get(self._session.plan.merging or 0)
-        title = _("The chat that merges the answers")
-        choices.pick_cell(self.app, title, cells, start or next(answered, None), self._merge)
-
-    def _merge(self, cell: Cell) -> None:
-        def remembered(problem: Problem | None) -> None:
-            if problem:
-                self.notice.say("error", problem.message)
-            else:
-                self._session.send(commands.MergeAnswers(window=cell.number))
-
-        def agreed() -> None:
-            self._bridge.send(commands.ChangeSettings(changes={"relay.consent": True}))
-            self._session.send(commands.ChangeSettings(changes={"relay.consent": True}), remembered)
-
-        if self._session.config.settings.relay.consent:
-            remembered(None)
-        else:
-            choices.ask_consent(self.app, cell.status.title, agreed)
+        self._merging.choose(self.focused_cell)
 
     def action_take_two(self) -> None:
         choices.pick_pair(self.app, list(self.cells.values()), self.focused_cell, self._take)
@@ -285,13 +263,14 @@ class Grid(Screen[None]):
             # The bridge can have the tabs only once this engine has let go of them.
             await asyncio.to_thread(self._session.link.engine.close)
             if adopt:
-                self._bridge.send(adopt)
+                self._session.bridge.send(adopt)
             if self._alone:
-                self._bridge.link.engine.start()
+                self._session.bridge.link.engine.start()
             while self in self.app.screen_stack:
                 self.app.pop_screen()
 
         if not self._closing_tabs:
             self._closing_tabs = True
+            self._merging.call_off()
             self.notice.say("quiet", _("Closing the comparison…"))
             self.app.run_worker(close)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ class GridSession(Session):
     def __init__(self, bridge: Session, plan: Plan) -> None:
         config = plan.applied_to(bridge.config)
         super().__init__(config, Link(lambda take: EngineThread(config, take, plan.options)))
-        self.plan = plan
+        self.bridge, self.plan = bridge, plan
 
     def send(self, command: Command, then: Answered | None = None) -> None:
         if isinstance(command, SendPrompt) and len(command.targets) > 1:

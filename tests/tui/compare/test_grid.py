@@ -117,7 +117,7 @@ async def test_stop_calls_off_a_merge_that_was_due(home):
     async with grid(home, chats, prompt="Hi", merger="qwen") as person:
         await person.sees("2/3 done", "Half")
         person.press("escape")
-        await person.sees("Claude 🟠 stopped")
+        await person.sees("3🟠")
         await says(person, "More", "3/3 done")
         assert person.app.screen is person.grid and chats["qwen"].sent == ["Hi", "More"]
 

@@ -1,0 +1,65 @@
+"""Starting a merge: by a key, or by itself once the answers have ended."""
+
+from collections.abc import Mapping
+
+from textual.widget import Widget
+
+from dual_bridge.core import commands
+from dual_bridge.core.phrase import Problem
+from dual_bridge.core.turn import TurnState
+from dual_bridge.i18n import _
+from dual_bridge.tui.compare.cell import Cell
+from dual_bridge.tui.compare.choices import pick_cell
+from dual_bridge.tui.compare.session import GridSession
+from dual_bridge.tui.screens.dialog import Confirm
+from dual_bridge.tui.signals import Say
+
+
+class Merging:
+    def __init__(self, grid: Widget, cells: Mapping[int, Cell], session: GridSession) -> None:
+        self._grid, self._cells, self._session = grid, cells, session
+        self._due = session.plan.merging
+        self._asked_for: Cell | None = None  # waits for consent
+
+    def begin_anew(self) -> None:
+        self._due = self._session.plan.merging
+
+    def call_off(self) -> None:
+        self._due = self._asked_for = None
+
+    def turn_ended(self) -> None:
+        turns = [self._cells[number].latest for number in self._session.plan.compared]
+        if self._due and all(turn and turn.state.ended for turn in turns):
+            self._ask(self._cells[self._due])
+
+    def choose(self, focused: Cell | None) -> None:
+        cells = list(self._cells.values())
+        answered = (c for c in cells if c.latest and c.latest.state is TurnState.COMPLETED)
+        start = focused or self._cells.get(self._session.plan.merging or 0) or next(answered, None)
+        pick_cell(self._grid.app, _("The chat that merges the answers"), cells, start, self._ask)
+
+    def _ask(self, cell: Cell) -> None:
+        self._due, self._asked_for = None, cell
+        if self._session.config.settings.relay.consent:
+            self._start(None)
+            return
+        warning = _(
+            "Answers will pass from one provider to another: what the other chats wrote goes to "
+            "{merger}, with anything of yours that they repeat.\n\n"
+            "A yes is remembered, for the relay too. You can take it back in the settings."
+        ).format(merger=cell.status.title)
+        question = Confirm(_("Let it read the answers?"), warning, stop_closes=True)
+        self._grid.app.push_screen(question, self._decided)
+
+    def _decided(self, agreed: bool | None) -> None:
+        if agreed:
+            self._session.bridge.send(commands.ChangeSettings(changes={"relay.consent": True}))
+            self._session.send(
+                commands.ChangeSettings(changes={"relay.consent": True}), self._start
+            )
+
+    def _start(self, problem: Problem | None) -> None:
+        if problem:
+            self._grid.post_message(Say.problem(problem))
+        elif self._asked_for:
+            self._session.send(commands.MergeAnswers(window=self._asked_for.number))
