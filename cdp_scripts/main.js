@@ -11,7 +11,7 @@ function enter(origins) {
     configure,
     watch,
     stopWatching,
-    readDraft,
+    readDraft: draftToCarry,
     takeComposer,
     /** @param {string} id @param {string} method */
     fillComposer: (id, method) => inTurn(() => fillComposer(id, method)),
