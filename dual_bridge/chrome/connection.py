@@ -24,6 +24,8 @@ CdpCommand = Generator[Json, Json, T]  # as PyCDP makes them
 Handler = Callable[[Json], None]
 
 COMMAND_S = 10.0
+# Each read allocates this much and gives most of it back. Larger ones riddle the heap with holes.
+_READ_BYTES = 16 * 1024
 _invalid = logging.getLogger("bridge.invalid")
 
 
@@ -177,7 +179,7 @@ async def _open_socket(
         path,
         message_queue_size=64,
         max_message_size=MAX_CDP_MESSAGE_BYTES,
-        receive_buffer_size=256 * 1024,
+        receive_buffer_size=_READ_BYTES,
     )
 
 
