@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -36,6 +37,7 @@ class Records:
         self.voice_presses: list[Press] = []
         self.swallowed: list[Press] = []
         self.choices: list[Press] = []  # between two candidates
+        self.requests: Counter[str] = Counter()  # by "METHOD /path"
         self._changed = threading.Condition()
 
     @property

@@ -93,6 +93,7 @@ def _watched(site: MockSite, app: ASGIApp) -> ASGIApp:
             while (kind := (await receive())["type"]) != "lifespan.shutdown":
                 await send({"type": f"{kind}.complete"})
             return await send({"type": f"{kind}.complete"})
+        site.records.requests[f"{scope.get('method', 'GET')} {scope['path']}"] += 1
         try:
             await app({**scope, "path": scope["path"].removesuffix(_MOVED)}, receive, send)
         except* (ClientDisconnect, trio.BrokenResourceError, trio.ClosedResourceError):

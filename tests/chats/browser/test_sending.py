@@ -1,8 +1,11 @@
+from collections import Counter
+
 import pytest
 
 from dual_bridge.mocks import Gate, Reply
 from tests.chats.browser.driver import driving, ending, note_codes
 from tests.rig import aside
+from tests.rig.browser import wait_until
 
 LAYOUTS = pytest.mark.parametrize(
     ("name", "options"),
@@ -245,3 +248,20 @@ async def test_a_tab_behind_another_in_a_real_window_sends_and_stops(windowed_ri
         await chat.stop(sending)
         await aside(tab.site.records.wait_for_stops)
     await aside(tab.wait_for, "document.hidden")
+
+
+async def test_the_site_gets_the_same_requests_from_a_bridged_turn_as_from_a_typed_one(rig):
+    tab = rig.open("qwen")
+    requests, last = tab.site.records.requests, "GET /api/v2/chats/"
+    tab.ask("First")
+
+    def of_turn(number):
+        wait_until(lambda: requests[last] == number, "The page never finished its turn.")
+        return Counter({name: n for name, n in dict(requests).items() if "favicon" not in name})
+
+    start = of_turn(1)
+    tab.ask("Typed")
+    typed = of_turn(2)
+    async with driving(rig, "qwen") as chat:
+        await chat.ask("Bridged")
+        assert await aside(of_turn, 3) - typed == typed - start
