@@ -167,3 +167,15 @@ def test_citations_that_grow_past_the_limit_are_refused():
     meta = {"content_references": [{"matched_text": mark, "alt": "x" * 100_000}]}
     body = sse(V1, add(whole(mark * 5_000, meta=meta)), COMPLETE)
     assert decoded("chatgpt", body).error.code == "ANSWER_TOO_LONG"
+
+
+@pytest.mark.parametrize(
+    ("before", "ends"), [(0, ("incomplete", "", "STREAM_PARSE_ERROR")), (1, completed("A"))]
+)
+def test_strange_frames_are_a_new_grok_format_only_in_place_of_a_reply(before, ends):
+    tab, frames = Tab("grok"), wires.grok_frames(["A"])
+    tab.emit(wires.grok_event("response.create"))
+    tab.receive(*frames[:before], "new", {"new": 1}, ["new"])
+    assert tab.ends == ([] if before else [ends])
+    tab.receive(*frames[1:])
+    assert tab.ends[0] == ends

@@ -46,12 +46,19 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
                 self.ledger.report(turn, broken=True)
         elif isinstance(item, FrameOut):
             self._sent(stream, dict_at(parse_or_none(item.payload), "event"))
-        elif item.payload.lstrip().startswith("{"):
+        elif item.payload.strip().lower() not in ("ping", "pong"):
             try:
-                self._received(stream, dict_at(parse(item.payload), "event"))
+                frame = parse(item.payload) if item.payload.lstrip().startswith("{") else None
+                if self.is_frame(frame):
+                    self._received(stream, at(frame, "event"))
+                    return
+                for turn in turns:
+                    turn.take_strange_frame()
             except Unreadable as error:  # it may have been a piece of any answer on this socket
                 for turn in turns:
                     turn.break_off(error.problem)
+            for turn in turns:
+                if turn.outcome:
                     self.ledger.report(turn)
 
     def _ask(self, opened: Opened) -> Reply:

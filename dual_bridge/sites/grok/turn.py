@@ -15,6 +15,7 @@ from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, dict_at, int_at, list_at, piece_at, text_at
 
 _RPC_CODES = {8: errors.RATE_LIMITED, 16: errors.LOGIN_REQUIRED, 429: errors.RATE_LIMITED}
+_STRANGE_FRAMES = 3
 _CARD = re.compile(r"<grok:render\b[^<>]*>(?:[^<]|</?argument\b)*+</grok:render>")
 
 
@@ -40,6 +41,7 @@ class GrokTurn(Reading):
         self._model = ""
         self._has_image = False
         self._has_unknown_channel = False
+        self._strange_frames = 0
 
     def ids(self) -> list[str]:
         return [self.response, self.request]
@@ -47,6 +49,12 @@ class GrokTurn(Reading):
     def lose_socket(self) -> None:
         """What the next socket brings may repeat or skip a part, and nothing would show it."""
         self._has_hole = self._has_hole or bool(self.response)
+
+    def take_strange_frame(self) -> None:
+        """The socket never closes, so only such frames, in place of a reply, show a new format."""
+        self._strange_frames += 1
+        if self._strange_frames >= _STRANGE_FRAMES and not self.replied:
+            self.break_off(errors.STREAM_PARSE_ERROR())
 
     def refusal(self, value: Any) -> Problem | None:
         error = at(value, "error") or at(_response_in(value), "error")
