@@ -53,7 +53,9 @@ function pickProgress() {
   if (!picking) return { step: "lost", picked: {} };
   clearTimeout(picking.lapse);
   picking.lapse = setTimeout(endPicking, PICK_LAPSES_MS);
-  const kept = Object.entries(picking.picked).map(([key, all]) => [key, all.slice(0, KEPT_SELECTORS)]);
+  // As a mere reserve, a selector by place would sooner find the wrong control than the right one.
+  const kept = Object.entries(picking.picked).map(([key, all]) =>
+    [key, preferring(all, (each) => !each.includes(":nth-child")).slice(0, KEPT_SELECTORS)]);
   return { step: picking.step, picked: Object.fromEntries(kept) };
 }
 

@@ -100,13 +100,16 @@ def test_a_site_is_added_with_its_address_and_clicks_alone(rig, apps, name):
     pointer.click(site["composer"], at="composer")
     pointer.click(site["send"], at="send")
     pointer.step("stop")
-    tab.call("Input.insertText", text=" and so on" * 60)
     assert len(apps[name].records) == 1
-    pointer.press("submit", at="stop")
-    pointer.click(site["stop"], at="stop")
+    with apps[name].holding():
+        pointer.press("submit", at="stop")
+        tab.wait_for("document.body.textContent.includes('Hot!')")  # the page has come to rest
+        pointer.click(site["stop"], at="stop")
+        pointer.step("answer")
     tab.wait_for(f"!document.querySelector({json.dumps(site['stop'])})")
     pointer.click(f"{site['answer']} :is(p, [role=article])", at="answer")
     pointer.click(f"{site['prompt']} :is(p, [role=article])", at="prompt")
-    assert command.wait().status == 0
+    result = command.wait()
+    assert (result.status, ":nth-child" in result.stdout) == (0, False)
     (turn,) = rig.run("ask", "--json", "Hi").turns
     assert (turn["state"], turn["text"]) == ("completed", apps[name].records[2]["answer"])

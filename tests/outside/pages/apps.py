@@ -41,6 +41,15 @@ class App:
     def forget(self):
         (self.folder / "records").write_text("")
 
+    @contextlib.contextmanager
+    def holding(self):
+        """No answer ends meanwhile."""
+        (self.folder / "held").touch()
+        try:
+            yield
+        finally:
+            (self.folder / "held").unlink()
+
     def wait(self):
         deadline = time.monotonic() + _START_S
         while self.process.poll() is None and time.monotonic() < deadline:

@@ -14,7 +14,6 @@ BODIES = [
     "| Tea | Minutes |\n| --- | --- |\n| green | 2 |\n| **black** | 4 |\n\nThat is all.",
 ]
 PAUSE_S = 0.02
-LONG_PROMPT = 500
 
 _records = Path(os.environ["RECORDS"])
 
@@ -27,11 +26,11 @@ def answer(name, prompt):
     count = len(_records.read_text("utf-8").splitlines())
     body = BODIES[count % len(BODIES)]
     text = prompt[5:] if prompt.startswith("say: ") else f"{name} answer {count + 1}.\n\n{body}"
-    if len(prompt) > LONG_PROMPT:
-        text += " Long enough to be stopped." * 30
     with _records.open("a", encoding="utf-8") as file:
         print(json.dumps({"prompt": prompt, "answer": text}), file=file)
     for piece in re.findall(r".{1,6}", text, re.DOTALL):
         if "¡" in piece:
             raise RuntimeError("The model broke down.")
         yield piece
+    while _records.with_name("held").exists():
+        yield ""
