@@ -120,7 +120,7 @@ class PageTurn:
             self._end(reading, TurnState.COMPLETED, confirmed=True)
         elif not text and proved and reading.image:
             self._end(reading, TurnState.COMPLETED, notes.IMAGE_ON_PAGE(), confirmed=True)
-        elif live.key:
+        elif live.key and (live.heard or not text or rested < patience):
             return  # its stream may yet speak
         elif live.stop_pressed and live.real:
             self._end(reading, TurnState.STOPPED)
