@@ -4,6 +4,7 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
+.PHONY: soak short-soak breakages picture
 .PHONY: demo test test-pages test-clients test-model lint check-installs docs pins browser test-programs
 
 demo: browser
@@ -28,6 +29,18 @@ lint: $(PYTHON) $(NODE)
 	$(BIN)/lint-imports
 	npm run --silent lint
 	npm run --silent typecheck
+
+soak: test-programs
+	$(BIN)/python -m tests.soak --turns 2000 --seed 1
+
+short-soak: test-programs
+	$(BIN)/python -m tests.soak --turns 60 --gap 2 --seed 1
+
+breakages: test-programs
+	$(BIN)/python -m tests.soak.breakages
+
+picture: browser
+	$(BIN)/python -m tests.docs.picture
 
 check-installs: browser
 	scripts/check-installs $(UV)
