@@ -1,21 +1,56 @@
 """The language of screens and error sentences."""
 
 import gettext
+import locale
+import os
+import re
+import sys
 from pathlib import Path
 
 _LOCALES = Path(__file__).with_name("locales")
+_SOURCE_LANGUAGES = ("en", "c", "posix")
 _catalog: gettext.NullTranslations = gettext.NullTranslations()
 
 
 def set_language(language: str) -> None:
     """Choose a language by its code, or by the locale with "auto"."""
     global _catalog
-    languages = None if language == "auto" else [language]
-    _catalog = gettext.translation("dual_bridge", _LOCALES, languages, fallback=True)
+    codes = []
+    for name in _preferred_locales() if language == "auto" else [language]:
+        code = re.split(r"[^a-z]", name.strip().lower())[0]
+        if code in _SOURCE_LANGUAGES:  # it has no catalogue, so gettext would pass it over
+            break
+        codes.append(code)
+    _catalog = gettext.translation("dual_bridge", _LOCALES, codes, fallback=True)
+
+
+def _preferred_locales() -> list[str]:
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(variable):
+            return value.split(":")
+    ask_system = {"win32": _windows_locales, "darwin": _macos_locales}.get(sys.platform)
+    return ask_system() if ask_system else []
+
+
+def _windows_locales() -> list[str]:
+    import ctypes
+
+    kernel = vars(ctypes)["windll"].kernel32
+    return [locale.windows_locale.get(kernel.GetUserDefaultUILanguage(), "en")]
+
+
+def _macos_locales() -> list[str]:
+    import plistlib
+
+    try:
+        file = Path.home() / "Library" / "Preferences" / ".GlobalPreferences.plist"
+        return [str(name) for name in plistlib.loads(file.read_bytes())["AppleLanguages"]]
+    except Exception:  # whatever is wrong with the system's file, English will do
+        return []
 
 
 def _(message: str) -> str:
-    return _catalog.gettext(message)
+    return _catalog.gettext(message) if message else ""  # gettext keeps its header under ""
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:

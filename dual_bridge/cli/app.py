@@ -10,6 +10,7 @@ import typer
 
 from dual_bridge import __version__
 from dual_bridge.cli import commands
+from dual_bridge.i18n import set_language
 
 
 def _print_version(asked: bool) -> None:
@@ -48,6 +49,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    set_language("auto")  # until the settings are read
     try:
         build_app()(prog_name="dual-bridge")
     except Exception as error:

@@ -4,8 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import typer
-
+from dual_bridge.cli.question import agrees
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
 from dual_bridge.config.textfile import read_stdin, with_files
@@ -41,10 +40,6 @@ def with_consent(config: Config, yes: bool) -> Config:
         question = _("Answers will pass from one provider to the other. Go on?")
         if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
             raise UsageError(relay_errors.CONSENT_REQUIRED())
-        try:
-            agreed = typer.confirm(question, err=True)
-        except typer.Abort:
-            raise KeyboardInterrupt from None
-        if not agreed:
+        if not agrees(question):
             raise UsageError(relay_errors.CONSENT_REQUIRED())
     return with_changes(config, {"relay.consent": True})

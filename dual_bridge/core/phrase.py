@@ -21,6 +21,11 @@ class Note(Frozen):
         """Plain text. Parameters may be foreign text, so it is never shown as markup."""
         return _(self.template).format_map(self.params)
 
+    @property
+    def in_english(self) -> str:
+        """For a program that may act on the words, whatever the language of the screen."""
+        return self.template.format_map(self.params)
+
 
 class Problem(Note):
     retryable: bool = False

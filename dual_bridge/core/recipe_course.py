@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from dual_bridge.core.errors import recipe as errors
@@ -11,7 +11,7 @@ from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.quoting import approves, fenced, quoted
 from dual_bridge.core.recipe import PLACEHOLDER, Recipe, Step
-from dual_bridge.i18n import _
+from dual_bridge.i18n import N_, _
 
 
 class Order(Frozen):
@@ -116,22 +116,23 @@ class Course:
     def _fill(self, template: str, *, for_a_model: bool) -> str:
         """In one pass, so nothing that is put in is ever read as a template."""
         inputs = {"text": self._order.text, **self._order.variables, "round": str(self._round)}
+        say: Callable[[str], str] = str if for_a_model else _
 
         def value(match: re.Match[str]) -> str:
             name, form = match[1].lower(), (match[2] or "").lower()
             if name == "verdict":
-                return _("approved") if self._approved else _("not approved")
+                return say(N_("approved") if self._approved else N_("not approved"))
             if name in inputs:
                 return quoted(inputs[name]) if form else inputs[name]
-            texts = _select(self._answers[name], form)
+            texts = _select(self._answers[name], form, say)
             return "\n\n".join(map(quoted, texts) if for_a_model else texts)
 
         return PLACEHOLDER.sub(value, template)
 
 
-def _select(answers: list[str], form: str) -> list[str]:
+def _select(answers: list[str], form: str, say: Callable[[str], str]) -> list[str]:
     if form == "diff":
         first, last = answers[0].splitlines(), answers[-1].splitlines()
         diff = "\n".join(difflib.unified_diff(first, last, "first", "last", lineterm=""))
-        return [fenced(diff, "diff") if diff else _("No change.")]
+        return [fenced(diff, "diff") if diff else say(N_("No change."))]
     return {"all": answers, "first": answers[:1]}.get(form, answers[-1:])

@@ -21,7 +21,6 @@ from dual_bridge.core.phrase import BridgeError, Note
 from dual_bridge.core.repetition import Repetition, holds_phrase
 from dual_bridge.core.routing import is_blank
 from dual_bridge.core.turn import Source, Turn, TurnState
-from dual_bridge.i18n import _
 
 RelayState = Literal["off", "on", "paused", "ended", "stopped"]
 
@@ -161,7 +160,8 @@ class RelayPolicy:
         self._last_forwarded[forward.target] = forward.text
         mine = [text for target, text in self._person_notes if target == forward.target]
         self._person_notes = [note for note in self._person_notes if note[0] != forward.target]
-        mark = _("Note from the person (the user), not from the other model:")
+        # For a model, so in one language: the screen's must not steer the conversation's.
+        mark = "Note from the person (the user), not from the other model:"
         text = forward.text + "".join(f"\n\n---\n{mark}\n{note}" for note in mine)
         iteration = self.allowance.spend()
         self._settle()

@@ -22,11 +22,11 @@ class Failure(Exception):
 
     @property
     def body(self) -> dict[str, object]:
-        problem = self.problem
+        problem, words = self.problem, self.problem.in_english
         again = self.status == 429
         return {
             "error": {
-                "message": problem.message if again else f"{problem.message} [invalid_request]",
+                "message": words if again else f"{words} [invalid_request]",
                 "type": "rate_limit_error" if again else "invalid_request_error",
                 "param": problem.params.get("param"),
                 "code": problem.code,

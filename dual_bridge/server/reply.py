@@ -109,5 +109,5 @@ class Reply:
 
 def _remarks(served: Served) -> dict[str, object]:
     """Such as that a lesser model answered. They never go into the text."""
-    notes = [note.message for note in served.notes]
+    notes = [note.in_english for note in served.notes]
     return {"dual_bridge": {"model": served.model, "notes": notes}}

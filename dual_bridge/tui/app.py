@@ -133,12 +133,15 @@ class BridgeApp(App[None]):
         self.push_screen(Confirm(_("Let the two chats talk?"), warning, stop_closes=True), decided)
 
     def _adopt(self, settings: Settings) -> None:
+        new_language = settings.ui.language != self.session.config.settings.ui.language
         self.session.config = replace(self.session.config, settings=settings)
         set_language(settings.ui.language)
         self._set_theme()
         self.main.composer.label()
         for panel in self.main.panels.values():
             panel.show_status(panel.site, panel.status)
+            if new_language:
+                panel.turns.reword()
         self.main.show_bars()
 
     @property

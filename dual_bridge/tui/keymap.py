@@ -19,7 +19,13 @@ _SAME_AS_ANOTHER = {"ctrl+m", "ctrl+i", "ctrl+h"}  # a terminal sends Enter, Tab
 _FIXED = {"escape": "stop", "ctrl+c": "stop", "tab": "focus", "shift+tab": "focus"}
 _EDITING = {"backspace", "delete", "left", "right", "up", "down", "home", "end"}
 _SHOWN = {"pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "escape": "Esc"}
-_LATIN = dict(zip("йцукенгшщзфывапролдячсмитьі", "qwertyuiopasdfghjklzxcvbnms", strict=True))
+_LATIN = dict(
+    zip(
+        "йцукенгшщзхъфывапролджэячсмитьбюёіїє",
+        map(_character_to_key, "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'"),
+        strict=True,
+    )
+)
 
 # The scopes that are live together, in which a key can mean only one thing.
 _TOGETHER: list[set[Scope]] = [

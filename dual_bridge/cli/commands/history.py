@@ -195,16 +195,14 @@ def clear(yes: Sure = False, json: Json = False) -> None:
 
 
 def _confirm(question: str) -> None:
+    from dual_bridge.cli.question import agrees
     from dual_bridge.core.errors import history as errors
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.i18n import _
 
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    if not answer:
-        print(file=sys.stderr)
+    if (agreed := agrees(question)) is None:
         raise UsageError(errors.UNCONFIRMED())
-    if answer.strip().lower() not in ("y", "yes", "д", "да"):
+    if not agreed:
         _say(_("Nothing was deleted."), aside=True)
         raise typer.Exit(1)
 

@@ -45,12 +45,14 @@ def recipes(
 
 
 def _lines(entry: "Entry", width: int) -> str:
+    from dual_bridge.i18n import _
+
     assert entry.recipe is not None
-    lines = [f"{entry.name:{width}}{entry.recipe.description}".rstrip()]
+    lines = [f"{entry.name:{width}}{_(entry.recipe.description)}".rstrip()]
     for name, variable in entry.recipe.variables.items():
         default = "VALUE" if variable.default is None else variable.default
         value = f'"{default}"' if " " in default else default
-        lines.append(f"{'':{width}}  --var {name}={value}  {variable.description}".rstrip())
+        lines.append(f"{'':{width}}  --var {name}={value}  {_(variable.description)}".rstrip())
     return "\n".join(lines)
 
 

@@ -39,7 +39,15 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             frame.border_title = Text(one_line(self._heading))
             yield from self.body()
             yield self.remark
-            yield KeyBar([*self.hints(), Hint("Esc", _("close"), "close")])
+            yield KeyBar(self._all_hints())
+
+    def _all_hints(self) -> list[Hint]:
+        return [*self.hints(), Hint("Esc", _("close"), "close")]
+
+    def reword(self, title: str) -> None:
+        """For a dialog that stays open while the language changes."""
+        self.query_one(".frame").border_title = Text(one_line(title))
+        self.query_one(KeyBar).show(self._all_hints())
 
     def close(self, result: T | None = None) -> None:
         if self.app.screen is self:  # a second Enter must not close the screen below

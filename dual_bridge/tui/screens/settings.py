@@ -15,6 +15,10 @@ class SettingsScreen(Menu):
     def __init__(self, session: Session) -> None:
         super().__init__(_("Settings"), session)
 
+    def show(self) -> None:
+        super().show()
+        self.reword(_("Settings"))
+
     def items(self) -> list[Item]:
         settings = self.session.config.settings
         relay = settings.relay

@@ -55,6 +55,12 @@ class Turns:
         for turn in list(self._live.values()):
             self.show(turn)
 
+    def reword(self) -> None:
+        """Put the headings and remarks into the language now chosen."""
+        for turn in list(self._turns.values()):
+            self.show(turn)
+        self._merge_held()
+
     def show_older(self, turns: Sequence[Turn], *, more: bool) -> None:
         older = {turn.id: turn for turn in turns if turn.id not in self._turns}
         self._turns, self._more_stored = older | self._turns, more
