@@ -8,7 +8,7 @@ Text = Annotated[
     str,
     typer.Argument(
         metavar="TEXT",
-        help="The message; - reads standard input. Put -- before one that starts with a dash.",
+        help="The message; - reads standard input. Put -- before one spelt like an option.",
     ),
 ]
 To = Annotated[str, typer.Option("--to", metavar="1|2|both", help="The window to write to.")]

@@ -115,7 +115,8 @@ class Headless:
     async def _work(self, work: Work) -> bool:
         succeeded = await work(self)
         for window in self.engine.windows.values():
-            if window.number in self.printer.written_to:
+            in_a_tab = not self.engine.windows.is_api(window.site)
+            if in_a_tab and window.number in self.printer.written_to:
                 self.printer.name_conversation(
                     window.number, window.site, await window.lasting_url()
                 )

@@ -198,3 +198,24 @@ def test_own_recipes_are_listed_checked_and_run(cli, chats, home):
     assert cli("run", "wrong", *QUICK, "you").status == 2
     assert cli("run", "mine", *QUICK, "--var", "greeting=a=b", "you").status == 0
     assert chats["chatgpt"].sent == ["a=b, you"]
+
+
+def test_an_api_window_has_no_conversation_to_name(cli, chats):
+    result = cli("ask", "--sites", "ollama", "Hi")
+    assert (result.status, result.out, result.err) == (0, "ollama answer 1\n", "")
+
+
+@pytest.mark.parametrize("text", ["-10 degrees", "- item\n- item", "--- a/x\n+++ b/x", "-h is?"])
+def test_a_text_may_start_with_a_dash_among_the_options(cli, chats, text):
+    assert cli("ask", "--json", text, "--to", "1").ends == [(1, "completed", None)]
+    assert chats["qwen"].sent == [text]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [(["--jsno"], "--jsno"), (["-1 secret"], "--to 1"), (["- item", "--to"], "requires")],
+)
+def test_a_wrong_option_or_a_window_prefix_is_not_sent_as_text(cli, chats, arguments, reason):
+    result = cli("ask", *arguments)
+    assert (result.status, result.out, chats["qwen"].sent) == (2, "", [])
+    assert reason in result.err

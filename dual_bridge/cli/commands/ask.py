@@ -6,6 +6,7 @@ import typer
 
 from dual_bridge.cli import options
 from dual_bridge.cli.chat_options import New, Text, To
+from dual_bridge.cli.dashed_text import TakesDashedText
 
 if TYPE_CHECKING:
     from dual_bridge.cli.headless import Headless
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(cls=TakesDashedText)
 def ask(
     text: Text,
     to: To = "both",

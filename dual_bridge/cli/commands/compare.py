@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from dual_bridge.cli import options
+from dual_bridge.cli.dashed_text import TakesDashedText
 
 app = typer.Typer()
 
@@ -30,7 +31,7 @@ Merge = Annotated[
 Keep = Annotated[bool, typer.Option("--keep", help="Leave the tabs open at the end.")]
 
 
-@app.command()
+@app.command(cls=TakesDashedText)
 def compare(
     text: Text = None,
     sites: Sites = None,

@@ -6,11 +6,12 @@ import typer
 
 from dual_bridge.cli import options
 from dual_bridge.cli.chat_options import DebounceMs, MaxIterations
+from dual_bridge.cli.dashed_text import TakesDashedText
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(cls=TakesDashedText)
 def run(
     recipe: Annotated[
         str | None,
