@@ -77,6 +77,16 @@ async def test_a_cut_answer_is_read_again_accepted_or_retried_on_purpose(home):
 
 
 @on_asyncio
+async def test_retry_reaches_a_failed_turn_past_the_remark_below_it(home):
+    chats = Chats()
+    chats["qwen"].script(Reply(state=TurnState.FAILED, error=problem("RATE_LIMITED")))
+    async with bridge(home, chats) as person:
+        await person.sends("-1 capped", "This window can use")
+        person.press("tab", "r")
+        await person.until(lambda: chats["qwen"].sent == ["capped", "capped"])
+
+
+@on_asyncio
 async def test_with_no_browser_one_key_starts_it_and_an_api_is_only_offered(home):
     chats = Chats()
     chats["qwen"].set_state(ChatState.ERROR, problem("NO_BROWSER"))

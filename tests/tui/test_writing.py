@@ -72,6 +72,22 @@ async def test_stop_returns_a_queued_message_to_the_input(home, key):
         assert chats["qwen"].sent == ["first"]
 
 
+@on_asyncio
+async def test_several_returned_messages_keep_their_window_or_warn(home):
+    chats = Chats()
+    chats["qwen"].script(*[Reply(previews=("Half",), answer_s=math.inf)] * 2)
+    async with bridge(home, chats) as person:
+        person.type("-1 first\r-1 second\r-1 third\r")
+        await person.until(lambda: person.screen.count("queued") == 2 and "Half" in person.screen)
+        person.press("f4")
+        await person.until(lambda: person.input == "-1 second\nthird")
+        person.type("\r-1 private\rto all")
+        await person.until(lambda: len(chats["qwen"].sent) == 2 and person.input == "to all")
+        person.press("f4")
+        await person.sees("for different windows")
+        assert person.input == "to all\n-1 private"
+
+
 @pytest.mark.parametrize("targets", [(1,), (2,), (1, 2)])
 @pytest.mark.parametrize("text", ["plain", "-1 x", "\\-2 x", "\\\\-1\nx", "-10 degrees", "\\n"])
 def test_a_returned_message_would_go_where_it_was_going(targets, text):

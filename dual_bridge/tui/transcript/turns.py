@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
+from itertools import takewhile
 
 from dual_bridge.core.events import TabTranscript
 from dual_bridge.core.model import new_id
@@ -34,6 +35,12 @@ class Turns:
     @property
     def newest_first(self) -> list[Turn]:
         return list(reversed(self._turns.values()))
+
+    def above(self, remark: Content) -> Turn | None:
+        """The turn that a remark in the transcript follows."""
+        contents = (message.content for message in self._transcript.messages)
+        turns = [each.turn for each in takewhile(lambda each: each is not remark, contents)]
+        return next(filter(None, reversed(turns)), None)
 
     def clear(self) -> None:
         self._turns, self._live, self._held, self._more_stored = {}, {}, None, False

@@ -1,6 +1,7 @@
 """The input: its target, its history, its attachments and its draft."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from textual import events
 from textual.timer import Timer
 
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.routing import targets_of
+from dual_bridge.core.routing import parse_input, targets_of
 from dual_bridge.i18n import _
 from dual_bridge.tui.draft import DraftFile
 from dual_bridge.tui.outbox import Outbox, as_typed
@@ -141,7 +142,17 @@ class Composer(MessageArea):
         self.changed()
 
     def give_back(self, text: str) -> None:
-        self.insert(f"\n{text}" if self.text else text, self.document.end)
+        """Add it below what is there. Only the input's first prefix routes."""
+        if self.text:
+            targets = targets_of(text, self.windows)
+            if targets != targets_of(self.text, self.windows):
+                mixed = _("The input now holds messages for different windows. Part them first.")
+                self.post_message(Say("warning", mixed))
+            else:
+                with contextlib.suppress(BridgeError):  # a prefix alone
+                    text = parse_input(text, self.windows).text
+            text = f"\n{text}"
+        self.insert(text, self.document.end)
         self.move_cursor(self.document.end)
 
     def action_attach(self) -> None:

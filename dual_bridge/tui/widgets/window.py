@@ -59,6 +59,8 @@ class WindowPanel(StoredPanel):
         if not (content := self.chosen):
             return
         turn = content.turn
+        if turn is None and content.role in ("system", "error"):
+            turn = self.turns.above(content)
         if turn is None or turn.state is TurnState.COMPLETED or not turn.state.ended:
             self.post_message(Say("quiet", _("Only a turn that went wrong can be retried.")))
             return
