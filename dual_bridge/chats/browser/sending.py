@@ -63,7 +63,7 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
         await trio.lowlevel.checkpoint_if_cancelled()
         if problem := _interruption(visit, moves):
             return failed(problem)
-        if visit.tab.session.closed or visit.turns.live:
+        if visit.ended or visit.tab.session.closed or visit.turns.live:
             return failed(errors.PERSON_TYPING())
         _submit(visit, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.

@@ -80,6 +80,7 @@ class Visit:
         self.trouble: Problem | None = None
         self.document_at = trio.current_time()
         self.moves = 0  # new documents and other conversations
+        self.ended = False
         self.last: LiveTurn | None = None
         self.lingering = False  # the page still shows Stop for the last turn
         self._history: HistorySeen | None = None
@@ -102,6 +103,7 @@ class Visit:
             self._nursery.start_soon(work, *args)
 
     def end(self, cause: Problem) -> None:
+        self.ended = True
         self.turns.give_up(cause)
         self.host.login.page_left()
         self.tab.script.post("stopWatching")

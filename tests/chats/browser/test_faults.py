@@ -3,6 +3,7 @@
 import signal
 
 import pytest
+import trio
 
 from dual_bridge.chats.chat import Switched
 from dual_bridge.mocks import Gate, Reply
@@ -156,3 +157,21 @@ def test_the_page_puts_the_draft_back_by_itself_if_the_bridge_dies_before_the_cl
     bridge.kill()
     tab.wait_for("mockDraft() === 'Draft'")
     assert tab.site.records.texts == []
+
+
+async def test_a_send_whose_tab_is_given_up_just_before_the_click_fails_and_does_not_hang(rig):
+    tabs = [rig.open("qwen"), rig.open("qwen")]
+    async with driving(rig, "qwen") as chat:
+
+        async def take_the_other_tab():
+            visit = chat.chat._visit
+            await chat.chat.use_tab(chat.chat.status.other_tabs[0].id)
+            while chat.chat._visit is visit:  # to the very step in which it ends
+                await trio.lowlevel.checkpoint()
+
+        assert ending(await chat.ask("Hi", take_the_other_tab)) == (
+            "failed",
+            "",
+            "INJECTION_FAILED",
+        )
+    assert tabs[0].site.records.texts == []
