@@ -88,7 +88,7 @@ class Comparison(Watcher):
             raise BridgeError(errors.NOTHING_TO_RETRY(window=number))
         last = turns[-1]
         others = [turn for turn in turns if turn.prompt != last.prompt and turn.sent_at is not None]
-        url = next((turn.url for turn in reversed(turns) if turn.url), None)
+        url = window.status.url
 
         async def reopen() -> None:
             try:

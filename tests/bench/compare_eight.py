@@ -1,9 +1,7 @@
 """Eight chats at once against the slowest of them alone, on mocks that answer in about 5 s.
 
-    python -m tests.bench.compare_eight [ROUNDS]
-
-The bridge, one headless Chromium that is already running, and mocks that stream 100 pieces over
-5 s all share the machine. Each figure is a median, with the history on.
+The bridge, one Chromium that is already running, and mocks that stream 100 pieces over 5 s all
+share the machine. The history is on.
 
 - "first prompt": from the start of `dual-bridge compare --json` to its last line. That holds
   Python's start, and opening and loading the tabs. Alone is the same command with one chat, which
@@ -28,15 +26,15 @@ from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.engine.engine import open_engine
 from dual_bridge.mocks import MockServer, Reply
 from tests.conformance.variants import SITES
-from tests.rig.browser import Browser
 from tests.rig.editors import built_editors
 from tests.rig.rig import Mocks, Rig
+
+from .row import Row
 
 EIGHT = (SITES * 8)[:8]
 ANSWER = "Twenty letters long. " * 100
 TARGET = 1.2
-
-
+ROUNDS = 3
 _COMPARE = (
     "from dual_bridge.engine import compare; compare.FEWEST_CHATS = 1; "
     "from dual_bridge.cli.app import main; main()"
@@ -77,41 +75,27 @@ async def tabs_open(rig, names):
     return took
 
 
-def report(title, rounds, alone, together):
-    medians = {name: statistics.median(alone(name) for _ in range(rounds)) for name in SITES}
-    slowest = max(medians, key=medians.get)
-    times = [together() for _ in range(rounds)]
-    ratio = statistics.median(times) / medians[slowest]
-    print(
-        f"{title}: eight {statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f}), "
-        f"slowest alone {medians[slowest]:.2f} s ({slowest}), ratio {ratio:.2f} (target {TARGET})",
-        flush=True,
+def compared(title, seconds):
+    alone, slowest = max((seconds([name]), name) for name in SITES)
+    eight = statistics.median(seconds(EIGHT) for _ in range(ROUNDS))
+    return Row(
+        f"Eight chats at once, {title}",
+        f"≤ {TARGET}×",
+        f"{eight:.2f} s ({eight / alone:.2f}×)",
+        f"the slowest alone ({slowest}): {alone:.2f} s",
+        eight <= TARGET * alone,
     )
 
 
-def main(rounds):
+def rows(browser):
     with (
         tempfile.TemporaryDirectory() as home,
         MockServer(built_editors()) as server,
         closing(Mocks(server)) as mocks,
-        Browser() as browser,
         closing(Rig(browser, mocks, Path(home))) as rig,
     ):
         for name in SITES:
             rig.site(name).answer_with(lambda _: Reply(ANSWER, chunk=21, pace=0.05))
-        report(
-            "tabs open",
-            rounds,
-            lambda name: trio.run(tabs_open, rig, [name]),
-            lambda: trio.run(tabs_open, rig, EIGHT),
-        )
-        report(
-            "first prompt",
-            rounds,
-            lambda name: first_prompt(rig, [name]),
-            lambda: first_prompt(rig, EIGHT),
-        )
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 3)
+        yield compared("tabs open", lambda names: trio.run(tabs_open, rig, names))
+        yield compared("first prompt", lambda names: first_prompt(rig, names))
+        browser.close_tabs()

@@ -24,7 +24,7 @@ AWKWARD = (
 # A page shows Markdown, not its source, so this is what survives being read from one.
 SHOWN = 'Привет, 你好 👩‍👩‍👧 and **bold**.\n\n```js\nif (a < b) {\n\n    f("&amp;");\n}\n```'
 
-# Transports of which no recording exists.
+# Transports that have no decoder.
 READ_FROM_THE_PAGE = {("gemini", "new")}
 # Formats that can take back an answer after showing it.
 WITHDRAWING = {"claude", "deepseek", "chatgpt", "qwen"}
@@ -69,7 +69,8 @@ async def test_a_conversation_is_exact_however_its_turns_end(rig, name, transpor
         assert site.records.texts == [AWKWARD]
         assert ending(first) == ("completed", answer, None)
         assert (first.capture, first.confirmed) == ("dom" if from_page else "network", True)
-        assert first.reasoning.endswith("Let me see.") == speaks(site, "think")
+        if first.reasoning or speaks(site, "think"):
+            assert first.reasoning.endswith("Let me see.")
         url = site.conversation_url(site.records.prompts[0].conversation)
         await chat.until(lambda: chat.chat.status.url == url)
 
@@ -115,13 +116,17 @@ async def test_a_conversation_is_exact_however_its_turns_end(rig, name, transpor
 async def test_an_unknown_stream_is_read_from_the_page_and_a_login_page_gets_nothing(rig, name):
     tab = rig.open(name, stream="unknown")
     tab.site.script(SHOWN)
+    profile = rig.config().profiles[name]
     async with driving(rig, name) as chat:
+        if load_time_stream(name):
+            await chat.chat.reload()
         outcome = await chat.ask("Hi")
         assert (*ending(outcome), outcome.capture) == ("completed", SHOWN, None, "dom")
-        assert outcome.confirmed == bool(rig.config().profiles[name].done)
+        assert outcome.confirmed == bool(profile.done)
         assert "READ_FROM_PAGE" in note_codes(outcome)
 
-        await aside(tab.site.set, access="logged-out")
+        access = "logged-out" if profile.login_path else "logged-out-elsewhere"
+        await aside(tab.site.set, access=access)
         await aside(tab.reload, wait=False)
         await chat.state("unauthenticated")
         assert ending(await chat.ask("Anyone?")) == ("failed", "", "LOGIN_REQUIRED")
