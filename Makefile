@@ -5,7 +5,7 @@ PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
 .PHONY: soak short-soak breakages picture
-.PHONY: demo test test-pages test-clients test-model lint check-installs docs pins browser test-programs
+.PHONY: demo bench test test-pages test-clients test-model lint check-installs docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
@@ -21,6 +21,9 @@ test-clients: test-programs .tools/clients/installed
 
 test-model: test-programs .tools/model/installed
 	$(BIN)/pytest -m outside tests/outside/test_model.py
+
+bench: test-programs .tools/bench/installed
+	$(BIN)/python -m tests.bench $(PARTS)
 
 lint: $(PYTHON) $(NODE)
 	$(BIN)/ruff check .

@@ -1,55 +1,43 @@
-"""CPU time to decode an answer of 100 KB and of 1 MB that comes in tiny frames, in every format.
+"""CPU time to decode answers of 100 KB and 1 MB that come in tiny frames, in every format."""
 
-python -m tests.bench.decoding [--piece CHARACTERS] [--runs N]
-"""
-
-import argparse
 import gc
-import sys
 import time
 
 from tests.sites.tab import decoded
 from tests.sites.wires import FORMATS
 
+from .row import Row
+
 SIZES = (100_000, 1_000_000)
 TARGET_RATIO = 12
 PROSE = "A line of **plain** words, with `code` and a [link](https://example.org/).\n"
-# Each of their frames repeats the whole answer so far, so a few frames carry it.
-CUMULATIVE = ("chatgpt-legacy", "gemini")
+PIECE = 16  # characters in a frame
+RUNS = 3
 
 
-def seconds(name, size, piece, runs):
+def seconds(name, size):
     """The best of several runs, each checked against the answer."""
     site, _, write = FORMATS[name]
     answer = (PROSE * (size // len(PROSE) + 1))[:size]
-    body = write([answer[start : start + piece] for start in range(0, size, piece)])
+    body = write([answer[start : start + PIECE] for start in range(0, size, PIECE)])
     times = []
-    for _ in range(runs):
+    for _ in range(RUNS):
         gc.collect()
         began = time.process_time()
         outcome = decoded(site, body)
         times.append(time.process_time() - began)
-        if (outcome.state, outcome.text) != ("completed", answer):
-            sys.exit(f"{name}: the answer of {size:,} characters came out wrong")
+        assert (outcome.state, outcome.text) == ("completed", answer), name
     return min(times)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--piece", type=int, default=16, help="characters in a frame")
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    print("| format | 100 KB, ms | 1 MB, ms | ratio |\n|---|--:|--:|--:|")
-    worst = 0
-    for name in FORMATS:
-        small, large = (seconds(name, size, options.piece, options.runs) for size in SIZES)
-        ratio = large / max(small, 1e-6)
-        worst = max(worst, ratio)
-        label = f"{name} (cumulative, few frames)" if name in CUMULATIVE else name
-        print(f"| {label} | {small * 1000:.1f} | {large * 1000:.1f} | {ratio:.1f} |", flush=True)
-    print(f"\nWorst ratio {worst:.1f}; the target is {TARGET_RATIO} or less.")
-    return worst > TARGET_RATIO
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def rows(_browser):
+    times = {name: [seconds(name, size) for size in SIZES] for name in FORMATS}
+    worst = max(times, key=lambda name: times[name][1] / times[name][0])
+    small, large = times[worst]
+    yield Row(
+        f"Decoding 1 MB, the worst ratio of {len(times)} formats",
+        f"≤ {TARGET_RATIO}×",
+        f"{1000 * large:.0f} ms ({large / small:.1f}×, {worst})",
+        f"100 KB: {1000 * small:.1f} ms",
+        large <= TARGET_RATIO * small,
+    )

@@ -1,13 +1,8 @@
-"""Search, paging, saving and deleting in a history of 100,000 messages.
+"""Searching a history of 100,000 messages."""
 
-python tests/bench/history_search.py [--messages N] [--keep FILE]
-"""
-
-import argparse
 import itertools
 import pydoc_data.topics
 import random
-import shutil
 import statistics
 import tempfile
 import time
@@ -16,6 +11,9 @@ from pathlib import Path
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.store.history import History
 
+from .row import Row
+
+MESSAGES = 100_000
 TARGET_MS = 100
 RUSSIAN = "Сначала проверьте данные, потом сравните оба ответа и запишите вывод в общий отчёт. "
 CHINESE = "先检查数据，再比较两个回答，最后把结论写进报告。"
@@ -35,17 +33,15 @@ QUERIES = {
 }
 
 
-def turn(number, prompt, text, state=TurnState.COMPLETED):
-    # A fifth of all turns are in one conversation, to page through.
-    conversation = "long" if number % 5 == 0 else f"{number // 20:08x}"
+def turn(number, prompt, text):
     return Turn(
-        conversation_id=conversation,
+        conversation_id=f"{number // 20:08x}",
         window=1 + number % 2,
         site="qwen",
         source=Source.USER_UI,
         prompt=prompt,
         text=text,
-        state=state,
+        state=TurnState.COMPLETED,
         created_at=time.time(),
     )
 
@@ -64,61 +60,31 @@ def turns(count):
         yield turn(number, f"{passage(135)} needle-{number}-end", passage(1050) + extra)
 
 
-def milliseconds(action, *arguments, repeat=5, **options):
-    times = []
-    for _ in range(repeat):
+def milliseconds(history, query):
+    def once():
         start = time.perf_counter()
-        action(*arguments, **options)
-        times.append((time.perf_counter() - start) * 1000)
-    return statistics.median(times)
+        history.search(query)
+        return (time.perf_counter() - start) * 1000
+
+    return statistics.median(once() for _ in range(5))
 
 
-def fill(path, messages):
-    with History(path) as history:
-        source = turns(messages // 2)
+def rows(_browser):
+    with tempfile.TemporaryDirectory() as folder, History(Path(folder, "bench.db")) as history:
+        source = turns(MESSAGES // 2)
         while batch := list(itertools.islice(source, 1000)):
             history.save(*batch)
-
-
-def measure(history):
-    met = True
-    for name, query in QUERIES.items():
-        took = milliseconds(history.search, query)
-        missed = len(query) >= 3 and took >= TARGET_MS
-        met &= not missed
-        hits = len(history.search(query))
-        print(f"search, {name:30} {took:8.1f} ms {hits:3} hits{'  MISSED' if missed else ''}")
-
-    early = history.turns("long")[200].id
-    sent = (turn(1, "word " * 400, "", TurnState.SENT) for _ in itertools.count())
-    ended = (turn(1, each.prompt, each.text) for each in turns(200))
-    for name, took in {
-        "last page": milliseconds(history.page, "long", 1),
-        "an early page": milliseconds(history.page, "long", 1, before=early),
-        "save before the click": milliseconds(lambda: history.save(next(sent)), repeat=200),
-        "save at the end": milliseconds(lambda: history.save(next(ended)), repeat=200),
-        "delete one conversation": milliseconds(history.delete, "00000001", repeat=1),
-        "clear": milliseconds(history.clear, repeat=1),
-    }.items():
-        print(f"{name:38} {took:8.1f} ms")
-    return met
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=100_000)
-    parser.add_argument("--keep", type=Path, help="keep the filled history here, for the next run")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        filled, path = options.keep or Path(folder, "filled.db"), Path(folder, "transcripts.db")
-        if not filled.exists():
-            fill(filled, options.messages)
-        shutil.copy(filled, path)
-        with History(path) as history:
-            count = 2 * sum(each.turn_count for each in history.conversations(10**9))
-            print(f"{count:,} messages, {path.stat().st_size / 1e6:.0f} MB")
-            return 0 if measure(history) else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())
+        assert len(history.search("needle-0-end")) == 1
+        times = {name: milliseconds(history, query) for name, query in QUERIES.items()}
+    indexed = [took for name, took in times.items() if len(QUERIES[name]) >= 3]
+    scanned = [took for name, took in times.items() if len(QUERIES[name]) < 3]
+    yield Row(
+        f"Searching {MESSAGES:,} messages, the slowest of {len(indexed)} queries",
+        f"< {TARGET_MS} ms",
+        f"{max(indexed):.0f} ms",
+        "",
+        max(indexed) < TARGET_MS,
+    )
+    yield Row(
+        "The same for two characters, which have no index", "", f"{max(scanned):.0f} ms", "", None
+    )

@@ -1,0 +1,58 @@
+"""Every benchmark beside its baseline, as one table. docs/benchmarks.md gives the method.
+
+python -m tests.bench [PART...]
+"""
+
+import argparse
+import compileall
+import os
+import platform
+import sys
+import time
+from pathlib import Path
+
+from . import compare_eight, decoding, filling, history_search, relay, screen, starting
+from .row import HEADER
+from .stage import windowed_browser
+
+PARTS = {
+    "relay": relay.against_a_bare_script,
+    "playwright": relay.against_playwright,
+    "filling": filling.rows,
+    "stop": screen.stop,
+    "echo": screen.echo,
+    "streaming": screen.streaming,
+    "opening": starting.opening,
+    "start": starting.start,
+    "help": starting.helps,
+    "idle": screen.idle,
+    "decoding": decoding.rows,
+    "search": history_search.rows,
+    "eight": compare_eight.rows,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no part named {unknown[0]}; use {', '.join(PARTS)}")
+    # As in any installation, even where Python is told to write no bytecode itself.
+    compileall.compile_dir(Path(__file__).parents[2] / "dual_bridge", quiet=1)
+
+    began, missed = time.monotonic(), 0
+    with windowed_browser() as browser:
+        chrome = browser.devtools.call("Browser.getVersion")["product"]
+        print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {chrome}, ", end="")
+        print(f"load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
+        for name in names:
+            for row in PARTS[name](browser):
+                print(row, flush=True)
+                missed += row.met is False
+    print(f"\n{missed} missed, in {time.monotonic() - began:.0f} s.")
+    return missed > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,121 @@
+"""`dual-bridge tui` on a real browser: keys and CPU while answers stream, and CPU at rest."""
+
+import random
+import time
+from statistics import median
+
+import psutil
+
+from dual_bridge.mocks import Reply
+
+from .row import Row, p99
+from .stage import PAIR, markdown, staged
+from .terminal import bridge, cpu_percents, plain_textual
+
+STEP = 30  # characters in an update, of which there are ten a second
+KEYS = 300
+STOPS = 100
+STREAM_S = 10
+IDLE_S = 20
+_STOP, _CLEAR_LINE = "\x1bOS", "\x15"
+
+
+def _spread(times):
+    return f"{p99(times):.0f} ms (median {median(times):.0f})"
+
+
+def _echoes(screen):
+    chance, times = random.Random(1), []
+    for number in range(KEYS):
+        letter = chr(0x4E00 + number)  # found nowhere else on the screen
+        times.append(screen.ms_until(letter, letter))
+        if number % 20 == 19:
+            screen.press(_CLEAR_LINE)
+        screen.drain(chance.uniform(0.02, 0.06))
+    return times
+
+
+def _long_answer():
+    return Reply(markdown(30_000), chunk=STEP, pace=0.1)
+
+
+def echo(browser):
+    with plain_textual() as screen:
+        theirs = _echoes(screen)
+    with staged(browser) as stage, bridge(stage) as screen:
+        for site in stage.sites.values():
+            site.script(_long_answer())
+        screen.ms_until("Go\r", "writing", "writing")
+        screen.drain(2)
+        ours = _echoes(screen)
+        assert [site.records().prompts[0].outcome for site in stage.sites.values()] == [
+            "generating"
+        ] * 2
+    yield Row(
+        "Key → echo, both streaming, p99",
+        "≤ 50 ms",
+        _spread(ours),
+        f"empty Textual input: {_spread(theirs)}",
+        p99(ours) <= 50,
+    )
+
+
+def stop(browser):
+    chance, times = random.Random(1), []
+    # The opening pushes the last turn's "stopped" off the screen, where it could be redrawn.
+    opening = "- a\n" * 50
+    with staged(browser, keep_turns=4) as stage, bridge(stage) as screen:
+        for number in range(STOPS):
+            marks = [f"{name}{number}x" for name in PAIR]
+            for site, mark in zip(stage.sites.values(), marks, strict=True):
+                text = f"{opening}\n{mark}\n\n{markdown(10_000)}"
+                site.script(Reply(text, chunk=len(opening) + 20, pace=0.1))
+            screen.ms_until("Go\r", *marks)
+            screen.drain(chance.uniform(0.05, 0.15))
+            times.append(screen.ms_until(_STOP, "stopped", "stopped"))
+            screen.drain(0.05)
+    yield Row(
+        "Stop → `stopped` in both panels, p99", "≤ 100 ms", _spread(times), "", p99(times) <= 100
+    )
+
+
+def streaming(browser):
+    def percent(screen, keys):
+        screen.ms_until(keys, "heading")
+        return cpu_percents([screen.process], STREAM_S, screen.drain)[0]
+
+    with plain_textual(markdown(30_000), STEP) as screen:
+        screen.drain(1)
+        theirs = percent(screen, "\r")
+    with staged(browser) as stage, bridge(stage) as screen:
+        stage.sites[PAIR[0]].script(_long_answer())
+        screen.drain(2)
+        ours = percent(screen, "-1 Go\r")
+    yield Row(
+        "CPU while an answer streams",
+        "≤ 0.33×",
+        f"{ours:.1f}% of a core ({ours / theirs:.2f}×)",
+        f"Textual's `Markdown`: {theirs:.1f}%",
+        ours <= theirs / 3,
+    )
+
+
+def idle(browser):
+    chrome = psutil.Process(browser.pid)
+    with staged(browser) as stage:
+        with bridge(stage) as screen:
+            for site in stage.sites.values():
+                site.script(markdown(2000) + "Finis")
+            screen.ms_until("Go\r", "Finis", "Finis")
+            screen.drain(5)
+            ours, attached = cpu_percents([screen.process, chrome], IDLE_S, screen.drain)
+        time.sleep(2)
+        (alone,) = cpu_percents([chrome], IDLE_S)
+    yield Row("Idle, the bridge", "≤ 1% of a core", f"{ours:.2f}%", "", ours <= 1)
+    yield Row(
+        "Idle, added to Chrome",
+        "≤ 1% of a core",
+        f"{attached - alone:+.2f}% ({attached:.2f}% in all)",
+        f"Chrome unattached: {alone:.2f}%",
+        attached - alone <= 1,
+    )
