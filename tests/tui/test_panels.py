@@ -1,5 +1,6 @@
 import math
 
+from dual_bridge.core.notes.tab import SEVERAL_TABS
 from dual_bridge.core.status import ChatState, TabInfo
 from dual_bridge.core.turn import Exchange, Outcome, TurnState, Usage
 from tests.engine.fake import Reply, problem
@@ -87,6 +88,25 @@ async def test_retry_reaches_a_failed_turn_past_the_remark_below_it(home):
 
 
 @on_asyncio
+async def test_a_refusal_goes_with_its_cause_and_a_tab_that_came_back_elsewhere_is_named(home):
+    chats = Chats()
+    qwen = chats["qwen"]
+    qwen.set_state(ChatState.READY, url="https://chat.qwen.ai/c/1")
+    async with bridge(home, chats, size=(160, 24)) as person:
+        await person.sends("-1 one", "qwen answer 1")
+        assert "another conversation" not in person.screen
+        chats.do(qwen.set_state, ChatState.ERROR, problem("TAB_CRASHED"))
+        await person.sees("l: reload the tab")
+        person.type("-1 two\r")
+        await person.sees("Window 1: The fake says")
+        chats.do(qwen.set_state, ChatState.READY, url=None)
+        await person.sees("The tab is in another conversation")
+        assert "The fake says" not in person.screen
+        person.press("enter")
+        await person.until(lambda: "answer 2" in person.screen and "another" not in person.screen)
+
+
+@on_asyncio
 async def test_with_no_browser_one_key_starts_it_and_an_api_is_only_offered(home):
     chats = Chats()
     chats["qwen"].set_state(ChatState.ERROR, problem("NO_BROWSER"))
@@ -104,9 +124,11 @@ async def test_with_no_browser_one_key_starts_it_and_an_api_is_only_offered(home
 async def test_the_tab_in_use_is_named_and_another_can_be_picked(home):
     chats = Chats()
     tabs = [TabInfo(id=id, title=f"[/b]{id}\x1b", url="https://chat.qwen.ai/") for id in "AB"]
-    chats["qwen"].set_state(ChatState.READY, tab=tabs[0], other_tabs=(tabs[1],))
+    notes = (SEVERAL_TABS(count=2, title="A"),)
+    chats["qwen"].set_state(ChatState.READY, tab=tabs[0], other_tabs=(tabs[1],), notes=notes)
     async with bridge(home, chats) as person:
         await person.sees('Using the tab "[/b]A␛"')
+        assert "tabs show this site" not in person.screen
         person.press("tab")
         await person.opens("t", "[/b]B␛")
         person.press("down", "enter")

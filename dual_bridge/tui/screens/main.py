@@ -67,6 +67,8 @@ class MainScreen(Screen[None]):
                 return
             case events.TabStatus() if panel:
                 self._session.sites[event.window] = event.site
+                if panel.status.problem and not event.status.problem:
+                    self.notice.withdraw(panel.status.problem.message)
                 panel.show_status(event.site, event.status)
                 self.composer.label()
             case events.TabTranscript() if panel:

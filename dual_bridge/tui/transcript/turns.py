@@ -36,6 +36,10 @@ class Turns:
     def newest_first(self) -> list[Turn]:
         return list(reversed(self._turns.values()))
 
+    @property
+    def last_sent(self) -> Turn | None:
+        return next((t for t in reversed(self._turns.values()) if t.sent_at is not None), None)
+
     def above(self, remark: Content) -> Turn | None:
         """The turn that a remark in the transcript follows."""
         contents = (message.content for message in self._transcript.messages)

@@ -42,7 +42,6 @@ class Panel(Vertical):
         if site != self.site:
             self.model, self._unconfirmed = None, False
         self.site, self.status = site, status
-        self._banner.show(self.remarks(), "\n")
         self._label()
 
     def show_turn(self, turn: Turn) -> None:
@@ -68,7 +67,8 @@ class Panel(Vertical):
 
     def remarks(self) -> list[tuple[Tone, str]]:
         status = self.status
-        remarks: list[tuple[Tone, str]] = [("warning", note.message) for note in status.notes]
+        notes = (note for note in status.notes if note.code != "SEVERAL_TABS")  # said below
+        remarks: list[tuple[Tone, str]] = [("warning", note.message) for note in notes]
         if status.problem:
             passing = status.state in (ChatState.UNKNOWN, ChatState.LOADING)
             remarks.insert(0, ("warning" if passing else "error", status.problem.message))
@@ -83,6 +83,7 @@ class Panel(Vertical):
         return remarks
 
     def _label(self) -> None:
+        self._banner.show(self.remarks(), "\n")
         labels = (" · ".join(filter(None, self.names())), " · ".join(filter(None, self.marks())))
         if labels != self._labels:
             self._labels = labels

@@ -22,6 +22,11 @@ class Remark(Static):
     def say(self, tone: Tone, text: str) -> None:
         self.show([(tone, text)])
 
+    def withdraw(self, words: str) -> None:
+        """Stop saying something that no longer holds."""
+        if any(printable(words) in said for _tone, said in self._parts):
+            self.show()
+
     def show(self, parts: Iterable[tuple[Tone, str]] = (), between: str = " ") -> None:
         said = [(tone, printable(text) + between) for tone, text in parts if text]
         if said != self._parts:

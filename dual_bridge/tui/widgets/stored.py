@@ -54,11 +54,11 @@ class StoredPanel(Panel):
         turns = await asyncio.to_thread(
             self._history.page, self._conversation_id, self.number, before=self._oldest, limit=count
         )
+        self.turns.show_older(turns, more=len(turns) == count)
         if self._oldest is None and self.model is None:
             for turn in turns:
                 self.note_answerer(turn)
         self._oldest = turns[0].id if turns else self._oldest
-        self.turns.show_older(turns, more=len(turns) == count)
         return len(turns) == count
 
     @property

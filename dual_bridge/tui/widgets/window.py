@@ -1,6 +1,7 @@
 """A panel of the bridge: what the engine can be asked to do with its messages and its tab."""
 
 from dual_bridge.core import commands
+from dual_bridge.core.errors.tab import LOGIN_EXPIRED
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.i18n import _
@@ -22,15 +23,29 @@ class WindowPanel(StoredPanel):
     def remarks(self) -> list[tuple[Tone, str]]:
         remarks, status, keys = super().remarks(), self.status, self.keys
         in_panel = _("In this panel, {key}: {action}")
-        if status.problem and status.problem.code == "NO_BROWSER":
+        code = status.problem and status.problem.code
+        if code == "NO_BROWSER":
             remarks.append(("accent", keys.hint("browser", _("start the browser"))))
-        if status.other_tabs:
+        if code in ("TAB_CRASHED", "PAGE_NOT_LOADED"):
+            reload = in_panel.format(key=keys.label("reload_tab"), action=_("reload the tab"))
+            remarks.append(("accent", reload))
+        if self._tab_has_left():
+            left = _("The tab is in another conversation now. To go back, resume this one: {key}.")
+            remarks.append(("warning", left.format(key=keys.label("history"))))
+        if status.other_tabs or status.problem == LOGIN_EXPIRED():
             pick = in_panel.format(key=keys.label("pick_tab"), action=_("pick a tab"))
             remarks.append(("accent", pick))
         if status.state in _FAILING and self._api_offer():
             switch = _("use an API instead (paid)")
             remarks.append(("quiet", in_panel.format(key=keys.label("pick_site"), action=switch)))
         return remarks
+
+    def _tab_has_left(self) -> bool:
+        """The transcript would suggest that the model knows what it shows."""
+        last = self.turns.last_sent
+        if last is None or self.status.state is not ChatState.READY:
+            return False
+        return last.site == self.site and last.url not in (None, self.status.url)
 
     def offer_api(self, turn: Turn) -> None:
         """After a turn that the site refused."""
