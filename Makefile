@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: soak short-soak breakages picture
+.PHONY: soak short-soak breakages picture translations
 .PHONY: demo bench test test-pages test-clients test-model lint check-installs docs pins browser test-programs
 
 demo: browser
@@ -41,6 +41,9 @@ short-soak: test-programs
 
 breakages: test-programs
 	$(BIN)/python -m tests.soak.breakages
+
+translations: $(PYTHON)
+	$(BIN)/python scripts/translations.py
 
 picture: browser
 	$(BIN)/python -m tests.docs.picture
