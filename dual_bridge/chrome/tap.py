@@ -31,6 +31,7 @@ Fault = Literal["missed", "severed", "unsupported"]
 # Chrome's default buffers make the renderer grow; much smaller ones lose a reply's beginning.
 _BUFFER_BYTES = 10_000_000
 _REPLY_BUFFER_BYTES = 2_000_000
+_RECORDS_KEPT = 200  # Chrome notes every request of a tab that we listen to, without limit
 _METHOD_NOT_FOUND = "-32601"
 _TEXT_FRAME = 1
 
@@ -64,6 +65,7 @@ class Tap:
         self._on_fault = on_fault
         self._requests: dict[StreamId, _Request] = {}
         self._paused: set[str] = set()
+        self._records = 0
         session.on("Network.requestWillBeSent", self._began)
         session.on("Network.responseReceived", self._responded)
         session.on("Network.dataReceived", self._data)
@@ -95,6 +97,7 @@ class Tap:
 
         Only around our own send: were we suspended meanwhile, the person's would hang too.
         """
+        self._drop_records()
         patterns = [
             fetch.RequestPattern(url_pattern=origin + path)
             for origin in self._profile.origins
@@ -110,6 +113,13 @@ class Tap:
             for paused in list(self._paused):
                 self._let_go(paused)
             self._session.post(fetch.disable())
+
+    def _drop_records(self) -> None:
+        """Only listening anew frees them, and that would lose the bytes of an open stream."""
+        if self._records >= _RECORDS_KEPT and not self.busy:
+            self._records = 0
+            self._session.post(network.disable())
+            self._session.post(network.enable(_BUFFER_BYTES, _REPLY_BUFFER_BYTES))
 
     def _was_paused(self, event: Json) -> None:
         paused, stream = event["requestId"], event.get("networkId")
@@ -127,6 +137,7 @@ class Tap:
 
     def _began(self, event: Json) -> None:
         stream, sent = event["requestId"], event["request"]
+        self._records += 1
         if stream in self._requests or not self._profile.owns(sent["url"]):
             return
         url = urlsplit(sent["url"])

@@ -110,3 +110,20 @@ def test_a_paused_request_goes_on_once_streaming_is_on_or_the_hold_ends():
 )
 def test_a_recovered_body_counts_only_at_its_full_size(text, is_base64, expected):
     assert whole_body(text, is_base64, len(BODY)) == expected
+
+
+def test_chromes_records_of_requests_are_dropped_now_and_then_but_never_under_a_stream():
+    tab = Scripted()
+
+    def sent_for_a_turn():
+        before = len(tab.sent)
+        with tab.tap.holding():
+            return [method for method in tab.sent[before:] if method.startswith("Network.")]
+
+    for _ in range(200):
+        tab.begin("https://site.example/noise")
+    tab.begin()
+    assert sent_for_a_turn() == []
+    tab.tap.close_all()
+    assert sent_for_a_turn() == ["Network.disable", "Network.enable"]
+    assert sent_for_a_turn() == []
