@@ -116,6 +116,8 @@ class Bridge:
         if state == "completed" and key not in self.completed:
             self.completed[key] = turn
             self.relayed += turn["auto_relay"]
+            if turn["auto_relay"] and self.relayed % 100 == 0:
+                print(f"{self.relayed} turns", file=sys.stderr, flush=True)
         if state in ENDS:
             self.open.pop(key, None)
         else:
