@@ -45,13 +45,31 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _run() -> None:
+    try:
+        try:
+            build_app()(prog_name="dual-bridge")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        from dual_bridge.cli.streams import NO_ROOM, give_up_on
+        from dual_bridge.core.phrase import BridgeError
+
+        if not (error.errno in NO_ROOM or isinstance(error, BrokenPipeError)):
+            raise
+        if problem := give_up_on(sys.stdout, error):
+            raise BridgeError(problem) from error
+        sys.exit(1)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     set_language("auto")  # until the settings are read
     try:
-        build_app()(prog_name="dual-bridge")
+        _run()
     except Exception as error:
         from dual_bridge.core.phrase import BridgeError, UsageError
         from dual_bridge.core.plain import printable

@@ -1,10 +1,10 @@
 """Events as a headless command prints them: results on standard output, the rest beside it."""
 
 import json
-import os
 import sys
 from typing import Literal, TextIO
 
+from dual_bridge.cli.streams import give_up_on
 from dual_bridge.core import events
 from dual_bridge.core.notes import recipe as recipe_notes
 from dual_bridge.core.phrase import Note, Problem
@@ -102,9 +102,11 @@ class Printer:
         try:
             stream.write(text if text.endswith("\n") else f"{text}\n")
             stream.flush()
-        except OSError:  # as after `| head`
+        except OSError as error:  # as after `| head`
             self.reader_gone = True
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            if problem := give_up_on(stream, error):
+                self.all_completed = False
+                self._note(problem)
 
 
 # What a terminal would obey, or a reader of lines take for the end of one.

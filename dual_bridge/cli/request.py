@@ -7,17 +7,16 @@ from pathlib import Path
 from dual_bridge.cli.question import agrees
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
-from dual_bridge.config.textfile import read_stdin, with_files
+from dual_bridge.config.textfile import decode_argument, read_stdin, with_files
 from dual_bridge.core.errors import prompt as errors
 from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.phrase import UsageError
-from dual_bridge.core.plain import well_formed
 from dual_bridge.core.routing import check_prompt
 from dual_bridge.i18n import _
 
 
 def read_prompt(text: str, files: Sequence[Path] | None) -> str:
-    prompt = read_stdin() if text == "-" else well_formed(text)
+    prompt = read_stdin() if text == "-" else decode_argument(text, "TEXT")
     prompt = with_files(prompt, files) if files else prompt
     check_prompt(prompt)
     return prompt

@@ -7,6 +7,7 @@ from dual_bridge.cli.headless import Headless, Work
 from dual_bridge.cli.request import read_prompt
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
+from dual_bridge.config.textfile import decode_argument
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.commands import CarryOn, RunRecipe
 from dual_bridge.core.errors import recipe as errors
@@ -71,7 +72,7 @@ def carrying_on(config: Config, conversation_id: str, *, keep_sites: bool) -> tu
 
 
 def _assignment(text: str) -> tuple[str, str]:
-    key, sign, value = text.partition("=")
+    key, sign, value = decode_argument(text, "--var").partition("=")
     if not (sign and key.strip()):
         raise UsageError(errors.BAD_ASSIGNMENT(value=f'"{text}"'))
     return key.strip(), value

@@ -45,7 +45,7 @@ def configured(
         flags["windows"] = [name for name in re.split(r"[,\s]+", sites) if name]
     if no_history:
         flags["history.enabled"] = False
-    config = with_changes(config, flags)
+    config = _with_flags(config, flags)
     where = "--sites" if sites is not None else f"{config.paths.config_file}: windows"
     check_windows(config, where, window_count)
 
@@ -64,6 +64,18 @@ def configured(
         except BridgeError as error:
             log.error("%s", error.problem.code)
             raise
+
+
+def _with_flags(config: Config, flags: Mapping[str, object]) -> Config:
+    """A wrong value is named by its flag, which is its setting's last word."""
+    try:
+        return with_changes(config, flags)
+    except UsageError as error:
+        params = error.problem.params
+        if error.problem.template != errors.BAD_OPTION.template or params["key"] not in flags:
+            raise
+        flag = "--" + str(params["key"]).rpartition(".")[2].replace("_", "-")
+        raise UsageError(errors.BAD_OPTION(**{**params, "key": flag})) from error
 
 
 def _address(cdp: str) -> int | str:

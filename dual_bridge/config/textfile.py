@@ -1,5 +1,6 @@
 """Reading the text that people supply: files, standard input and attachments."""
 
+import os
 import re
 import sys
 import tomllib
@@ -12,6 +13,7 @@ from dual_bridge.config.encoding import decode
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.phrase import Problem, UsageError
+from dual_bridge.core.plain import well_formed
 from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
@@ -20,6 +22,13 @@ MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
 def decode_text(data: bytes, name: str) -> str:
     """Text with plain newlines. Binary data is refused, as `name`."""
     return decode(data, name)[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_argument(text: str, name: str) -> str:
+    """An argument, which Python leaves undecoded where it is not in the locale's encoding."""
+    if os.name == "posix" and re.search("[\udc80-\udcff]", text):
+        return decode(os.fsencode(text), name)[0]
+    return well_formed(text)
 
 
 def read_bytes(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> bytes:

@@ -3,9 +3,11 @@
 import io
 import json
 import math
+import os
 import re
 import signal
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -219,3 +221,27 @@ def test_a_wrong_option_or_a_window_prefix_is_not_sent_as_text(cli, chats, argum
     result = cli("ask", *arguments)
     assert (result.status, result.out, chats["qwen"].sent) == (2, "", [])
     assert reason in result.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there are arguments bytes")
+def test_an_argument_outside_the_locales_encoding_is_not_sent_garbled(cli, chats):
+    text = "Привет, как твои дела сегодня?"
+    for encoding in ("utf-8", "cp1251"):
+        cli("ask", "--to", "1", text.encode(encoding).decode("ascii", "surrogateescape"))
+    assert chats["qwen"].sent == [text, text]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", [("ask", "--to", "1", "Hi"), ("recipes",)])
+def test_a_result_lost_to_a_full_disk_is_an_error(cli, monkeypatch, arguments):
+    with Path("/dev/full").open("w", encoding="utf-8") as full, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", full)
+        result = cli(*arguments)
+    assert result.status == 1
+    assert "WRITE_FAILED: The output cannot be written" in result.err
+
+
+def test_a_wrong_number_is_named_by_its_flag(cli):
+    result = cli("relay", "--yes", "--max-iterations", "101", "Hi")
+    assert result.status == 2
+    assert "--max-iterations cannot be 101" in result.err

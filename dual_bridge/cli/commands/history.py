@@ -97,6 +97,7 @@ def search(
     json: Json = False,
 ) -> None:
     """Find text in prompts, answers and reasoning, newest first."""
+    from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.errors import history as errors
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.i18n import _
@@ -106,7 +107,7 @@ def search(
     with _history() as history:
         if not "".join(query).strip():
             raise UsageError(errors.EMPTY_QUERY())
-        hits = history.search(" ".join(query), _at_most(limit) + 1)
+        hits = history.search(decode_argument(" ".join(query), "QUERY"), _at_most(limit) + 1)
     marked = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for hit in hits[: limit or None]:
         if json:

@@ -43,6 +43,7 @@ def relay(
     from dual_bridge.cli.printer import Printer
     from dual_bridge.cli.request import read_prompt, targets_named, with_consent
     from dual_bridge.cli.startup import configured
+    from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.commands import SetRelay
     from dual_bridge.core.errors import relay as errors
     from dual_bridge.core.phrase import UsageError
@@ -65,7 +66,7 @@ def relay(
     overrides = {
         "relay.max_iterations": max_iterations,
         "relay.debounce_ms": debounce_ms,
-        "relay.stop_phrase": stop_phrase,
+        "relay.stop_phrase": stop_phrase and decode_argument(stop_phrase, "--stop-phrase"),
     }
     with configured(
         cdp=cdp,
