@@ -134,7 +134,12 @@ class BrowserChat:
         self._first_load = bool(load_time_stream(host.profile.name))
         async with attached(connection, tab_id) as session:
             await session.call(page.navigate(host.profile.url), host.settings.timeouts.connect_s)
-        await self._changes.until(lambda: self._seat.on_site, _LOOK_AGAIN_S)
+
+        def left_blank() -> bool:  # a busy browser can be seconds late with the new address
+            tab = self._seat.tab
+            return not tab or tab.url.partition(":")[0] not in ("", "about")
+
+        await self._changes.until(left_blank, host.settings.timeouts.connect_s)
         self._opening = False
 
     async def _close_own_tab(self, *, keep: bool) -> None:
@@ -199,10 +204,12 @@ class BrowserChat:
                 await pressed.wait()
 
     async def open(self, conversation: ConversationRef | None) -> None:
-        profile, place = self._host.profile, self._host.place
+        profile = self._host.profile
         if self._placement.own_tab and not self._seat.on_site:
             self._opening = True
+            self._host.place = Place(profile)  # the new tab's start page is no switch of chats
             self._refresh()
+        place = self._host.place
         url = conversation.url if conversation else None
         if url and not profile.lasting_url(url):
             raise BridgeError(errors.CONVERSATION_GONE(url=url))
