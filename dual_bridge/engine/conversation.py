@@ -10,6 +10,7 @@ from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.turn import Turn
 from dual_bridge.engine.hub import Hub
+from dual_bridge.engine.interrupted import last_interrupted
 from dual_bridge.engine.memory import Memory, exchanges_of
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import RefusedBy, Windows
@@ -88,7 +89,8 @@ class Conversations:
         """Go on with it, leaving the tabs where they are."""
         self._hub.conversation_id = stored.conversation.id
         for window in self._windows.values():
-            exchanges = exchanges_of(stored.turns.get(window.number, ()))
+            turns = stored.turns.get(window.number, [])
+            window.interrupted, exchanges = last_interrupted(turns), exchanges_of(turns)
             if exchanges and self._windows.is_api(window.site):
                 window.memory = Memory(exchanges)
                 window.start_opening(ConversationRef(exchanges=exchanges))

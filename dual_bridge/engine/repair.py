@@ -4,8 +4,9 @@ from dual_bridge.core.errors import window as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.routing import check_prompt
-from dual_bridge.core.turn import Exchange, Outcome, Source, Turn, TurnState
+from dual_bridge.core.turn import Exchange, Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, Watcher
+from dual_bridge.engine.interrupted import finished
 from dual_bridge.engine.memory import exchanges_of
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import RefusedBy, Windows
@@ -73,10 +74,8 @@ class Repair(Watcher):
         turn = self._ended.get(turn.id, turn)
         if turn.state not in _BROKEN_OFF:  # accepted in the meantime
             return
-        if outcome.state is TurnState.COMPLETED:
-            found = {name: getattr(outcome, name) for name in Outcome.model_fields}
-            kept = {name: getattr(turn, name) for name in ("reasoning", "model") if not found[name]}
-            window.amend(turn.model_copy(update=found | kept))
+        if whole := finished(turn, outcome, turn.url):
+            window.amend(whole)
             return
         if len(outcome.text) > len(turn.text):
             more = {"text": outcome.text, "capture": outcome.capture}

@@ -15,6 +15,7 @@ from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.engine import interrupted
 from dual_bridge.engine.hub import Hub, problem_of
 from dual_bridge.engine.lane import Lane
 from dual_bridge.engine.memory import Memory, exchanges_of
@@ -38,6 +39,8 @@ class Window:
         self.chat = chat
         self.memory = Memory()
         self.last_change = trio.current_time()  # the chat's last sign of life
+        self.interrupted: Turn | None = None  # by the end of the last bridge
+        self._rejoined_as: str | None = None
         self._hub = hub
         self._tickets: dict[str, Ticket] = {}
         self.lane = Lane(hub, self._press_stop)
@@ -115,6 +118,7 @@ class Window:
                 if isinstance(self.chat, TabChat) and (problem := await self.settled()):
                     raise BridgeError(problem)
                 self._without_url.clear()
+                self.interrupted = None
                 await self.chat.open(conversation)
             except BridgeError as error:
                 self._fail_unsent(error.problem)
@@ -259,6 +263,8 @@ class Window:
         self._conclude(turn)
 
     def _conclude(self, turn: Turn) -> None:
+        if turn.sent_at is not None:
+            self.interrupted = None
         self.memory.extend(exchanges_of([turn]))
         for watcher in self._hub.watchers:
             watcher.turn_ended(turn)
@@ -278,7 +284,15 @@ class Window:
             case updates.Preview(turn_id, answer) if turn_id in self._tickets:
                 self._tickets[turn_id].preview(answer)
             case updates.TypedInTab():
-                self._mirror(update)
+                cut = self.interrupted
+                if cut and interrupted.is_joined(cut, update, self.status.url):
+                    self._rejoined_as = update.turn_id
+                else:
+                    self._mirror(update)
+            case updates.TabTurnEnded(turn_id, outcome) if turn_id == self._rejoined_as:
+                cut, self.interrupted = self.interrupted, None
+                if cut and (whole := interrupted.finished(cut, outcome, self.status.url)):
+                    self.amend(whole)
             case updates.TabTurnEnded(turn_id, outcome) if turn_id in self._tickets:
                 self._tickets[turn_id].end(outcome)
             case updates.Switched():
@@ -317,7 +331,7 @@ class Window:
         self._begin(typed.prompt, fields)
 
     def _switched(self) -> None:
-        self.memory = Memory()
+        self.memory, self.interrupted = Memory(), None
         self._without_url.clear()
         for ticket in self.tickets:
             ticket.left_behind = True

@@ -169,3 +169,30 @@ async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, s
     assert [(t.iteration, t.state) for t in stored(home)] == [
         (n, "completed") for n in range(2 + sent_after)
     ]
+
+
+@pytest.mark.parametrize(
+    ("shown", "ends"),
+    [
+        ("ping", [("relay", "completed")]),
+        ("another", [("relay", "incomplete"), ("user-chat-tab", "completed")]),
+    ],
+)
+async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, ends):
+    async with recorded(home) as d:
+        d.one.script("*ping*")
+        d.two.script(Reply(previews=("Half",), answer_s=math.inf))
+        await d.must(commands.SetRelay(on=True))
+        await d.say("go")
+        await d.until(lambda: d.of(events.ResponseChunk))
+    async with recorded(home, reopen=True) as d:
+        d.two.type_in_tab(shown, "Half and half", joined=True)
+        await d.until(lambda: d.engine.windows[2].memory.exchanges)
+        assert (d.relay.state, d.one.attempts) == ("off", 0)
+        if shown == "ping":
+            await d.must(commands.CarryOn())
+            await d.until(lambda: d.one.sent)
+            assert d.one.sent[0] == "Half and half"
+    second = [turn for turn in stored(home) if turn.window == 2 and turn.iteration < 2]
+    assert [(turn.source, turn.state) for turn in second] == ends
+    assert second[-1].text == "Half and half"
