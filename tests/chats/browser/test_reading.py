@@ -2,7 +2,14 @@
 
 import pytest
 
-from dual_bridge.chats.chat import Preview, Switched, TabTurnEnded, Transcript, TypedInTab
+from dual_bridge.chats.chat import (
+    Preview,
+    StatusChanged,
+    Switched,
+    TabTurnEnded,
+    Transcript,
+    TypedInTab,
+)
 from dual_bridge.mocks import (
     Candidates,
     Cite,
@@ -71,8 +78,8 @@ async def test_a_temporary_url_is_never_the_conversations(rig, name):
     tab = rig.open(name, temporary_url_s=1)
     async with driving(rig, name) as chat:
         await chat.ask("Hi")
-        await chat.until(lambda: chat.chat.status.url)
-        urls = {update.status.url for update in chat.told if hasattr(update, "status")}
+        await chat.until(lambda: any(each.status.url for each in chat.all(StatusChanged)))
+        urls = {each.status.url for each in chat.all(StatusChanged)}
         assert urls == {None, f"{tab.site.url}/c/{tab.site.records.prompts[0].conversation}"}
         assert not chat.all(Switched)
 
