@@ -6,6 +6,7 @@ from dual_bridge.mocks import Gate, Reply
 from dual_bridge.store.export import render
 from dual_bridge.store.history import History
 from tests.chats.api.endpoint import MockEndpoint
+from tests.rig.browser import wait_until
 from tests.rig.command import Command
 
 
@@ -44,6 +45,8 @@ def test_each_chat_answers_alone_in_a_tab_of_its_own_and_one_merges(windowed_rig
     [theirs] = {window(page["targetId"]) for page in workers}
     assert theirs != window(own.target_id)
     assert not any("Tallest" in page["url"] for page in workers)
+    with History.of(rig.config()) as history:
+        wait_until(lambda: history.search("Slow"), "The first word was never stored.")
     slow.release()
     result = command.wait()
 
