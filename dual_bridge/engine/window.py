@@ -41,6 +41,7 @@ class Window:
         self.last_change = trio.current_time()  # the chat's last sign of life
         self.interrupted: Turn | None = None  # by the end of the last bridge
         self._rejoined_as: str | None = None
+        self._owes_fresh = False  # a new chat was asked for, and could not be started then
         self._hub = hub
         self._tickets: dict[str, Ticket] = {}
         self.lane = Lane(hub, self._press_stop)
@@ -121,8 +122,10 @@ class Window:
                 self.interrupted = None
                 await self.chat.open(conversation)
             except BridgeError as error:
+                self._owes_fresh = conversation is None
                 self._fail_unsent(error.problem)
                 raise
+            self._owes_fresh = False
             if conversation is None or conversation.exchanges:
                 self.memory = Memory(conversation.exchanges if conversation else ())
 
@@ -199,6 +202,8 @@ class Window:
         with ticket.scope:
             try:
                 problem = await self._ready() or why_too_long(ticket.turn.prompt, self.status)
+                if self._owes_fresh and not problem:
+                    await self._start_owed_chat()
                 await trio.lowlevel.checkpoint_if_cancelled()
                 if problem:
                     ticket.cut(problem)
@@ -206,6 +211,11 @@ class Window:
                     await ticket.send()
             except Exception as error:
                 ticket.cut(problem_of(error))
+
+    async def _start_owed_chat(self) -> None:
+        self._without_url.clear()
+        await self.chat.open(None)
+        self._owes_fresh, self.memory = False, Memory()
 
     async def _ready(self) -> Problem | None:
         since = trio.current_time()
@@ -320,6 +330,7 @@ class Window:
                 watcher.turn_placed(turn)
 
     def _mirror(self, typed: updates.TypedInTab) -> None:
+        self._owes_fresh = False  # the person goes on in this one
         fields = {
             "id": typed.turn_id,
             "source": Source.USER_CHAT_TAB,
@@ -331,7 +342,7 @@ class Window:
         self._begin(typed.prompt, fields)
 
     def _switched(self) -> None:
-        self.memory, self.interrupted = Memory(), None
+        self.memory, self.interrupted, self._owes_fresh = Memory(), None, False
         self._without_url.clear()
         for ticket in self.tickets:
             ticket.left_behind = True

@@ -196,3 +196,17 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
     second = [turn for turn in stored(home) if turn.window == 2 and turn.iteration < 2]
     assert [(turn.source, turn.state) for turn in second] == ends
     assert second[-1].text == "Half and half"
+
+
+@pytest.mark.parametrize("person_picks_one", [False, True])
+async def test_a_new_chat_that_a_tab_missed_starts_before_its_next_message(home, person_picks_one):
+    async with driven(home) as d:
+        d.one.set_state(ChatState.ERROR, problem("TAB_CRASHED"), url=URL)
+        assert await d.refused(commands.OpenConversation()) == "TAB_CRASHED"
+        d.one.set_state(ChatState.READY)
+        if person_picks_one:
+            d.one.switch("https://chat.qwen.ai/c/other", [Exchange(prompt="a", text="b")])
+            await d.until(lambda: d.of(events.TabTranscript))
+        for prompt in ("one", "two"):
+            assert (await d.engine.windows[1].ask(prompt)).url != URL
+    assert d.one.opened == ([] if person_picks_one else [None])
