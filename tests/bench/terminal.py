@@ -36,28 +36,28 @@ def cpu_percents(processes, seconds, wait=time.sleep):
 
 class Terminal:
     def __init__(self, fd, process, started):
-        self._fd, self.process, self._started = fd, process, started
+        self.fd, self.process, self._started = fd, process, started
 
     @property
     def age(self):
         return time.monotonic() - self._started
 
     def press(self, keys):
-        os.write(self._fd, keys.encode())
+        os.write(self.fd, keys.encode())
 
     def wait_for(self, *texts):
         """Until each has been written; one that is named twice, twice."""
         seen, end = b"", time.monotonic() + _PATIENCE_S
         while any(seen.count(text.encode()) < texts.count(text) for text in texts):
-            if not select.select([self._fd], [], [], max(0, end - time.monotonic()))[0]:
+            if not select.select([self.fd], [], [], max(0, end - time.monotonic()))[0]:
                 raise TimeoutError(texts)
-            seen += os.read(self._fd, 1 << 16)
+            seen += os.read(self.fd, 1 << 16)
 
     def drain(self, seconds):
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
-            if select.select([self._fd], [], [], left)[0]:
-                os.read(self._fd, 1 << 16)
+            if select.select([self.fd], [], [], left)[0]:
+                os.read(self.fd, 1 << 16)
 
     def ms_until(self, keys, *texts):
         began = time.monotonic()

@@ -5,16 +5,20 @@ import sys
 
 import pytest
 
+from dual_bridge.mocks import Reply
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_closing_the_terminal_in_mid_stream_ends_the_program_and_keeps_the_draft(home):
-    from tests.bench.terminal import terminal
+def test_closing_the_terminal_in_mid_stream_ends_the_program_and_keeps_the_draft(rig):
+    from tests.bench.terminal import bridge
 
-    with terminal("bridge", str(home)) as screen:
-        screen.ms_until(b"go\r", "writing")
-        screen.ms_until("未".encode(), "未")
+    rig.open("qwen").site.script(Reply("writing " * 5000, pace=0.05))
+    rig.open("chatgpt")
+    with bridge(rig) as screen:
+        screen.ms_until("-1 go\r", "writing")
+        screen.ms_until("未", "未")
         with open(os.devnull) as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), screen.fd)  # closes our end
         screen.process.send_signal(signal.SIGHUP)
         screen.process.wait(60)
-    assert json.loads((home / "draft.json").read_text("utf-8"))["text"] == "未"
+    assert json.loads((rig.home / "draft.json").read_text("utf-8"))["text"] == "未"
