@@ -32,16 +32,22 @@ def _root(
 
 
 def build_app() -> typer.Typer:
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    # Typer would import pydantic to read an absent --help, and double the time of a command's own.
+    no_help = {"help": False}
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,  # Rich's import would double the time of --help
         pretty_exceptions_enable=False,  # its tracebacks can show chat text
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "default_map": {**no_help, **dict.fromkeys(names, no_help)},
+        },
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    for name in names:
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
     return app
 
 
