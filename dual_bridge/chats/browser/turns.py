@@ -49,7 +49,9 @@ class Turns:
         self._decoder = decoder
         self._listener = listener
         self.live: LiveTurn | None = None
-        self.tap = decoder and Tap(tab.session, profile, decoder.wants, self._traffic, self._fault)
+        self.tap: Tap | None = None
+        if decoder:
+            self.tap = Tap(tab.session, profile, decoder.wants, self._traffic, self._fault)
 
     def open(self, live: LiveTurn) -> LiveTurn:
         self.give_up()
