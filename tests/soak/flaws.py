@@ -22,9 +22,9 @@ _RELAY_PROPERTIES = "engine/test_relay_properties.py"
 _SENDING = "chats/browser/test_sending.py"
 _STOP_SPARES_THE_RELAY = ("engine/engine.py", 'self.relay.finish("stopped")', "pass")
 _STOP_SPARES_THE_QUEUE = (
-    "engine/window.py",
-    "for ticket in self.tickets:\n            ticket.stop()",
-    "for ticket in self.tickets:\n            ticket.sent and ticket.stop()",
+    "engine/ticket.py",
+    "def stop(self) -> None:",
+    "def stop(self) -> None:\n        if not self.sent:\n            return",
 )
 _SENT_AGAIN = (
     "engine/ticket.py",
