@@ -4,8 +4,8 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: soak short-soak breakages picture translations
-.PHONY: demo bench test test-pages test-clients test-model lint check-installs docs pins browser test-programs
+.PHONY: demo test test-pages test-clients test-model bench lint soak short-soak breakages \
+	translations picture check-installs docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
@@ -34,7 +34,7 @@ lint: $(PYTHON) $(NODE)
 	npm run --silent typecheck
 
 soak: test-programs
-	$(BIN)/python -m tests.soak --turns 2000 --seed 1
+	$(BIN)/python -m tests.soak --turns 2000 --seed 2
 
 short-soak: test-programs
 	$(BIN)/python -m tests.soak --turns 60 --gap 2 --seed 1
