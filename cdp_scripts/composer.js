@@ -115,6 +115,21 @@ async function takeComposer(id, text, ms) {
   return { draft };
 }
 
+/**
+ * The usual case in one round trip. A draft goes back to the bridge before it is touched.
+ * @param {string} id @param {string} text @param {number} ms
+ */
+async function prepareComposer(id, text, ms) {
+  const deadline = performance.now() + ms;
+  const taken = await takeComposer(id, text, ms);
+  const editor = findComposer()?.element;
+  const method = editor && profile.fill.find((each) => suits(editor, each));
+  if (taken.draft !== "" || !method || method === "insert") return taken;
+  const step = await inTurn(() => fillComposer(id, method));
+  if (!("filled" in step) || step.filled !== "yes") return { ...step, tried: method };
+  return { ...step, tried: method, ...(await awaitSend(id, deadline - performance.now())) };
+}
+
 /** @param {string} id @param {string} method */
 async function fillComposer(id, method) {
   const state = leased(id);

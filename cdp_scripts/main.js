@@ -12,7 +12,7 @@ function enter(origins) {
     watch,
     stopWatching,
     readDraft: draftToCarry,
-    takeComposer,
+    prepareComposer,
     /** @param {string} id @param {string} method */
     fillComposer: (id, method) => inTurn(() => fillComposer(id, method)),
     readBack,

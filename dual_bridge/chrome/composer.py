@@ -35,6 +35,7 @@ class _Step(Frozen):
     refusal: Refusal | None = None
     draft: PageText = ""
     filled: Literal["yes", "no", "insert"] = "no"
+    tried: FillMethod | None = None
     guessed: tuple[Literal["composer", "send"], ...] = ()
     page_ms: float = 0
     restored: bool = False
@@ -56,17 +57,21 @@ class Composer:
     async def prepare(self) -> None:
         """Fill, read back and wait for Send. Nothing in here can send."""
         deadline = trio.current_time() + self._seconds
-        taken = await self._step("takeComposer", self._text, self._seconds * 1000)
-        self.draft = self.draft or taken.draft
+        step = await self._step("prepareComposer", self._text, self._seconds * 1000)
+        self.draft = self.draft or step.draft
+        method = step.tried
+        if step.filled != "yes":
+            method = await self._fill_by_any(but=step.tried)
+            step = await self._step("awaitSend", (deadline - trio.current_time()) * 1000)
+        _log.debug("filled %d characters by %s", len(self._text), method)
+        self.guessed = step.guessed
+        self._page_offset_ms = step.page_ms - trio.current_time() * 1000
+
+    async def _fill_by_any(self, *, but: FillMethod | None) -> FillMethod:
         for method in self._profile.fill:
-            if await self._fill(method):
-                _log.debug("filled %d characters by %s", len(self._text), method)
-                break
-        else:
-            raise BridgeError(errors.TEXT_NOT_TAKEN())
-        ready = await self._step("awaitSend", (deadline - trio.current_time()) * 1000)
-        self.guessed = ready.guessed
-        self._page_offset_ms = ready.page_ms - trio.current_time() * 1000
+            if method != but and await self._fill(method):
+                return method
+        raise BridgeError(errors.TEXT_NOT_TAKEN())
 
     async def _fill(self, method: FillMethod) -> bool:
         step = await self._step("fillComposer", method)
