@@ -1,8 +1,11 @@
 import math
 
+from textual.events import Callback
+
 from dual_bridge.core.notes.tab import SEVERAL_TABS
 from dual_bridge.core.status import ChatState, TabInfo
 from dual_bridge.core.turn import Exchange, Outcome, TurnState, Usage
+from dual_bridge.tui.transcript.message import Content
 from tests.engine.fake import Reply, problem
 from tests.tui.driver import Chats, bridge, on_asyncio
 
@@ -175,3 +178,20 @@ async def test_the_wheel_leaves_the_stream_and_sending_returns_to_it(home):
         await person.pilot.pause(0)
         assert "line 90." in person.screen and "unseen" not in person.screen
         await person.sends("-1 more", "qwen answer 2")
+
+
+@on_asyncio
+async def test_a_panel_still_follows_when_it_grows_just_as_a_message_comes(home):
+    async with bridge(home) as person:
+        transcript = person.app.main.panels[1].transcript
+        transcript.put("old", Content("model", "earlier\n\n" * 50))
+        person.paste("tall\n" * 10 + "prompt")
+        await person.sees("earlier", "prompt")
+        await person.pilot.pause()
+        with transcript.prevent(Callback):  # so that the resize is what first lays it out
+            transcript.put("new", Content("model", "more\n\n" * 20 + "the newest"))
+        height = transcript.size.height
+        person.app.main.composer.set_text("")
+        await person.until(lambda: transcript.size.height > height)
+        await person.pilot.pause()
+        assert transcript.following and "the newest" in person.screen

@@ -118,7 +118,9 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._thumb = thumb
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        if not self._top_changing:
+        # Textual pulls the position back when the view grows, which is not the reader's doing.
+        still_at_the_end = self.following and new_value >= self.max_scroll_y
+        if not (self._top_changing or still_at_the_end):
             self.scroll_lines(round(new_value) - self._lines.top)
 
     def scroll_lines(self, lines: int) -> None:
