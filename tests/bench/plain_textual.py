@@ -15,7 +15,7 @@ class Empty(App):
     AUTO_FOCUS = "Input"
 
     def compose(self):
-        yield Input(placeholder="ready")
+        yield Input(placeholder=" ready")  # the cursor stands on the space
 
 
 class Streaming(Empty):

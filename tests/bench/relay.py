@@ -39,7 +39,6 @@ def _script(stage, forwards, *, pausing=False):
 
 def _by_bridge(stage, forwards):
     """Each of these three relays, and gives the times at which it knew the turns to have ended."""
-    stage.configure({"relay.stop_on_repeat": False})
     result = stage.run("relay", "--yes", "--debounce-ms", 0, "--max-iterations", forwards, "Begin")
     assert result.status == 0, result.stderr
     return [turn.ended_at for turn in stage.stored_turns()]

@@ -62,17 +62,17 @@ def echo(browser):
 
 def stop(browser):
     chance, times = random.Random(1), []
-    # The opening pushes the last turn's "stopped" off the screen, where it could be redrawn.
-    opening = "- a\n" * 50
+    # A tall prompt pushes the last turn's "stopped" off the screen, where it could be redrawn.
+    prompt = "\x1b[200~" + "Go\n" * 48 + "on\x1b[201~\r"
+    mark = "mstopped"  # straight after its colour, unlike the status bar's "relay stopped"
     with staged(browser, keep_turns=4) as stage, bridge(stage) as screen:
         for number in range(STOPS):
-            marks = [f"{name}{number}x" for name in PAIR]
-            for site, mark in zip(stage.sites.values(), marks, strict=True):
-                text = f"{opening}\n{mark}\n\n{markdown(10_000)}"
-                site.script(Reply(text, chunk=len(opening) + 20, pace=0.1))
-            screen.ms_until("Go\r", *marks)
-            screen.drain(chance.uniform(0.05, 0.15))
-            times.append(screen.ms_until(_STOP, "stopped", "stopped"))
+            openings = [f"{name}{number}x" for name in PAIR]
+            for site, opening in zip(stage.sites.values(), openings, strict=True):
+                site.script(Reply(f"{opening}\n\n{markdown(3000)}", chunk=STEP, pace=0.1))
+            screen.ms_until(prompt, *openings)
+            screen.drain(chance.uniform(0.1, 0.3))
+            times.append(screen.ms_until(_STOP, mark, mark))
             screen.drain(0.05)
     yield Row(
         "Stop → `stopped` in both panels, p99", "≤ 100 ms", _spread(times), "", p99(times) <= 100

@@ -50,7 +50,7 @@ class Terminal:
         seen, end = b"", time.monotonic() + _PATIENCE_S
         while any(seen.count(text.encode()) < texts.count(text) for text in texts):
             if not select.select([self.fd], [], [], max(0, end - time.monotonic()))[0]:
-                raise TimeoutError(texts)
+                raise TimeoutError(f"Never shown: {texts}")
             seen += os.read(self.fd, 1 << 16)
 
     def drain(self, seconds):
