@@ -111,9 +111,12 @@ class Visit:
     async def _watch_page(self) -> None:
         """The page reports its own changes; this renews that, and notices a hung tab."""
         while True:
-            moves = self.moves
+            moves, told = self.moves, self.page
             try:
-                self._page_seen(await ask(self.tab.script, PageState, "watch"))
+                state = await ask(self.tab.script, PageState, "watch")
+                if self.page is not told:
+                    continue  # a report came meanwhile, and may be the newer of the two
+                self._page_seen(state)
             except CdpTimeout:
                 self.trouble = errors.TAB_HUNG()
                 self.tab.wake()

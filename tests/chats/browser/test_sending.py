@@ -1,7 +1,11 @@
 from collections import Counter
 
 import pytest
+import trio
 
+from dual_bridge.chats.browser.visit import Visit
+from dual_bridge.chats.chat import TypedInTab
+from dual_bridge.chrome.page import ask
 from dual_bridge.mocks import Gate, Reply
 from tests.chats.browser.driver import driving, ending, note_codes
 from tests.rig import aside
@@ -234,6 +238,32 @@ async def test_a_lingering_stop_button_delays_the_next_send_but_does_not_lose_it
     async with driving(rig, "qwen") as chat:
         states = [(await chat.ask(prompt)).state for prompt in ("One", "Two")]
     assert (states, tab.site.records.stops) == (["completed"] * 2, [])
+
+
+async def test_an_overtaken_look_at_the_page_does_not_bring_an_ended_turn_back(rig, monkeypatch):
+    rig.open("qwen", stop_lingers_s=2)
+    reported_idle, overtaken, noticed = trio.Event(), trio.Event(), Visit._noticed
+
+    def watched(visit, payload):
+        noticed(visit, payload)
+        if visit.last and not visit.page.busy:
+            reported_idle.set()
+
+    async def slow_while_busy(*arguments):
+        state = await ask(*arguments)
+        if state.busy:
+            await reported_idle.wait()
+            overtaken.set()
+        return state
+
+    monkeypatch.setattr(Visit, "_noticed", watched)
+    monkeypatch.setattr("dual_bridge.chats.browser.visit.ask", slow_while_busy)
+    async with driving(rig, "qwen") as chat:
+        await chat.ask("One")
+        await overtaken.wait()
+        assert chat.chat.status.state == "ready"
+        assert (await chat.ask("Two")).text == "qwen answer 2"
+        assert chat.all(TypedInTab) == []
 
 
 @LAYOUTS
