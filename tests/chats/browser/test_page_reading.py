@@ -130,3 +130,24 @@ async def test_an_answer_already_streaming_is_joined_and_read_whole(rig, name, o
         assert chat.all(TypedInTab) == [TypedInTab(ended.turn_id, "Under way", joined=True)]
     assert ending(ended.outcome) == ("completed", "Before and after.", None)
     assert [each.text for each in held.exchanges] == ["Old"]
+
+
+async def test_a_busy_mark_stuck_on_an_earlier_answer_holds_up_nothing(rig):
+    tab = rig.open("qwen")
+    tab.go(tab.site.seed(("One", "First"), ("Two", "Second")))
+    tab.wait_for("document.querySelectorAll('[data-ui=answer]').length === 2")
+    tab.evaluate("document.querySelector('[data-ui=answer]').classList.add('response-loading')")
+    async with driving(rig, "qwen") as chat:
+        assert (await chat.ask("Three")).state == "completed"
+
+
+async def test_a_page_that_passes_our_submit_on_by_a_click_of_its_own_makes_one_turn(rig):
+    rig.configure({"sites.qwen.capture": "dom"})
+    tab = rig.open("qwen", swallow_clicks=1)
+    tab.evaluate(
+        "addEventListener('click', () => setTimeout("
+        "() => document.querySelector('[data-ui=send]').click(), 50), {once: true, capture: true})"
+    )
+    async with driving(rig, "qwen") as chat:
+        assert ending(await chat.ask("Hi")) == ("completed", "qwen answer 1", None)
+        assert not chat.all(TypedInTab)
