@@ -1,6 +1,7 @@
 import math
 
 from dual_bridge.config.load import load_config
+from dual_bridge.core.events import HeldForward
 from tests.engine.fake import Reply
 from tests.tui.driver import Chats, bridge, on_asyncio
 
@@ -41,6 +42,21 @@ async def test_step_mode_lets_each_forward_be_edited_or_skipped(home):
         await person.closes("ctrl+d")
         assert person.chats["chatgpt"].sent == ["Edited: qwen answer 1"]
         assert person.chats["qwen"].sent == ["go"]
+
+
+@on_asyncio
+async def test_a_forward_held_just_as_the_last_dialog_closes_gets_one_dialog(home):
+    async with bridge(home, relay__consent=True) as person:
+        person.press("f2", "ctrl+f")
+        await person.sees("relay on", "↔2 step")
+        person.type("-1 go")
+        await person.opens("enter", "Forward to 2 ChatGPT")
+        steering, held = person.app.main.steering, HeldForward(id="next", target=1, text="Next")
+        person.app.screen.close()
+        steering.show_relay(steering.relay.model_copy(update={"held": held}))
+        await person.sees("Forward to 1 Qwen")
+        await person.pilot.pause()
+        assert len(person.app.screen_stack) == 2
 
 
 @on_asyncio

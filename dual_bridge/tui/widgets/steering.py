@@ -100,7 +100,8 @@ class Steering(Remark):
         from dual_bridge.tui.screens.forward import Forward
 
         def closed(_result: object) -> None:
-            if self.relay.held and self.relay.held.id != held.id:
+            # The next one has its dialog already if it came between the closing and this call.
+            if self.relay.held and self.relay.held.id != held.id and self.screen.is_active:
                 self._review(self.relay.held)
 
         self.app.push_screen(Forward(held, self._session), closed)
