@@ -22,7 +22,7 @@ from dual_bridge.store.database import (
     transaction,
 )
 from dual_bridge.store.owners import Owners, interrupted
-from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript, Window
+from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript
 from dual_bridge.store.search import search
 
 _DAY_S = 86_400
@@ -79,12 +79,6 @@ class History:
             with self._open(create=True) as db, transaction(db):
                 rows.put_conversation(db, run.conversation_id, "recipe", "", time.time())
                 rows.put_run(db, run)
-
-    def set_url(self, conversation_id: str, window: int, site: str, url: str | None) -> None:
-        """Note where a window is. A conversation with no turn yet is not stored for this."""
-        if self.enabled:
-            with self._open() as db:
-                rows.put_window(db, conversation_id, Window(window, site, url))
 
     def latest(self, kinds: Collection[Kind] = ("chat", "relay", "recipe")) -> Conversation | None:
         found = self._conversations(f"kind IN ({', '.join('?' * len(kinds))})", [*kinds], 1)

@@ -67,10 +67,10 @@ def test_a_chat_becomes_a_relay_but_a_recipe_stays_one(history):
 
 
 def test_a_window_keeps_its_lasting_url_until_it_changes_site(history):
-    old = turn(url="https://a.example/c/old")
-    history.save(old, turn(url="https://a.example/c/1"), turn(), turn(window=2, site="chatgpt"))
+    old, late = turn(url="https://a.example/c/old"), turn(window=2, site="chatgpt")
+    history.save(old, turn(url="https://a.example/c/1"), turn(), late)
     history.save(old)
-    history.set_url(ID, 2, "chatgpt", "https://b.example/c/2")
+    history.save(late.model_copy(update={"url": "https://b.example/c/2"}))
     assert history.conversation(ID).windows == (
         Window(1, "qwen", "https://a.example/c/1"),
         Window(2, "chatgpt", "https://b.example/c/2"),

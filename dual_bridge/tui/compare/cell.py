@@ -13,8 +13,7 @@ from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.signals import Copy, Say
 from dual_bridge.tui.transcript.message import Tone
-from dual_bridge.tui.widgets.composer import Composer
-from dual_bridge.tui.widgets.stored import StoredPanel
+from dual_bridge.tui.widgets.live import LivePanel
 from dual_bridge.tui.words import chat_state, duration
 
 _FRAME = 6  # what the border takes of the room for its words
@@ -54,11 +53,11 @@ def figures(turn: Turn, now: float) -> list[str]:
     return [form.format(first=first, total=total, count=count) for form in forms]
 
 
-class Cell(StoredPanel):
+class Cell(LivePanel):
+    _session: GridSession
+
     def __init__(self, number: int, session: GridSession) -> None:
-        site = session.sites[number]
-        super().__init__(number, site, session.title_of(site), session.keys, session.history)
-        self._session = session
+        super().__init__(number, session)
         self.latest: Turn | None = None
 
     def show_turn(self, turn: Turn) -> None:
@@ -166,15 +165,6 @@ class Cell(StoredPanel):
             self.app.push_screen(Confirm(_("Send it again?"), warning, stop_closes=True), retry)
         else:
             retry(True)
-
-    def action_write(self) -> None:
-        self.screen.set_focus(self.screen.query_one(Composer))
-
-    def action_show_tab(self) -> None:
-        self._session.send(commands.ShowTab(window=self.number))
-
-    def action_reload_tab(self) -> None:
-        self._session.send(commands.ReloadTab(window=self.number))
 
     def handed_over(self) -> commands.HandedChat:
         turns = [turn for turn in reversed(self.turns.newest_first) if turn.sent_at is not None]

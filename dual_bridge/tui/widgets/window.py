@@ -5,21 +5,14 @@ from dual_bridge.core.errors.tab import LOGIN_EXPIRED
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.i18n import _
-from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
-from dual_bridge.tui.widgets.composer import Composer
-from dual_bridge.tui.widgets.stored import StoredPanel
+from dual_bridge.tui.widgets.live import LivePanel
 
 _FAILING = (ChatState.ERROR, ChatState.UNAUTHENTICATED, ChatState.TAB_NOT_FOUND)
 
 
-class WindowPanel(StoredPanel):
-    def __init__(self, number: int, session: Session) -> None:
-        site = session.sites[number]
-        super().__init__(number, site, session.title_of(site), session.keys, session.history)
-        self._session = session
-
+class WindowPanel(LivePanel):
     def remarks(self) -> list[tuple[Tone, str]]:
         remarks, status, keys = super().remarks(), self.status, self.keys
         in_panel = _("In this panel, {key}: {action}")
@@ -89,15 +82,6 @@ class WindowPanel(StoredPanel):
         else:
             warning = _("The chat may have this prompt already, and would then get it twice.")
             self.app.push_screen(Confirm(_("Send it again?"), warning), retry)
-
-    def action_write(self) -> None:
-        self.screen.set_focus(self.screen.query_one(Composer))
-
-    def action_show_tab(self) -> None:
-        self._session.send(commands.ShowTab(window=self.number))
-
-    def action_reload_tab(self) -> None:
-        self._session.send(commands.ReloadTab(window=self.number))
 
     def action_pick_tab(self) -> None:
         from dual_bridge.tui.screens.picker import Choice, Picker
