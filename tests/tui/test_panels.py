@@ -195,3 +195,19 @@ async def test_a_panel_still_follows_when_it_grows_just_as_a_message_comes(home)
         await person.until(lambda: transcript.size.height > height)
         await person.pilot.pause()
         assert transcript.following and "the newest" in person.screen
+
+
+@on_asyncio
+async def test_a_drag_between_blank_lines_selects_only_what_lies_between(home):
+    chats = Chats()
+    chats["qwen"].script("above\n\nmiddle\n\nbelow")
+    async with bridge(home, chats) as person:
+        await person.sends("-1 go", "below")
+        x, y = person.place_of("middle")
+        await person.pilot.hover(offset=(x + 3, y - 1))
+        await person.pilot.mouse_down(offset=(x + 3, y - 1))
+        await person.pilot.hover(offset=(x + 3, y + 1))
+        await person.pilot.mouse_up(offset=(x + 3, y + 1))
+        person.press("ctrl+c")
+        await person.sees("Copied")
+        assert person.app.clipboard.strip() == "middle"

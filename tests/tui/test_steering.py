@@ -145,3 +145,15 @@ async def test_the_status_bar_names_a_recipes_step_until_stop(home):
         await person.until(lambda: person.app.screen is person.app.main)
         person.press("escape")
         await person.until(lambda: "stopped" in person.lines[0])
+
+
+@on_asyncio
+async def test_the_bell_marks_the_end_of_a_relay(home, monkeypatch):
+    async with bridge(home, relay__consent=True, relay__max_iterations=1, ui__bell=True) as person:
+        rung = []
+        monkeypatch.setattr(person.app, "bell", lambda: rung.append(True))
+        person.press("f2")
+        await person.sees("relay on")
+        await person.sends("-1 go", "chatgpt answer 1")
+        await person.sees("relay ended")
+        assert rung == [True]

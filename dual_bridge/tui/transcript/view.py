@@ -139,7 +139,10 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         if y >= len(self._rows):
             return Strip.blank(self.size.width)
         line = self._lines.top + y
-        return Strip([Segment(" "), *self._rows[y].strip.apply_offsets(0, line)])
+        # An empty row would carry no offset, which Textual takes for the edge of the widget.
+        strip = self._rows[y].strip
+        strip = strip if strip.cell_length else Strip([Segment(" ")])
+        return Strip([Segment(" "), *strip.apply_offsets(0, line)])
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         # A drag that leaves the widget has an open end, which means the edge of the view.
