@@ -17,6 +17,7 @@ class Options(BaseModel):
         "expired",  # the page looks logged in, and a turn gets 401
         "challenged",  # a human check, for the page and for a turn
     ] = "user"
+    login_cookie: str | None = None  # without one of this name, pages redirect to the login page
     layout: Literal["classic", "shell"] = "classic"  # ChatGPT's
     transport: Literal["old", "new"] | None = None  # None is the site's usual one
     language: Literal["en", "ru", "zh"] = "en"

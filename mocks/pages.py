@@ -28,9 +28,10 @@ _PICTURE = (
 
 
 def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
-    async def chat(_: Request) -> Response:
+    async def chat(request: Request) -> Response:
         options = site.options
-        if options.access == "logged-out":
+        lacks_cookie = options.login_cookie and options.login_cookie not in request.cookies
+        if options.access == "logged-out" or lacks_cookie:
             return RedirectResponse(site.login_path, 302)
         if options.access == "logged-out-elsewhere":
             elsewhere = site.url.replace("127.0.0.1", "localhost")

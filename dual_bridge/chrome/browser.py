@@ -21,4 +21,6 @@ class Browser:
 
     async def run(self) -> None:
         await self._needed.wait()
-        await self.link.run()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.link.run)
+            nursery.start_soon(self.own_tabs.run)

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class Holder:
     pid: int = 0
     command: str = "dual-bridge"
     own_tab: bool = False  # it opened the tab for itself
+    opening_beside: Sequence[str] = ()  # while it opens more from this tab: the tabs from before
 
 
 def _stem(tab_id: str) -> Path:
@@ -29,7 +31,7 @@ def _stem(tab_id: str) -> Path:
 
 
 class Claim:
-    def __init__(self, tab_id: str, *, own_tab: bool) -> None:
+    def __init__(self, tab_id: str, *, own_tab: bool, opening_beside: Sequence[str]) -> None:
         """Raises TimeoutError if another holds the tab."""
         from filelock import FileLock
 
@@ -39,7 +41,7 @@ class Claim:
         self._lock.acquire(blocking=False)
         # Only the subcommand: later arguments can be a prompt.
         verb = next((word for word in sys.argv[1:2] if word.isalpha()), "")
-        holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab)
+        holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab, opening_beside)
         with contextlib.suppress(OSError):
             self._owner.write_text(json.dumps(vars(holder)), "utf-8")
 
@@ -49,9 +51,11 @@ class Claim:
         self._lock.release()
 
 
-def claim_tab(tab_id: str, *, own_tab: bool = False) -> Claim | Holder:
+def claim_tab(
+    tab_id: str, *, own_tab: bool = False, opening_beside: Sequence[str] = ()
+) -> Claim | Holder:
     try:
-        return Claim(tab_id, own_tab=own_tab)
+        return Claim(tab_id, own_tab=own_tab, opening_beside=opening_beside)
     except TimeoutError:
         try:
             return Holder(**json.loads(_stem(tab_id).with_suffix(".owner").read_text("utf-8")))

@@ -66,10 +66,11 @@ class Link:
     def _tab_seen(self, event: Json) -> None:
         info = event["targetInfo"]
         if info["type"] == "page" and not info.get("subtype"):  # a subtype is a prerender
-            tab = TabInfo(
-                id=info["targetId"], title=well_formed(info["title"]), url=well_formed(info["url"])
-            )
-            if self.tabs.get(tab.id) != tab:
+            known = self.tabs.get(info["targetId"])
+            # A new tab has no address for a moment, just as its first page lands.
+            url = well_formed(info["url"]) or (known.url if known else "")
+            tab = TabInfo(id=info["targetId"], title=well_formed(info["title"]), url=url)
+            if known != tab:
                 self.tabs[tab.id] = tab
                 self._announce()
 

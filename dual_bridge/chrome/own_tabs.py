@@ -1,35 +1,36 @@
 """Tabs that the bridge opens for itself, together in a window that never takes the focus.
 
-The protocol cannot name a window for a new tab, but a Ctrl+click on a link opens one beside its
-page. A real click, or any user gesture, makes Chrome activate the window, and without one only the
-browser's own pages may open a tab. So the window starts with such a page, where a script clicks.
+Those that are asked for together open together. Where its profile allows, a tab opens straight at
+its site: a blank page first costs Chrome one more process.
 """
 
 import contextlib
-import json
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import trio
-from cdp import page, runtime, target
+from cdp import page, target
 
 from dual_bridge.chrome import protocol
+from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.connection import CdpError, Connection
+from dual_bridge.chrome.front import FRONT_PAGE, first_page, is_front, open_beside
 from dual_bridge.chrome.link import Link
 from dual_bridge.chrome.tab import attached
 from dual_bridge.core.model import new_id
-from dual_bridge.i18n import _
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.sites.profile import Profile
 
-_FRONT_PAGE = "chrome://version"
-_OPENING_S = 10
 _LAST_S = 2
-_CLICK = """(async () => {
-  if (document.readyState === "loading") {
-    await new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
-  }
-  document.title = "dual-bridge";
-  document.body.replaceChildren(%s);
-  const link = Object.assign(document.createElement("a"), { href: %s, rel: "noreferrer" });
-  link.dispatchEvent(new MouseEvent("click", { ctrlKey: true, metaKey: true }));
-})()"""
+
+
+@dataclass(eq=False)
+class _Order:
+    connection: Connection
+    url: str
+    take: Callable[[str], None]
+    tab_id: str | None = None
+    withdrawn: bool = False
 
 
 class OwnTabs:
@@ -37,76 +38,86 @@ class OwnTabs:
         self._link = link
         self._front: str | None = None
         self._in_use: set[str] = set()
-        self._opening = trio.Lock()
+        self._orders: list[_Order] = []
+        self._changes = Changes()
         self._can_click = True
-        self._due: str | None = None  # the address of the tab that was last asked for
 
-    async def open(self, connection: Connection) -> str:
-        """A blank tab, so that it can be claimed before it looks like a site's."""
-        async with self._opening:
-            tab_id = None
+    async def open(
+        self, connection: Connection, profile: Profile, take: Callable[[str], None], timeout: float
+    ) -> None:
+        """`take` gets the tab before another bridge can. From then on the caller must close it."""
+        first_url = profile.url if profile.opens_by_link else f"about:blank#{new_id()}"
+        order = _Order(connection, first_url, take)
+        if self._can_click:
+            self._orders.append(order)
+            self._changes.announce()
             try:
-                tab_id = await self._open_beside(connection) if self._can_click else None
-                tab_id = tab_id or await self._new_window(connection)
-            finally:
-                if not tab_id:
-                    await self._give_up()
-            self._in_use.add(tab_id)
-            return tab_id
-
-    async def _give_up(self) -> None:
-        """After Ctrl+C in the middle of an opening, nothing of it is left behind."""
-        with trio.move_on_after(_LAST_S, shield=True):
-            await self._link.changes.until(lambda: not self._due or self._arrived(), _LAST_S / 2)
-            await self._close([self._arrived()])
-            await self._close([self._spare_front()])
-
-    def _arrived(self) -> str | None:
-        return next((tab.id for tab in self._link.tabs.values() if tab.url == self._due), None)
-
-    async def _new_window(self, connection: Connection) -> str:
-        create = protocol.create_window("about:blank")
-        with trio.CancelScope(shield=True):  # a window whose id we miss could never be closed
-            return await connection.root.call(create, _OPENING_S)
-        raise AssertionError("nothing cancels that scope")
-
-    async def _open_beside(self, connection: Connection) -> str | None:
-        self._due = None
-        if not self._front or self._front not in self._link.tabs:
-            self._front = await self._new_window(connection)
-        with contextlib.suppress(CdpError):
-            async with attached(connection, self._front) as session:
-                front = self._link.tabs.get(self._front)
-                if not (front and front.url.rstrip("/").endswith("://version")):
-                    await session.call(page.navigate(_FRONT_PAGE), _OPENING_S)
-                self._due = f"about:blank#{new_id()}"
-                words = _("dual-bridge works in the tabs of this window.")
-                click = _CLICK % (json.dumps(words), json.dumps(self._due))
-                await session.call(runtime.evaluate(click, await_promise=True), _OPENING_S)
-                # Where a policy forbids that page, each tab gets a window to itself.
-                self._can_click = await self._link.changes.until(self._arrived, _OPENING_S)
-            if tab_id := self._arrived():
-                await self._let_load(connection, tab_id)
-        return self._arrived()
-
-    async def _let_load(self, connection: Connection, tab_id: str) -> None:
-        """A blank page that lands after the site was asked for would look like leaving the site."""
+                await self._changes.until(lambda: order not in self._orders)
+            except trio.Cancelled:
+                # After Ctrl+C in the middle of an opening, nothing of it is left behind.
+                order.withdrawn = True
+                with trio.CancelScope(shield=True):
+                    await self._changes.until(lambda: order not in self._orders, _LAST_S)
+                raise
+        if order.tab_id and profile.opens_by_link:
+            return
+        tab_id = order.tab_id or await self._open_alone(order)
+        # A blank page that lands after the site was asked for would look like leaving the site.
+        await first_page(self._link, tab_id)
         async with attached(connection, tab_id) as session:
-            loaded = 'location.hash && document.readyState === "complete"'
-            with trio.move_on_after(_OPENING_S):
-                while (await session.call(runtime.evaluate(loaded)))[0].value is not True:  # noqa: ASYNC110
-                    await trio.sleep(0.01)
+            await session.call(page.navigate(profile.url), timeout)
 
     async def close(self, tab_id: str, *, keep: bool) -> None:
         self._in_use.discard(tab_id)
-        front = None if self._opening.locked() else self._spare_front()
+        front = None if self._orders else self._spare_front()
         await self._close([None if keep else tab_id, front])
+
+    async def run(self) -> None:
+        while True:
+            await self._changes.until(lambda: self._orders)
+            connection = self._orders[0].connection
+            with contextlib.suppress(CdpError):
+                if not is_front(self._link.tabs.get(self._front or "")):  # the person's now
+                    self._front = await connection.root.call(protocol.create_window(FRONT_PAGE))
+            orders = [order for order in self._orders if order.connection is connection]
+            with contextlib.suppress(CdpError, BridgeError):
+                await self._open_together(connection, [o for o in orders if not o.withdrawn])
+            unfilled = [order for order in orders if order in self._orders]
+            front = self._spare_front() if unfilled == self._orders else None
+            await self._close([*(order.tab_id for order in unfilled), front])
+            self._orders = [order for order in self._orders if order not in unfilled]
+            self._changes.announce()
+
+    async def _open_together(self, connection: Connection, orders: list[_Order]) -> None:
+        def opened(place: int, tab_id: str) -> None:
+            order = orders[place]
+            order.tab_id = tab_id
+            if not order.withdrawn:
+                self._orders.remove(order)
+                self._changes.announce()
+                self._hand_over(order, tab_id)
+
+        if orders and (front := self._front):
+            urls = [order.url for order in orders]
+            came = await open_beside(self._link, connection, front, urls, opened)
+            self._can_click = came or connection.lost.is_set()
+
+    async def _open_alone(self, order: _Order) -> str:
+        """In a window to itself, and blank until it is claimed."""
+        with trio.CancelScope(shield=True):  # a window whose id we miss could never be closed
+            tab_id = await order.connection.root.call(protocol.create_window("about:blank"))
+            self._hand_over(order, tab_id)
+        return tab_id
+
+    def _hand_over(self, order: _Order, tab_id: str) -> None:
+        self._in_use.add(tab_id)
+        order.take(tab_id)
 
     def _spare_front(self) -> str | None:
         if self._in_use:
             return None
         front, self._front = self._front, None
-        return front
+        return front if is_front(self._link.tabs.get(front or "")) else None
 
     async def _close(self, tab_ids: list[str | None]) -> None:
         for each in filter(None, tab_ids):

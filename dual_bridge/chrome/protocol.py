@@ -32,3 +32,8 @@ def create_window(url: str) -> CdpCommand[str]:
     params = {"url": url, "newWindow": True, "background": True, "focus": False}
     reply = yield {"method": "Target.createTarget", "params": params}
     return str(reply["targetId"])
+
+
+def window_of(tab_id: str) -> CdpCommand[int]:
+    reply = yield {"method": "Browser.getWindowForTarget", "params": {"targetId": tab_id}}
+    return int(reply["windowId"])

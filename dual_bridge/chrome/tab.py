@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Callable, Iterator
 
 from cdp import emulation, inspector, page, target
 
-from dual_bridge.chrome.connection import Connection, Json, Session
+from dual_bridge.chrome import protocol
+from dual_bridge.chrome.connection import CdpError, Connection, Json, Session
 from dual_bridge.chrome.script import BINDING, Script
 from dual_bridge.core.status import TabInfo
-from dual_bridge.sites.profile import Profile
+from dual_bridge.sites.profile import Profile, origin_of
 
 
 class Tab:
@@ -33,6 +34,7 @@ class Tab:
         # Not awaited: a crashed or blocked tab answers these only once it is well again.
         session.post(inspector.enable())
         session.post(page.enable())
+        session.post(protocol.main_frame(), self._located)
         # Keeps a hidden tab's timers running, and keeps it from being frozen.
         session.post(emulation.set_focus_emulation_enabled(True))
 
@@ -57,6 +59,14 @@ class Tab:
         self.session.post(page.set_web_lifecycle_state("active"))
         self.session.post(emulation.set_focus_emulation_enabled(False))
         self.session.post(emulation.set_focus_emulation_enabled(True))
+
+    def _located(self, frame: Json | CdpError) -> None:
+        """A page that was on its way when we attached can land unannounced, and elsewhere."""
+        if not isinstance(frame, CdpError):
+            url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+            if origin_of(url) and url != self.url:
+                self.url = url
+                self.on_navigated(False)
 
     def _navigated(self, event: Json) -> None:
         frame = event["frame"]

@@ -60,6 +60,11 @@ class Profile(Frozen):
         None, description="Matches the start of a login page's path."
     )
     guests: bool = Field(False, description="Whether the site answers without a login.")
+    opens_by_link: bool = Field(
+        False,
+        description="Whether the bridge's own tabs may arrive by a link, which is quicker. "
+        "A link carries no `SameSite=Strict` login cookie.",
+    )
     max_prompt_chars: int | None = Field(None, gt=0, description="The site's own limit.")
     api: str | None = Field(None, description="The API endpoint to offer in place of the tab.")
     evidence: str = Field("defined in config.toml", description="What the profile rests on.")

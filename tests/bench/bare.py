@@ -8,13 +8,14 @@ from tests.rig.devtools import DevTools
 
 EDITOR = "document.querySelector('[data-ui=editor] :is(textarea, [contenteditable=true])')"
 # One round trip: fill by the quickest method, and click in the task that enables Send.
-_SEND = f"""(text) => {{
+_SEND = f"""(text, sent) => {{
   const editor = {EDITOR};
   const send = () => {{
     const button = document.querySelector("[data-ui=send]:not(:disabled, [aria-disabled=true])");
     if (!button) return;
     observer.disconnect();
     button.click();
+    sent?.();
   }};
   const observer = new MutationObserver(send);
   observer.observe(editor.closest("[data-ui=composer]"),
@@ -30,6 +31,16 @@ _SEND = f"""(text) => {{
   }}
   editor.dispatchEvent(new InputEvent("input", {{ bubbles: true }}));
 }}"""
+_READY = """new Promise(function look(ready) {
+  document.documentElement?.dataset.mockReady ? ready() : setTimeout(look, 20, ready);
+})"""
+_TINY_FRAMES = {
+    "format": "jpeg",
+    "quality": 1,
+    "maxWidth": 16,
+    "maxHeight": 16,
+    "everyNthFrame": 1000,
+}
 
 
 def _qwen_piece(event):
@@ -64,9 +75,32 @@ class BareScript(DevTools):
         session = session["sessionId"]
         self.call("Network.enable", session)
         self.call("Emulation.setFocusEmulationEnabled", session, enabled=True)
-        small = {"quality": 1, "maxWidth": 16, "maxHeight": 16, "everyNthFrame": 1000}
-        self.call("Page.startScreencast", session, format="jpeg", **small)
+        self.call("Page.startScreencast", session, **_TINY_FRAMES)
         return session
+
+    def send_in_new_tabs(self, urls, text):
+        """All load at once, and each paints only from its page's being ready until its click."""
+        tabs = [self.call("Target.createTarget", url=url, background=True) for url in urls]
+        sessions = [self.call("Target.attachToTarget", **tab, flatten=True) for tab in tabs]
+        due = {}
+
+        def run(session, step, source):
+            params = {"expression": source, "awaitPromise": True}
+            due[self._send("Runtime.evaluate", session, params)] = session, step
+
+        for session in (each["sessionId"] for each in sessions):
+            self.post("Emulation.setFocusEmulationEnabled", session, enabled=True)
+            run(session, "load", _READY)
+        while due:
+            message = self._next_message()
+            session, step = due.pop(message.get("id"), (None, None))
+            if step == "load" and "error" in message:  # it ran in the tab's first, empty page
+                run(session, "load", _READY)
+            elif step == "load":
+                self.post("Page.startScreencast", session, **_TINY_FRAMES)
+                run(session, "send", f"new Promise((sent) => ({_SEND})({json.dumps(text)}, sent))")
+            elif step == "send":
+                self.post("Page.stopScreencast", session)
 
     def ask(self, session, site, text):
         """The answer, and when its end marker was read."""

@@ -8,6 +8,8 @@ share the machine. The history is on.
   it otherwise refuses.
 - "tabs open": from the command to send until every answer has ended, in a comparison whose tabs
   have loaded, as in the grid and for every follow-up. Alone, it is the same with one target.
+- "bare script": the least that the first prompt can cost. It opens the tabs, fills and clicks, and
+  is done at the servers' last byte. It reads no answer, and has no start-up of its own.
 """
 
 import json
@@ -18,6 +20,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -29,6 +32,7 @@ from tests.conformance.variants import SITES
 from tests.rig.editors import built_editors
 from tests.rig.rig import Mocks, Rig
 
+from .bare import BareScript
 from .row import Row
 
 EIGHT = (SITES * 8)[:8]
@@ -75,15 +79,35 @@ async def tabs_open(rig, names):
     return took
 
 
-def compared(title, seconds):
-    alone, slowest = max((seconds([name]), name) for name in SITES)
-    eight = statistics.median(seconds(EIGHT) for _ in range(ROUNDS))
+def by_bare_script(rig, names):
+    sites = [rig.sites[name] for name in names]
+    began = time.time()
+
+    def ends():
+        prompts = (prompt for site in set(sites) for prompt in site.records.prompts)
+        return [each.last_byte_at for each in prompts if each.at > began and each.last_byte_at]
+
+    with closing(BareScript(rig.browser.port)) as script:
+        script.send_in_new_tabs([site.url + "/" for site in sites], "Go")
+        while len(ends()) < len(names):
+            assert time.time() - began < 60, "an answer never ended"
+            script.call("Browser.getVersion")  # reads what Chrome has sent meanwhile
+            time.sleep(0.1)
+    rig.browser.close_tabs()
+    return max(ends()) - began
+
+
+def compared(title, seconds, *, judged=True):
+    """Taking turns, since the machine's speed drifts."""
+    slowest = max(SITES, key=lambda name: seconds([name]))
+    rounds = [(seconds([slowest]), seconds(EIGHT)) for _ in range(ROUNDS)]
+    alone, eight = map(statistics.median, zip(*rounds, strict=True))
     return Row(
         f"Eight chats at once, {title}",
-        f"≤ {TARGET}×",
+        f"≤ {TARGET}×" if judged else "",
         f"{eight:.2f} s ({eight / alone:.2f}×)",
         f"the slowest alone ({slowest}): {alone:.2f} s",
-        eight <= TARGET * alone,
+        eight <= TARGET * alone if judged else None,
     )
 
 
@@ -98,4 +122,5 @@ def rows(browser):
             rig.site(name).answer_with(lambda _: Reply(ANSWER, chunk=21, pace=0.05))
         yield compared("tabs open", lambda names: trio.run(tabs_open, rig, names))
         yield compared("first prompt", lambda names: first_prompt(rig, names))
-        browser.close_tabs()
+        bare = partial(by_bare_script, rig)
+        yield compared("first prompt by a bare script", bare, judged=False)

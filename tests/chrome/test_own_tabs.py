@@ -1,4 +1,4 @@
-"""The bridge's own tabs, under a window manager: only there can the focus be taken."""
+"""Opening and closing the bridge's own tabs."""
 
 import contextlib
 import os
@@ -8,17 +8,23 @@ import subprocess
 import pytest
 import trio
 
-from tests.chats.browser.driver import PATIENCE_S, driving_all
+from dual_bridge.chats.browser.seat import Seat
+from dual_bridge.chats.chat import Placement
+from dual_bridge.chats.source import open_chats
+from dual_bridge.chrome import front
+from tests.chats.browser.driver import PATIENCE_S, Driver, driving, driving_all, ending
 from tests.rig import aside
 from tests.rig.browser import Browser, virtual_display, wait_until
 from tests.rig.rig import Rig
 
 PROGRAMS = ("openbox", "xterm", "xdotool")
+BY_LINK = pytest.mark.parametrize("by_link", [True, False])
 
 
 @pytest.mark.browser
 @pytest.mark.skipif(not all(map(shutil.which, PROGRAMS)), reason=f"It needs {PROGRAMS}.")
 async def test_the_terminal_keeps_the_keyboard(mocks, home):
+    """Only under a window manager can the focus be taken."""
     with virtual_display() as display, contextlib.ExitStack() as stack:
         env = {**os.environ, "DISPLAY": display}
 
@@ -50,3 +56,92 @@ async def test_quitting_while_tabs_open_leaves_none_behind(rig):
         with trio.fail_after(PATIENCE_S):
             await aside(wait_until, lambda: len(rig.browser.pages()) > 2, "No tab opened.")
     await aside(rig.browser.wait_for_pages, 1)
+
+
+@BY_LINK
+@pytest.mark.parametrize("pages", [1, 2])
+async def test_quitting_before_any_tab_is_handed_over_leaves_none_behind(rig, pages, by_link):
+    rig.site("qwen")
+    rig.configure({"sites.qwen.opens_by_link": by_link})
+    async with driving_all(rig, "qwen", "qwen", own_tab=True) as chats:
+        link = chats[0].chat._link
+        assert await link.changes.until(lambda: len(link.tabs) > pages, PATIENCE_S)
+    await aside(rig.browser.wait_for_pages, 1)
+
+
+async def test_a_tab_that_is_not_claimed_yet_is_left_alone_by_other_bridges(rig, monkeypatch):
+    persons = rig.open("qwen").target_id
+    take, workers = Seat.take, []
+
+    def look_first(seat, tab_id, **how):
+        workers.append([front.is_worker(seat._link, each) for each in (tab_id, persons)])
+        take(seat, tab_id, **how)
+
+    monkeypatch.setattr(Seat, "take", look_first)
+    async with driving(rig, "qwen", own_tab=True) as chat:
+        assert workers == [[True, False]]
+        later = (await aside(rig.open, "qwen")).target_id
+        await chat.until(lambda: later in [tab.id for tab in chat.chat.status.other_tabs])
+
+
+async def test_a_tab_that_the_person_opens_at_the_same_moment_stays_theirs(rig, monkeypatch):
+    site, click, persons = rig.site("qwen"), front._click, []
+
+    async def person_first(*arguments):
+        persons.append(await aside(rig.browser.open, site.url + "/", site))
+        return await click(*arguments)
+
+    monkeypatch.setattr(front, "_click", person_first)
+    async with driving(rig, "qwen", own_tab=True) as chat:
+        assert chat.chat.status.tab.id != persons[0].target_id
+    await aside(rig.browser.wait_for_pages, 2)
+    assert [tab.target_id for tab in rig.browser.tabs(site)] == [persons[0].target_id]
+
+
+async def test_where_the_front_page_is_forbidden_each_tab_gets_a_window(rig, monkeypatch):
+    monkeypatch.setattr(front, "_CLICK", "%s && false")
+    rig.site("qwen")
+    async with driving_all(rig, "qwen", "qwen", own_tab=True) as chats:
+        assert [(await chat.ask("Hi")).state for chat in chats] == ["completed"] * 2
+        await aside(rig.browser.wait_for_pages, 3)
+    await aside(rig.browser.wait_for_pages, 1)
+
+
+async def test_a_front_tab_that_the_person_has_taken_elsewhere_is_left_there(rig):
+    rig.site("qwen")
+    elsewhere = rig.site("chatgpt").url + "/"
+    async with open_chats(rig.config()) as chats, trio.open_nursery() as nursery:
+        link = chats.browser.link
+        await Driver(chats.create("qwen", Placement(own_tab=True)), nursery).state("ready")
+        (taken,) = [tab.id for tab in link.tabs.values() if front.is_front(tab)]
+        await aside(rig.browser._tab(taken).go, elsewhere)
+        assert await link.changes.until(lambda: link.tabs[taken].url == elsewhere, PATIENCE_S)
+        await Driver(chats.create("qwen", Placement(own_tab=True)), nursery).state("ready")
+        nursery.cancel_scope.cancel()
+    await aside(rig.browser.wait_for_pages, 2)
+    assert elsewhere in [page["url"] for page in rig.browser.pages()]
+
+
+@BY_LINK
+@pytest.mark.parametrize("access", ["logged-out", "logged-out-elsewhere"])
+async def test_a_tab_that_lands_on_a_login_page_says_so(rig, access, by_link):
+    rig.site("qwen", access=access)
+    rig.configure({"sites.qwen.opens_by_link": by_link})
+    async with driving_all(rig, *["qwen"] * 3, own_tab=True) as chats:
+        for chat in chats:
+            assert ending(await chat.ask("Hi")) == ("failed", "", "LOGIN_REQUIRED")
+
+
+async def test_a_login_that_no_link_carries_is_kept_by_opening_blank_first(windowed_rig):
+    rig, devtools = windowed_rig, windowed_rig.browser.devtools
+    site = rig.site("qwen", login_cookie="strict")
+    cookie = {"name": "strict", "value": "1", "url": site.url, "sameSite": "Strict"}
+    devtools.call("Storage.setCookies", cookies=[cookie])
+    async with driving(rig, "qwen", own_tab=True, state="unauthenticated"):
+        pass
+    rig.configure({"sites.qwen.opens_by_link": False})
+    async with driving_all(rig, *["qwen"] * 3, own_tab=True) as chats:
+        assert [(await chat.ask("Hi")).state for chat in chats] == ["completed"] * 3
+        places = [{"targetId": chat.chat.status.tab.id} for chat in chats]
+        windows = [devtools.call("Browser.getWindowForTarget", **each) for each in places]
+        assert len({window["windowId"] for window in windows}) == 1

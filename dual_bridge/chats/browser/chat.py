@@ -126,20 +126,19 @@ class BrowserChat:
                 nursery.cancel_scope.cancel()
 
     async def _open_own_tab(self, connection: Connection) -> None:
-        await self._close_own_tab(keep=False)
-        tab_id = await self._browser.own_tabs.open(connection)
-        self._own_tab = tab_id
-        self._seat.take(tab_id, own_tab=True)
-        host = self._host
-        self._first_load = bool(load_time_stream(host.profile.name))
-        async with attached(connection, tab_id) as session:
-            await session.call(page.navigate(host.profile.url), host.settings.timeouts.connect_s)
+        profile, patience = self._host.profile, self._host.settings.timeouts.connect_s
+
+        def take(tab_id: str) -> None:
+            self._own_tab, self._first_load = tab_id, bool(load_time_stream(profile.name))
+            self._seat.take(tab_id, own_tab=True)
 
         def left_blank() -> bool:  # a busy browser can be seconds late with the new address
             tab = self._seat.tab
             return not tab or tab.url.partition(":")[0] not in ("", "about")
 
-        await self._changes.until(left_blank, host.settings.timeouts.connect_s)
+        await self._close_own_tab(keep=False)
+        await self._browser.own_tabs.open(connection, profile, take, patience)
+        await self._changes.until(left_blank, patience)
         self._opening = False
 
     async def _close_own_tab(self, *, keep: bool) -> None:

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
-from dual_bridge.chrome.claim import Claim, Holder, claim_tab, holder_of
+from dual_bridge.chrome.claim import Claim, Holder, claim_tab
+from dual_bridge.chrome.front import is_worker
 from dual_bridge.chrome.link import Link
 from dual_bridge.core.errors import answer as answer_errors
 from dual_bridge.core.errors import tab as errors
@@ -50,7 +51,7 @@ class Seat:
         try:
             self.problem = None if self.on_site else self._find()
             free = [tab for tab in self._matching() if tab.id not in self._seated]
-            self.others = tuple(tab for tab in free if not _is_worker(holder_of(tab.id)))
+            self.others = tuple(tab for tab in free if not is_worker(self._link, tab.id))
         except BridgeError as error:
             self.problem = error.problem
         if tab := self.on_site:
@@ -95,7 +96,7 @@ class Seat:
         for tab in candidates if self._searches else ():
             if tab.id in self._seated:
                 problem = errors.SECOND_TAB_NEEDED(url=url)
-            elif not _is_worker(holder_of(tab.id)):
+            elif not is_worker(self._link, tab.id):
                 try:
                     self.take(tab.id)
                 except BridgeError as error:
@@ -103,7 +104,3 @@ class Seat:
                 else:
                     return None
         return problem
-
-
-def _is_worker(holder: Holder | None) -> bool:
-    return bool(holder and holder.own_tab)
