@@ -4,8 +4,8 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: demo test test-pages test-clients test-model bench lint soak short-soak breakages \
-	translations picture check-installs docs pins browser test-programs
+.PHONY: demo test test-pages test-clients test-model bench lint soak long-soak short-soak \
+	breakages translations picture check-installs docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
@@ -35,6 +35,9 @@ lint: $(PYTHON) $(NODE)
 
 soak: test-programs
 	$(BIN)/python -m tests.soak --turns 2000 --seed 2
+
+long-soak: test-programs
+	$(BIN)/python -m tests.soak --turns 5000 --seed 3 --steady
 
 short-soak: test-programs
 	$(BIN)/python -m tests.soak --turns 60 --gap 2 --seed 1

@@ -3,7 +3,7 @@
 import gc
 import json
 import re
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +13,7 @@ from dual_bridge.core.limits import MAX_ANSWER_CHARS, MAX_FRAME_BYTES
 from dual_bridge.sites.decoder import Alive, Began, Broken, Closed, Data, Ended, FrameIn, Responded
 from dual_bridge.sites.registry import load_time_stream, new_decoder, site_names
 from tests.sites import wires
+from tests.sites.long_lived import LONG_LIVED
 from tests.sites.tab import Tab, decoded, gist, ndjson, sse
 from tests.sites.wires import FORMATS
 
@@ -174,14 +175,32 @@ def test_memory_stays_flat_over_many_turns_even_if_streams_never_close(name):
     def size_after(turns):
         for turn in range(turns):
             tab.request(request, reply=body if turn % 2 else body[: body.index(b"two")])
-        found, seen = [tab.decoder], set()
-        for item in found:
-            if id(item) not in seen and not callable(item):
-                seen.add(id(item))
-                found += [r for r in gc.get_referents(item) if not isinstance(r, str)]
-        return len(seen)
+        return _objects_in(tab.decoder)
 
     assert size_after(100) * 1.1 > size_after(100)
+
+
+def _objects_in(decoder):
+    found, seen = [decoder], set()
+    for item in found:
+        if id(item) not in seen and not callable(item):
+            seen.add(id(item))
+            found += [r for r in gc.get_referents(item) if not isinstance(r, str)]
+    return len(seen)
+
+
+@pytest.mark.parametrize("site", LONG_LIVED)
+def test_memory_stays_flat_on_a_stream_that_carries_every_turn(site):
+    tab, names = Tab(site), (f"t{number}" for number in count())
+    turn = LONG_LIVED[site](tab)
+
+    def size_after(turns):
+        for number in range(turns):
+            turn(next(names), whole=number % 2 == 0)
+        return _objects_in(tab.decoder)
+
+    assert size_after(100) * 1.1 > size_after(300)
+    assert tab.ends.count(("completed", "one two", None)) == 200
 
 
 def _outcome_is_named(outcome):

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .faults import AIMS, GENTLE, HARSH
-from .run import Soak
+from .run import ROUGH_SHARE, Soak
 from .stage import staged
 
 
@@ -25,13 +25,14 @@ def main():
     kinds = sorted({*GENTLE, *HARSH})
     parser.add_argument("--fault", action="append", choices=kinds, help="only these faults")
     parser.add_argument("--aim", action="append", choices=AIMS, help="only at these moments")
+    parser.add_argument("--steady", action="store_true", help="follow memory from the first turn")
     given = parser.parse_args()
 
     home = Path(tempfile.mkdtemp(prefix="dual-bridge-soak-"))
     print(f"Seed {given.seed}; the bridge's history and logs are in {home}", flush=True)
     with staged(home, given.seed) as stage:
         soak = Soak(stage, given.seed, given.turns, given.gap, given.fault, given.aim)
-        soak.run()
+        soak.run(0 if given.steady else ROUGH_SHARE)
     print(*soak.account(), "", sep="\n")
     verdicts = soak.verdicts()
     for name, findings in verdicts.items():

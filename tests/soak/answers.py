@@ -58,13 +58,14 @@ class Answers:
     def __init__(self, seed):
         self.injected = Counter()
         self.fault_of = {}  # by prompt
+        self.words = None  # of every answer, if set
         self._seed = seed
         self._count = 0
 
     def reply(self, site, prompt):
         self._count += 1
         chance = random.Random(f"{self._seed} {self._count}")
-        words = 1500 if chance.random() < 0.02 else chance.randint(8, 60)
+        words = self.words or (1500 if chance.random() < 0.02 else chance.randint(8, 60))
         head = f"{prose(chance, 8)}\n\n{chance.choice(_AWKWARD)}\n\n{prose(chance, 4)}"
         tail = f" {prose(chance, words)}."
         steps = (*[Think(prose(chance, 12))] * chance.randint(0, 1), head, tail)

@@ -54,11 +54,16 @@ class Bridge:
 
     def order(self, command):
         """Give a command, and wait for the event that answers it."""
-        line = f"{type(command).__name__} {command.model_dump_json()}\n"
-        self.process.stdin.write(line.encode())
+        return self._ask(type(command).__name__, command.model_dump_json(), command.id)
+
+    def weigh(self):
+        return self._ask("weigh", "", "weigh")
+
+    def _ask(self, kind, fields, key):
+        self.process.stdin.write(f"{kind} {fields}\n".encode())
         self.process.stdin.flush()
-        self.wait(lambda: command.id in self._replies, f"no answer to {command.type}")
-        return self._replies.pop(command.id)
+        self.wait(lambda: key in self._replies, f"no answer to {kind}")
+        return self._replies.pop(key)
 
     def wait(self, holds, otherwise):
         with self._changed:

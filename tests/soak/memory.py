@@ -11,15 +11,23 @@ from statistics import median
 import psutil
 
 _MB = 1e6
-# The bridge's bounded stores (the history's cache, each window's newest exchanges) and Chrome's
-# (10 MB of replies per tab) are still filling, and have to fit in these.
+# The same for any length of run, so a longer one is a stricter one.
 LIMITS = {
-    "bridge, MB": 4,
+    "bridge, resident MB": 4,
+    "bridge, heap in use, MB": 1,
+    "bridge, Python's objects": 10_000,
     "Chrome, all processes, MB": 30,
     "pages' script heaps, MB": 1,
     "pages' nodes": 500,
     "pages' listeners": 50,
 }
+
+
+def _serves_pages(process):
+    """Chrome starts its service for on-device models, 16 MB, after three minutes of any use."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return "on_device_model" not in " ".join(process.cmdline())
+    return False
 
 
 def _private_mb(processes):
@@ -45,9 +53,12 @@ class Memory:
             counters.append(tab.call("Memory.getDOMCounters"))
         stage.let_go()
         chrome = psutil.Process(stage.rig.browser.pid)
+        weight = stage.bridge.weigh()
         figures = (
             _private_mb([psutil.Process(stage.bridge.process.pid)]),
-            _private_mb([chrome, *chrome.children(recursive=True)]),
+            weight["bytes"] / _MB,
+            weight["objects"],
+            _private_mb(filter(_serves_pages, [chrome, *chrome.children(recursive=True)])),
             heap / _MB,
             sum(each["nodes"] for each in counters),
             sum(each["jsEventListeners"] for each in counters),

@@ -10,8 +10,9 @@ from .faults import AIMS, GENTLE, HARSH, Faults
 from .memory import LIMITS, Memory
 from .person import Person
 
-_ROUGH_SHARE = 0.55
+ROUGH_SHARE = 0.55
 _SAMPLES = 24
+_FILLING_TURNS, _FILLING_WORDS = 80, 3000  # enough to fill what each window remembers
 _LEAST_COMPLETED = 0.6  # of all prompts; the faults themselves cost far fewer
 
 
@@ -29,11 +30,11 @@ class Soak:
         self._memory = Memory(stage)
         self._hangs = []
 
-    def run(self):
+    def run(self, rough_share):
         began = time.monotonic()
         try:
-            self._rough(round(self._turns * _ROUGH_SHARE))
-            self._steady(self._turns - round(self._turns * _ROUGH_SHARE))
+            self._rough(rough := round(self._turns * rough_share))
+            self._steady(self._turns - rough)
             self._person.look_for_drafts()
             self._person.stop()
             self._person.wait_for_rest()
@@ -52,7 +53,9 @@ class Soak:
     def _steady(self, turns):
         gentle = [kind for kind in self._kinds if kind in GENTLE]
         samples = min(_SAMPLES, max(4, turns // 5))
+        filling = _FILLING_TURNS if turns >= 8 * _FILLING_TURNS else 0
         for turn in range(1, turns + 1):
+            self._stage.answers.words = _FILLING_WORDS if turn <= filling else None
             self._person.watch(1)
             if turn % max(1, turns // samples) == 0:
                 self._memory.sample()
@@ -110,7 +113,7 @@ class Soak:
         yield f"\nMemory over {turns:.0f} turns of one bridge and one browser"
         for column, (name, (early, last)) in enumerate(measures.items(), 1):
             yield f"  {name}: {early:.1f} to {last:.1f} (may grow by {LIMITS[name]})"
-            yield "    " + " ".join(f"{each[column]:.4g}" for each in self._memory.samples)
+            yield "    " + " ".join(f"{round(each[column], 1):g}" for each in self._memory.samples)
 
 
 def _ending(turn):
