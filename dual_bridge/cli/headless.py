@@ -1,6 +1,5 @@
 """What `ask`, `relay` and `run` share: the engine without a screen, and Ctrl+C as Stop."""
 
-import signal
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
@@ -16,6 +15,7 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.engine.conversation import Move
 from dual_bridge.engine.engine import Engine, open_engine
 from dual_bridge.engine.options import EngineOptions
+from dual_bridge.engine.signals import ending_signals
 from dual_bridge.engine.window import Window
 from dual_bridge.i18n import _
 
@@ -78,7 +78,7 @@ class Headless:
         return found
 
     async def _run(self, config: Config, options: EngineOptions, work: Work) -> int:
-        with trio.open_signal_receiver(*_stop_signals()) as signals:
+        with trio.open_signal_receiver(*ending_signals()) as signals:
             async with open_engine(config, self._take, options) as self.engine:
                 succeeded = await self._unless(partial(anext, signals), partial(self._work, work))
                 if succeeded is None:
@@ -127,10 +127,3 @@ class Headless:
             self._replies[event.command_id] = event
         else:
             self.printer.show(event)
-
-
-def _stop_signals() -> list[signal.Signals]:
-    """Ctrl+C, `kill`, and a closed terminal, unless `nohup` has asked to outlive that."""
-    hangup = getattr(signal, "SIGHUP", None)
-    heeded = [hangup] if hangup and signal.getsignal(hangup) != signal.SIG_IGN else []
-    return [signal.SIGINT, signal.SIGTERM, *heeded]

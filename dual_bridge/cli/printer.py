@@ -1,6 +1,5 @@
 """Events as a headless command prints them: results on standard output, the rest beside it."""
 
-import json
 import sys
 from typing import Literal, TextIO
 
@@ -8,7 +7,7 @@ from dual_bridge.cli.streams import give_up_on
 from dual_bridge.core import events
 from dual_bridge.core.notes import recipe as recipe_notes
 from dual_bridge.core.phrase import Note, Problem
-from dual_bridge.core.plain import printable
+from dual_bridge.core.plain import printable, safe_json
 from dual_bridge.core.turn import Source, Turn, TurnState, contract_line
 from dual_bridge.i18n import N_, _
 
@@ -74,8 +73,7 @@ class Printer:
             self.written_to.add(turn.window)
         name = _("Window {window} ({site})").format(window=turn.window, site=turn.site)
         if self._style == "json":
-            line = self.line_of(turn)
-            self._write(sys.stdout, json.dumps(line, ensure_ascii=False).translate(_JSON_ESCAPES))
+            self._write(sys.stdout, safe_json(self.line_of(turn)))
         elif self._style == "progress":
             self.say(f"{name}, {turn.step or '-'}: {_(_STATES[turn.state])}")
         elif turn.text and self._style == "answer":
@@ -107,10 +105,3 @@ class Printer:
             if problem := give_up_on(stream, error):
                 self.all_completed = False
                 self._note(problem)
-
-
-# What a terminal would obey, or a reader of lines take for the end of one.
-_JSON_ESCAPES = {
-    code: f"\\u{code:04x}"
-    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-}

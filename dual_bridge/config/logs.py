@@ -25,11 +25,6 @@ _root.addHandler(logging.NullHandler())  # or Python would print warnings over t
 _show_chat_text = False
 
 
-def chat_text(text: str) -> str:
-    """What the log may say of a prompt or an answer."""
-    return repr(text) if _show_chat_text else f"<{len(text)} characters>"
-
-
 class _Format(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         failed = record.levelno >= logging.ERROR and record.name != "bridge.invalid"

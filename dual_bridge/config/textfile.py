@@ -14,6 +14,7 @@ from dual_bridge.core.errors import config as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.phrase import Problem, UsageError
 from dual_bridge.core.plain import well_formed
+from dual_bridge.core.quoting import fenced
 from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
@@ -91,7 +92,7 @@ def with_files(text: str, paths: Iterable[Path | str]) -> str:
         # An absolute path would tell the site the person's user name and folders.
         label = path.name if path.is_absolute() else path.as_posix()
         language = path.suffix[1:].lower() if path.suffix[1:].isalnum() else ""
-        block = f"{label}:\n{fenced(read_text(path), language)}"
+        block = f"{label}:\n" + fenced(read_text(path).removesuffix("\n"), language)
         text = f"{text}\n\n{block}" if text else block
         if len(text) > MAX_PROMPT_CHARS:
             raise UsageError(errors.FILE_OVERFILLS(file=str(path), limit=f"{MAX_PROMPT_CHARS:,}"))
@@ -103,10 +104,3 @@ def _expanded(path: Path) -> Path:
         return path.expanduser()
     except RuntimeError:  # such as "~draft.txt", which names no user
         return path
-
-
-def fenced(text: str, language: str = "") -> str:
-    """A Markdown code block that nothing in `text` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    body = text.removesuffix("\n")
-    return f"{fence}{language}\n{body}\n{fence}"

@@ -15,6 +15,7 @@ def quoted(text: str) -> str:
 
 
 def fenced(text: str, language: str) -> str:
+    """A Markdown code block that nothing in `text` can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 

@@ -8,6 +8,7 @@ Forwards leave in the order in which their answers ended.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -15,7 +16,7 @@ from dual_bridge.core.allowance import Allowance
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.limits import RELAY_HARD_CAP
-from dual_bridge.core.model import new_id
+from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.phrase import BridgeError, Note
 from dual_bridge.core.repetition import Repetition, holds_phrase
@@ -25,6 +26,7 @@ from dual_bridge.core.turn import Source, Turn, TurnState
 RelayState = Literal["off", "on", "paused", "ended", "stopped"]
 
 _OTHER = {1: 2, 2: 1}
+_CUT = (TurnState.FAILED, TurnState.INCOMPLETE, TurnState.UNCERTAIN)
 _TARGETS: dict[Direction, tuple[int, ...]] = {"both": (1, 2), "1to2": (2,), "2to1": (1,)}
 
 
@@ -41,8 +43,19 @@ class Forward:
     target: int
     text: str
     due: float
+    turn_id: str  # whose answer it is
     approved: bool = False
     id: str = field(default_factory=new_id)
+
+
+class Backlog(Frozen):
+    """The answers that a relay has yet to forward. It is stored, to be carried on after a crash."""
+
+    run_id: str
+    turn_ids: tuple[str, ...]
+    count: int
+    direction: Direction
+    step_mode: bool
 
 
 class RelayPolicy:
@@ -83,6 +96,20 @@ class RelayPolicy:
             return bool(self.queue) and self.allowance.count < RELAY_HARD_CAP
         return self.state == "paused" or bool(self.halted)
 
+    @property
+    def backlog(self) -> Backlog | None:
+        waiting = [turn.id for turn in self.halted.values() if turn.state is TurnState.COMPLETED]
+        waiting += [forward.turn_id for forward in self.queue]
+        if not waiting or self.run_id is None or self.state == "ended":
+            return None
+        return Backlog(
+            run_id=self.run_id,
+            turn_ids=tuple(waiting),
+            count=self.allowance.count,
+            direction=self.direction,
+            step_mode=self.step_mode,
+        )
+
     def start(self) -> None:
         if not self.active:
             self._clear()
@@ -121,11 +148,24 @@ class RelayPolicy:
         self._go_on()
         return list(self.halted.values())
 
-    def restore(self, turn: Turn) -> None:
-        """Offer to carry on from a turn that an earlier process left unfinished."""
-        self.run_id, self.halted = turn.run_id, {turn.id: turn}
-        self.allowance = Allowance(self.rules.limit, count=turn.iteration)
-        self.reason = notes.WAS_CUT_OFF()
+    def restore(self, turns: Sequence[Turn], backlog: Backlog | None) -> None:
+        """Offer to carry on with what an earlier process left unforwarded or unfinished."""
+        if not turns or turns[-1].step:
+            return
+        last, by_id = turns[-1], {turn.id: turn for turn in turns}
+        halted, count = {}, last.iteration
+        if backlog and backlog.run_id == last.run_id:
+            # A crash can come between storing a forward and striking it off the backlog.
+            left = backlog.turn_ids[max(0, last.iteration - backlog.count) :]
+            halted = {id_: by_id[id_] for id_ in left if id_ in by_id}
+            count = max(count, backlog.count)
+            self.direction, self.step_mode = backlog.direction, backlog.step_mode
+        if last.auto_relay and last.state in _CUT:
+            halted[last.id] = last
+        if halted:
+            self.run_id, self.halted = last.run_id, halted
+            self.allowance = Allowance(self.rules.limit, count=count)
+            self.reason = notes.WAS_CUT_OFF()
 
     def set_rules(self, rules: RelayRules) -> None:
         self.rules, self.allowance.portion = rules, rules.limit
@@ -208,7 +248,7 @@ class RelayPolicy:
                 self.remarks.append(notes.NOTHING_TO_FORWARD(window=turn.window))
             return
         if wanted:
-            self.queue.append(Forward(target, turn.text, now + self.rules.debounce_s))
+            self.queue.append(Forward(target, turn.text, now + self.rules.debounce_s, turn.id))
         if holds_phrase(turn.text, phrase):
             self._end(notes.STOP_PHRASE(window=turn.window, phrase=phrase))
         elif self.rules.stop_on_repeat and self._repetition.is_loop(turn.prompt, turn.text):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import trio
 
@@ -12,12 +12,8 @@ from dual_bridge.core.commands import SendPrompt, SetRelay, StopGeneration
 from dual_bridge.core.events import Event, ResponseChunk, ResponseDone
 from dual_bridge.core.routing import parse_input
 from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.demo.mocks import Gate, Prompt, RemoteSite, Reply
 from dual_bridge.engine.engine import Engine, open_engine
-
-if TYPE_CHECKING:  # a type checker knows the package by its folder, not by where it is installed
-    from mocks import Gate, Prompt, RemoteSite, Reply
-else:
-    from dual_bridge.mocks import Gate, Prompt, RemoteSite, Reply
 
 T = TypeVar("T")
 

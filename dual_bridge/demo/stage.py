@@ -10,18 +10,13 @@ import tempfile
 from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dual_bridge.chrome.launch import PrivateBrowser, private_browser
 from dual_bridge.core.errors import demo as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.demo.messages import Order, Report
+from dual_bridge.demo.mocks import MockServer, MockSite, site_names
 from dual_bridge.sites import registry
-
-if TYPE_CHECKING:  # a type checker knows the package by its folder, not by where it is installed
-    from mocks import MockServer, MockSite, site_names
-else:
-    from dual_bridge.mocks import MockServer, MockSite, site_names
 
 
 def main(order: Order) -> None:

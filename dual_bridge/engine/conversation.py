@@ -8,6 +8,7 @@ from dual_bridge.core.events import ConversationOpened
 from dual_bridge.core.model import new_id
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Turn
 from dual_bridge.engine.hub import Hub
 from dual_bridge.engine.interrupted import last_interrupted
@@ -27,6 +28,7 @@ class Stored:
     conversation: Conversation
     turns: dict[int, list[Turn]]
     runs: list[Run]
+    backlog: Backlog | None
 
     @property
     def in_order(self) -> list[Turn]:
@@ -43,7 +45,7 @@ def load(history: History, conversation_id: str | None) -> Stored | None:
         window.number: history.page(found.id, window.number, limit=_TURNS_CARRIED)
         for window in found.windows
     }
-    return Stored(found, turns, history.runs(found.id))
+    return Stored(found, turns, history.runs(found.id), history.backlog(found.id))
 
 
 class Move:

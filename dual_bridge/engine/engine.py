@@ -23,7 +23,7 @@ from dual_bridge.engine.recipes.runner import Runner
 from dual_bridge.engine.record import Record
 from dual_bridge.engine.relay import Relay
 from dual_bridge.engine.repair import Repair
-from dual_bridge.engine.settings import change_settings
+from dual_bridge.engine.settings import LiveSettings
 from dual_bridge.engine.windows import RefusedBy, Windows
 from dual_bridge.store.history import History
 
@@ -41,6 +41,7 @@ class Engine:
         self.hub = hub
         self.windows = Windows(hub, chats, options, nursery)
         self.conversations = Conversations(hub, self.windows)
+        self.settings = LiveSettings(hub, self.windows, nursery)
         self._repair = Repair(hub, self.windows)
         self.relay = Relay(hub, self.windows, self._repair)
         self.recipes = Runner(hub, self.windows, self._repair, nursery)
@@ -181,7 +182,7 @@ class Engine:
         return await self.hub.record.read(lambda past: conversation.load(past, conversation_id))
 
     def _restore(self, stored: Stored) -> None:
-        self.relay.restore(stored.in_order)
+        self.relay.restore(stored.in_order, stored.backlog)
         self.recipes.restore(stored)
         if self.relay.policy.can_carry_on or self.recipes.current:
             self._stored = stored
@@ -236,7 +237,7 @@ class Engine:
         return self.windows[window.number].use_tab(command.tab_id)
 
     def _change(self, changes: dict[str, object]) -> None:
-        change_settings(self.hub, self.windows, changes)
+        self.settings.change(changes)
         self.relay.reconfigure()
         if not self.hub.config.settings.relay.consent:
             self.recipes.stop()
@@ -271,10 +272,11 @@ class Engine:
         if (run := self.recipes.current) and run.state == "running":
             run.pause()  # stored as halted, so that it can be carried on
         self.hub.watchers.clear()
-        self.relay.finish("off" if self.relay.policy.state != "stopped" else "stopped")
+        self.relay.close()
         self.windows.close()
         for window in self.windows.values():
             await window.closed()
+        await self.settings.saved()
 
 
 def _default_chats() -> OpenChats:

@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable
+from itertools import islice
 
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.turn import Exchange, Turn, TurnState
+
+_BETWEEN = b"\xff"  # no UTF-8 has this byte
 
 
 def exchanges_of(turns: Iterable[Turn]) -> tuple[Exchange, ...]:
@@ -16,21 +19,40 @@ def exchanges_of(turns: Iterable[Turn]) -> tuple[Exchange, ...]:
 
 
 class Memory:
-    """The newest exchanges, as many as could ever be handed to an API."""
+    """The newest exchanges, as many as could ever be handed to an API.
+
+    They are kept as UTF-8: one emoji makes every character of a string take four bytes.
+    """
 
     def __init__(self, exchanges: Iterable[Exchange] = ()) -> None:
-        self._exchanges: deque[Exchange] = deque()
+        self._packed: deque[bytes] = deque()
         self._size = 0
         self.extend(exchanges)
 
+    def __bool__(self) -> bool:
+        return bool(self._packed)
+
     @property
     def exchanges(self) -> tuple[Exchange, ...]:
-        return tuple(self._exchanges)
+        return self.newest(len(self._packed))
+
+    def newest(self, count: int) -> tuple[Exchange, ...]:
+        older = max(0, len(self._packed) - count)
+        return tuple(map(_unpacked, islice(self._packed, older, None)))
 
     def extend(self, exchanges: Iterable[Exchange]) -> None:
         for exchange in exchanges:
-            self._exchanges.append(exchange)
-            self._size += len(exchange.prompt) + len(exchange.text)
-        while self._size > MAX_PROMPT_CHARS and len(self._exchanges) > 1:
-            oldest = self._exchanges.popleft()
-            self._size -= len(oldest.prompt) + len(oldest.text)
+            texts = (exchange.prompt, exchange.text)
+            self._packed.append(_BETWEEN.join(t.encode("utf-8", "surrogatepass") for t in texts))
+            self._size += _length(exchange)
+        while self._size > MAX_PROMPT_CHARS and len(self._packed) > 1:
+            self._size -= _length(_unpacked(self._packed.popleft()))
+
+
+def _unpacked(packed: bytes) -> Exchange:
+    prompt, text = (part.decode("utf-8", "surrogatepass") for part in packed.split(_BETWEEN))
+    return Exchange(prompt=prompt, text=text)
+
+
+def _length(exchange: Exchange) -> int:
+    return len(exchange.prompt) + len(exchange.text)

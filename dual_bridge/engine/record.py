@@ -10,9 +10,12 @@ from typing import TypeVar
 
 import trio
 
+from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Turn
+from dual_bridge.store.database import BUSY_WAIT_S
 from dual_bridge.store.history import History
 from dual_bridge.store.records import Kind, Run
 
@@ -21,7 +24,7 @@ T = TypeVar("T")
 log = logging.getLogger("bridge")
 
 PREVIEW_EVERY_S = 0.25
-LAST_WRITE_S = 5
+LAST_WRITE_S = BUSY_WAIT_S  # another process may be erasing
 _SHARE_OF_TIME = 0.1  # a huge answer is saved less often
 
 
@@ -62,6 +65,10 @@ class Record:
     def save_run(self, run: Run) -> None:
         self._add(run.id, _Write(partial(self._history.save_run, run)), 0)
 
+    def save_backlog(self, conversation_id: str, backlog: Backlog | None) -> None:
+        write = _Write(partial(self._history.save_backlog, conversation_id, backlog))
+        self._add(f"backlog of {conversation_id}", write, 0)
+
     async def commit(self, turn: Turn) -> None:
         """Return once the turn is on the disk; BridgeError if it is not."""
         write = _Write(partial(self._history.save, turn, kind=self.kind), awaited=True)
@@ -90,10 +97,20 @@ class Record:
                 yield
             finally:
                 with trio.CancelScope(deadline=trio.current_time() + LAST_WRITE_S, shield=True):
-                    await self.flush()
-                    if self._used:
-                        await self._in_thread(self._history.close)
+                    await self._finish()
                 writing.cancel()
+
+    async def _finish(self) -> None:
+        try:
+            await self.flush()
+            while self._waiting:  # put back, for the file was locked
+                await next(iter(self._waiting.values())).done.wait()
+                await self.flush()
+        except trio.Cancelled:
+            self._report(history_errors.BUSY(file=str(self._history.path)))
+            raise
+        if self._used:
+            await self._in_thread(self._history.close)
 
     async def _run(self, scope: trio.CancelScope) -> None:
         with scope:
@@ -105,7 +122,22 @@ class Record:
                 await trio.sleep_forever()
             self._due = math.inf
             for _ in range(len(self._waiting)):
-                await self._write(self._waiting.pop(next(iter(self._waiting))))
+                key = next(iter(self._waiting))
+                write = self._waiting.pop(key)
+                await self._write(write)
+                if write.problem and write.problem.code == history_errors.BUSY.code:
+                    self._put_back(key, write)
+                    break
+
+    def _put_back(self, key: str, failed: _Write) -> None:
+        """A locked file loses nothing: all is tried again, in order. Only a commit gives up."""
+        writes, self._waiting = {key: failed, **self._waiting}, {}
+        for each, write in writes.items():
+            write.problem = failed.problem
+            write.done.set()
+            if not write.awaited:
+                self._waiting[each] = _Write(write.call)
+        self._ring_in(PREVIEW_EVERY_S)
 
     async def _in_thread(self, call: Callable[[], T]) -> T:
         self._used = True
@@ -137,6 +169,10 @@ class Record:
         write.done.set()
         if write.problem is None:
             self._failing = None
-        elif not write.awaited and write.problem.code != self._failing:
-            self._failing = write.problem.code
-            self.on_problem(write.problem)
+        elif not write.awaited:
+            self._report(write.problem)
+
+    def _report(self, problem: Problem) -> None:
+        if problem.code != self._failing:
+            self._failing = problem.code
+            self.on_problem(problem)

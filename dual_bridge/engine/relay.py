@@ -13,7 +13,7 @@ from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.events import HeldForward, InputReturned, RelayStatus
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
-from dual_bridge.core.relay import Forward, RelayPolicy, RelayRules
+from dual_bridge.core.relay import Backlog, Forward, RelayPolicy, RelayRules
 from dual_bridge.core.routing import PAIR, check_prompt
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.engine.hub import Hub, Watcher
@@ -43,6 +43,7 @@ class Relay(Watcher):
         self._repair = repair
         self._shown: dict[str, object] = {}
         self._waiting: tuple[str, float] | None = None  # which forward, and since when
+        self._backlog: Backlog | None = None  # as last stored
 
     def steer(self, command: SetRelay) -> None:
         policy = self.policy
@@ -74,6 +75,16 @@ class Relay(Watcher):
         for ticket in self._windows.tickets:
             if ticket.turn.auto_relay and ticket.turn.run_id == run_id and not ticket.sent:
                 ticket.stop()
+        self._return_notes(unsent)
+
+    def close(self) -> None:
+        """The bridge is ending. What was not forwarded stays stored, to be carried on."""
+        self._backlog = None
+        state: Literal["off", "stopped"] = "stopped" if self.policy.state == "stopped" else "off"
+        self._return_notes(self.policy.finish(state))
+        self._show()
+
+    def _return_notes(self, unsent: list[tuple[int, str]]) -> None:
         for text in dict.fromkeys(text for _, text in unsent):
             targets = tuple(dict.fromkeys(target for target, note in unsent if note == text))
             self._hub.emit(InputReturned(targets=targets, text=text))
@@ -107,13 +118,9 @@ class Relay(Watcher):
             self._show()
             raise
 
-    def restore(self, turns: list[Turn]) -> None:
-        """Offer to go on with a relay whose last forward never completed."""
-        last = turns[-1] if turns else None
-        cut = (TurnState.FAILED, TurnState.INCOMPLETE, TurnState.UNCERTAIN)
-        if last and last.auto_relay and not last.step and last.state in cut:
-            self.policy.restore(last)
-            self._show()
+    def restore(self, turns: list[Turn], backlog: Backlog | None) -> None:
+        self.policy.restore(turns, backlog)
+        self._show()
 
     def reconfigure(self) -> None:
         self.policy.set_rules(_rules(self._hub.config.settings.relay))
@@ -186,6 +193,9 @@ class Relay(Watcher):
     def _show(self) -> None:
         policy, held = self.policy, self.policy.held
         self._hub.relay_id = policy.run_id if policy.active else None
+        if (backlog := policy.backlog) != self._backlog:
+            self._backlog = backlog
+            self._hub.record.save_backlog(self._hub.conversation_id, backlog)
         while policy.remarks:
             note = policy.remarks.pop(0)
             log.info("not forwarded: %s", note.code)

@@ -24,7 +24,7 @@ class Repair(Watcher):
 
     def turn_ended(self, turn: Turn) -> None:
         if turn.state in _BROKEN_OFF and turn.id not in self._earlier:
-            self._earlier[turn.id] = self._windows[turn.window].memory.exchanges[-_REMEMBERED:]
+            self._earlier[turn.id] = self._windows[turn.window].memory.newest(_REMEMBERED)
         self._ended[turn.id] = turn
         if len(self._ended) > _REMEMBERED:
             oldest = next(iter(self._ended))

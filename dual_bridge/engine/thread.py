@@ -13,8 +13,9 @@ from dual_bridge.core.events import Error, Event
 from dual_bridge.engine.engine import open_engine
 from dual_bridge.engine.hub import problem_of
 from dual_bridge.engine.options import EngineOptions
+from dual_bridge.engine.record import LAST_WRITE_S
 
-CLOSE_S = 8
+CLOSE_S = LAST_WRITE_S + 3
 
 
 class EngineThread:

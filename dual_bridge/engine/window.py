@@ -309,7 +309,7 @@ class Window:
                 self._switched()
             case updates.Transcript(url, exchanges):
                 # A page may hold only the last few turns, so what we saw ourselves counts first.
-                if not self.memory.exchanges:
+                if not self.memory:
                     self.memory.extend(exchanges)
                 self._hub.emit(
                     events.TabTranscript(

@@ -1,6 +1,5 @@
 """`serve` in a terminal: what it says at the start and after each request, until a signal."""
 
-import signal
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from dual_bridge.core.phrase import Problem, UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.state import State
+from dual_bridge.engine.signals import ending_signals
 from dual_bridge.i18n import _, ngettext
 from dual_bridge.server.models import Models
 from dual_bridge.server.run import listen, serving
@@ -31,7 +31,7 @@ def serve(config: Config, sites: Sequence[str]) -> int:
     async def until_signal() -> int:
         with (
             listen(config.settings.serve.port) as listener,
-            trio.open_signal_receiver(*_endings()) as signals,
+            trio.open_signal_receiver(*ending_signals()) as signals,
         ):
             async with serving(listener, config, models, token, _report) as url:
                 _say(_("Serving on {url}").format(url=url))
@@ -41,13 +41,6 @@ def serve(config: Config, sites: Sequence[str]) -> int:
                 return 128 + await anext(signals)
 
     return trio.run(until_signal)
-
-
-def _endings() -> list[signal.Signals]:
-    """A closed terminal should close the tabs too, unless under nohup."""
-    hang_up = getattr(signal, "SIGHUP", None)
-    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
-    return [signal.SIGINT, signal.SIGTERM, *heeded]
 
 
 def _report(job: Job) -> None:

@@ -30,11 +30,15 @@ def delete_all(db: sqlite3.Connection) -> int:
     return count
 
 
+def is_due(db: sqlite3.Connection, now: float) -> bool:
+    return bool(db.execute("SELECT 1 FROM erasures WHERE due_at <= ?", (now,)).fetchall())
+
+
 def erase_if_due(db: sqlite3.Connection, now: float) -> bool:
     """False if another program's reading kept the old pages alive."""
-    due_at, last = db.execute("SELECT min(due_at), max(seq) FROM erasures").fetchall()[0]
-    if due_at is None or due_at > now:
+    if not is_due(db, now):
         return True
+    (last,) = db.execute("SELECT max(seq) FROM erasures").fetchall()[0]
     # The index only marks entries as deleted, until its segments are merged.
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
     # secure_delete misses the copies that stay behind when SQLite moves a row between pages.

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +12,7 @@ from dual_bridge.config.config import Config
 from dual_bridge.core.errors import history as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import well_formed
+from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Turn
 from dual_bridge.store import erase, rows
 from dual_bridge.store.database import (
@@ -80,6 +81,20 @@ class History:
                 rows.put_conversation(db, run.conversation_id, "recipe", "", time.time())
                 rows.put_run(db, run)
 
+    def save_backlog(self, conversation_id: str, backlog: Backlog | None) -> None:
+        if self.enabled:
+            with self._open(create=True) as db, transaction(db):
+                rows.put_backlog(db, conversation_id, backlog, self._owners.claim())
+
+    def backlog(self, conversation_id: str) -> Backlog | None:
+        """What a relay left unforwarded, unless another bridge is still at it."""
+        with self._open() as db:
+            query = "SELECT * FROM runs WHERE conversation_id = ? AND recipe = ''"
+            found = db.execute(query, (conversation_id,)).fetchall()
+            if not found or self._owners.alive(found[0]["state"]):
+                return None
+            return rows.backlog_of(found[0])
+
     def latest(self, kinds: Collection[Kind] = ("chat", "relay", "recipe")) -> Conversation | None:
         found = self._conversations(f"kind IN ({', '.join('?' * len(kinds))})", [*kinds], 1)
         return found[0] if found else None
@@ -134,7 +149,7 @@ class History:
 
     def runs(self, conversation_id: str) -> list[Run]:
         with self._open() as db:
-            query = "SELECT * FROM runs WHERE conversation_id = ? ORDER BY seq"
+            query = "SELECT * FROM runs WHERE conversation_id = ? AND recipe != '' ORDER BY seq"
             return [rows.run_of(row) for row in db.execute(query, (conversation_id,))]
 
     def transcript(self, id_or_prefix: str) -> Transcript:
@@ -155,14 +170,14 @@ class History:
     def delete(self, *ids_or_prefixes: str) -> list[Conversation]:
         """Takes time in proportion to the whole history, which is rewritten without them."""
         conversations = list(dict.fromkeys(map(self.conversation, ids_or_prefixes)))
-        with self._open() as db:
+        with self._open_to_erase() as db:
             for conversation in conversations:
                 erase.delete_where(db, "id = ?", conversation.id, due_at=0)
             self._erase(db)
         return conversations
 
     def clear(self) -> int:
-        with self._open() as db:
+        with self._open_to_erase() as db:
             count = erase.delete_all(db)
             self._erase(db)
         return count
@@ -209,6 +224,18 @@ class History:
                 if db is not self._db:
                     db.close()
 
+    @contextmanager
+    def _open_to_erase(self) -> Iterator[sqlite3.Connection]:
+        """A connection of its own, so that reading and closing do not wait for the rewrite."""
+        with self._open():
+            path = self.path if self._db else None
+        with (
+            named_failures(self.path),
+            closing(connect(path)) as db,
+            self._owners.erasing() if path else nullcontext(),
+        ):
+            yield db
+
     def _tidy(self, db: sqlite3.Connection) -> None:
         """End the turns of dead processes, and delete what is past its time."""
         for owner in self._dead_owners(db):
@@ -221,4 +248,7 @@ class History:
             # Something expires at nearly every start, so a large file is rewritten once a day.
             due_at = now if self.path.stat().st_size <= SMALL_BYTES else now + _DAY_S
             erase.delete_where(db, "updated_at < ?", now - self._keep_days * _DAY_S, due_at)
-        erase.erase_if_due(db, now)
+        if erase.is_due(db, now):
+            with self._owners.erasing() as alone:
+                if alone:
+                    erase.erase_if_due(db, now)

@@ -5,13 +5,15 @@ and unlike a process id it is never reused.
 """
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dual_bridge.config.atomic import private_dir
 from dual_bridge.core.errors import history as errors
 from dual_bridge.core.model import new_id
+from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.turn import Turn, TurnState
 
 if TYPE_CHECKING:
@@ -59,6 +61,20 @@ class Owners:
             return True
         self._forget(owner)
         return False
+
+    @contextmanager
+    def erasing(self) -> Iterator[bool]:
+        """Mark an erasure as under way. False if another is, which a start need not sit out."""
+        lock, alone = self._lock(".erasing"), True
+        try:
+            private_dir(self._folder)
+            lock.acquire()
+        except (OSError, BridgeError) as error:
+            alone = not isinstance(error, TimeoutError)
+        try:
+            yield alone
+        finally:
+            lock.release()
 
     def _sweep(self) -> None:
         """Remove the files of writers that were killed while idle."""

@@ -5,6 +5,7 @@ import json
 import sqlite3
 
 from dual_bridge.core.plain import printable, well_formed
+from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Source, Turn
 from dual_bridge.store.records import Conversation, Kind, Run, Window
 
@@ -68,6 +69,26 @@ def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) 
 
 def put_run(db: sqlite3.Connection, run: Run) -> None:
     _upsert(db, "runs", dataclasses.asdict(run))
+
+
+def put_backlog(
+    db: sqlite3.Connection, conversation_id: str, backlog: Backlog | None, owner: str
+) -> None:
+    """It is a run with no recipe and its owner for a state, which every release can open."""
+    db.execute("DELETE FROM runs WHERE conversation_id = ? AND recipe = ''", (conversation_id,))
+    if backlog:
+        db.execute(
+            "INSERT INTO runs (id, conversation_id, recipe, state, progress)"
+            " SELECT 'relay-' || id, id, '', ?, ? FROM conversations WHERE id = ?",
+            (owner, backlog.model_dump_json(), conversation_id),
+        )
+
+
+def backlog_of(row: sqlite3.Row) -> Backlog | None:
+    try:
+        return Backlog.model_validate_json(row["progress"])
+    except ValueError:  # an offer to carry on is not worth the conversation
+        return None
 
 
 def turn_of(row: sqlite3.Row) -> Turn:

@@ -2,7 +2,7 @@ import logging
 import os
 
 from dual_bridge.config.load import build_config, load_config, with_changes
-from dual_bridge.config.logs import BACKUPS, SharedFile, chat_text, start_logs
+from dual_bridge.config.logs import BACKUPS, SharedFile, start_logs
 from dual_bridge.config.paths import Paths
 from dual_bridge.config.settings import Settings
 
@@ -30,16 +30,16 @@ def test_lines_are_prefixed_by_area_and_foreign_text_cannot_forge_one(home):
     assert os.name == "nt" or (home / "logs" / "bridge.log").stat().st_mode & 0o077 == 0
 
 
-def test_chat_text_is_logged_only_when_asked_for_even_inside_an_exception():
+def test_chat_text_inside_an_exception_is_logged_only_when_asked_for():
     def write():
         try:
             raise ExceptionGroup("turn", [ValueError(PRIVATE)])
         except ExceptionGroup:
-            logging.getLogger("bridge").exception("sent %s", chat_text(PRIVATE))
+            logging.getLogger("bridge").exception("failed")
 
     text = logged(write)
-    assert PRIVATE not in text and "<12 characters>" in text and "ValueError" in text
-    assert logged(write, chat_text=True).count(PRIVATE) == 2
+    assert PRIVATE not in text and "ValueError" in text
+    assert logged(write, chat_text=True).count(PRIVATE) == 1
 
 
 def test_two_writers_rotate_one_file_and_keep_the_newest_lines_in_order(tmp_path):

@@ -1,7 +1,10 @@
 """These run on the real clock, since the history is written in a thread."""
 
 import math
+import shutil
+import sqlite3
 import threading
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 import trio
@@ -11,6 +14,8 @@ from dual_bridge.core import commands, events
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Exchange, Outcome, TurnState
+from dual_bridge.engine import record
+from dual_bridge.store import database
 from dual_bridge.store.history import History
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
@@ -82,6 +87,38 @@ async def test_stop_during_the_commit_neither_waits_nor_clicks(home, monkeypatch
         go_on.set()
     assert (d.one.sent, [turn.state for turn in stored(home)]) == ([], ["stopped"])
     assert d.of(events.InputReturned)[0].text == "hi"
+
+
+@contextmanager
+def locked(home):
+    with closing(sqlite3.connect(home / "transcripts.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+async def test_a_long_lock_refuses_sends_and_loses_no_turn(home, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_WAIT_S", 0.05)
+    async with recorded(home) as d:
+        await d.engine.hub.record.flush()
+        with locked(home):
+            d.one.type_in_tab("typed", "answered")
+            await d.until(lambda: d.done)
+            await converse(d, "refused")
+            await d.engine.hub.record.flush()
+    assert (d.one.sent, d.done[1].error.code) == ([], "HISTORY_BUSY")
+    assert [error.problem.code for error in d.of(events.Error)] == ["HISTORY_BUSY"]
+    assert stored(home) == d.done
+
+
+async def test_a_last_write_that_is_given_up_is_reported(home, monkeypatch):
+    monkeypatch.setattr(record, "LAST_WRITE_S", 0)
+    with ExitStack() as stack:
+        async with recorded(home) as d:
+            await d.engine.hub.record.flush()
+            stack.enter_context(locked(home))
+            d.one.type_in_tab("typed", "answered")
+            await d.until(lambda: d.done)
+    assert [error.problem.code for error in d.of(events.Error)] == ["HISTORY_BUSY"]
 
 
 async def test_the_text_so_far_is_stored_while_the_stream_pauses(home):
@@ -169,6 +206,78 @@ async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, s
     assert [(t.iteration, t.state) for t in stored(home)] == [
         (n, "completed") for n in range(2 + sent_after)
     ]
+
+
+async def crash_image(d, home):
+    """A home that holds what killing the bridge now would leave."""
+    await d.engine.hub.record.flush()
+    shutil.copytree(home, home / "crashed", ignore=shutil.ignore_patterns("*-writers"))
+    return home / "crashed"
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["quit", "killed"])
+async def test_answers_that_waited_out_the_debounce_are_carried_on(home, killed):
+    async with recorded(home, relay__debounce_ms=600_000) as d:
+        await d.steer(on=True)
+        await converse(d, "go", 1, 2)
+        left = await crash_image(d, home) if killed else home
+    async with recorded(left, reopen=True, relay__max_iterations=2) as d:
+        assert (d.relay.state, d.relay.can_carry_on) == ("off", True)
+        await d.must(commands.CarryOn())
+        await d.until(lambda: len(d.done) == 2)
+    assert (d.one.sent, d.two.sent) == (["chatgpt answer 1"], ["qwen answer 1"])
+    async with recorded(left, reopen=True) as d:
+        assert not d.relay.can_carry_on
+
+
+async def test_a_held_forward_is_held_again_after_two_restarts(home):
+    async with recorded(home) as d:
+        await d.steer(on=True, step_mode=True, direction="1to2")
+        await converse(d, "go")
+    async with recorded(home, reopen=True):
+        pass
+    with History(home / "transcripts.db") as history:
+        assert history.transcript(d.done[0].conversation_id).runs == []
+    async with recorded(home, reopen=True) as d:
+        await d.must(commands.CarryOn())
+        assert (d.relay.held.text, d.relay.direction) == ("qwen answer 1", "1to2")
+
+
+@pytest.mark.parametrize("how", ["stop", "off", "skip"])
+async def test_a_forward_that_the_person_dropped_is_not_offered(home, how):
+    async with recorded(home) as d:
+        await d.steer(on=True, step_mode=True)
+        await converse(d, "go")
+        await d.engine.hub.record.flush()
+        dropping = {
+            "stop": commands.StopGeneration(),
+            "off": commands.SetRelay(on=False),
+            "skip": commands.ResolveForward(forward_id=d.relay.held.id, skip=True),
+        }
+        await d.must(dropping[how])
+    async with recorded(home, reopen=True) as d:
+        assert not d.relay.can_carry_on
+
+
+async def test_the_forward_of_a_bridge_that_still_runs_is_not_offered(home):
+    async with recorded(home, relay__debounce_ms=600_000) as first:
+        await first.steer(on=True)
+        await converse(first, "go")
+        await first.engine.hub.record.flush()
+        async with recorded(home, reopen=True) as second:
+            assert not second.relay.can_carry_on
+
+
+async def test_a_forward_that_a_quit_caught_before_its_click_is_carried_on(home):
+    async with recorded(home) as d:
+        d.two.script(Reply(fill_s=math.inf))
+        await d.steer(on=True)
+        await d.say("go")
+        await d.until(lambda: len(d.of(events.PromptObserved)) == 2)
+    async with recorded(home, reopen=True, relay__max_iterations=1) as d:
+        await d.must(commands.CarryOn())
+        await d.until(lambda: d.done)
+    assert d.two.sent == ["qwen answer 1"]
 
 
 @pytest.mark.parametrize(

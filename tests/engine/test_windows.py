@@ -2,8 +2,12 @@ import math
 import queue
 
 import trio
+from filelock import FileLock
 
 from dual_bridge.chats.chat import Placement
+from dual_bridge.config import save
+from dual_bridge.config.atomic import private_dir
+from dual_bridge.config.load import load_config
 from dual_bridge.core import commands, events
 from dual_bridge.core.turn import Exchange
 from dual_bridge.engine.options import EngineOptions
@@ -22,6 +26,7 @@ async def test_the_conversation_so_far_carries_over_into_an_api(home, autojump_c
         await d.must(commands.AssignWindow(window=2, site="ollama"))
         await d.say("go on", 2)
         await trio.sleep(1)
+        await d.engine.settings.saved()
         assert "ollama" in (home / "config.toml").read_text()
         assert await d.refused(commands.ShowTab(window=2)) == "NOT_A_TAB"
         await d.must(commands.AssignWindow(window=2, site="chatgpt"))
@@ -72,6 +77,33 @@ async def test_a_new_limit_holds_at_once_and_the_runs_flags_are_not_saved(home, 
         await trio.sleep(10)
     assert len(d.done) == 3
     assert (home / "config.toml").read_text().split() == ["[relay]", "max_iterations", "=", "2"]
+
+
+async def test_stop_does_not_wait_for_a_settings_file_that_another_bridge_holds(home):
+    async with driven(home) as d:
+        d.one.script(Reply(previews=("So",), answer_s=math.inf))
+        await d.say("hi")
+        await d.until(lambda: d.of(events.ResponseChunk))
+        with FileLock(private_dir(home) / ".config.lock"):
+            for changes in (
+                {"relay.max_iterations": 2, "ui.bell": True},
+                {"relay.max_iterations": 3},
+            ):
+                await d.must(commands.ChangeSettings(changes=changes))
+            d.stop()
+            await d.until(lambda: d.one.stops)
+            assert (d.done[0].state, d.relay.limit) == ("stopped", 3)
+    saved = load_config().settings
+    assert (saved.relay.max_iterations, saved.ui.bell, d.of(events.Error)) == (3, True, [])
+
+
+async def test_a_setting_that_cannot_be_saved_is_reported_and_holds_for_the_run(home, monkeypatch):
+    monkeypatch.setattr(save, "_LOCK_WAIT_S", 0)
+    with FileLock(private_dir(home) / ".config.lock"):
+        async with driven(home) as d:
+            await d.must(commands.ChangeSettings(changes={"relay.max_iterations": 2}))
+    [error] = d.of(events.Error)
+    assert (error.problem.code, d.relay.limit) == ("WRITE_FAILED", 2)
 
 
 def test_the_thread_keeps_early_commands_in_order_and_ends_open_turns_on_close(home):

@@ -1,11 +1,12 @@
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.store import database
+from dual_bridge.store import database, erase
 from dual_bridge.store.history import History
 from dual_bridge.store.records import Run
 from tests.store.turns import turn
@@ -85,3 +86,22 @@ def test_an_erasure_that_a_reader_blocks_is_admitted_and_finished_later(path, ho
         with History(path) as next_start:
             assert next_start.latest() is None
         assert traces(home) == []
+
+
+def test_neither_a_read_nor_another_start_waits_for_an_erasure(history, path, home, monkeypatch):
+    fill(history)
+    erase_if_due, seen = erase.erase_if_due, []
+
+    def meanwhile():
+        with History(path) as starting:
+            return [[c.id for c in each.conversations()] for each in (history, starting)]
+
+    def slowly(db, now):
+        monkeypatch.setattr(erase, "erase_if_due", lambda *_: seen.append("erased twice"))
+        seen.append(pool.submit(meanwhile).result(30))
+        return erase_if_due(db, now)
+
+    monkeypatch.setattr(erase, "erase_if_due", slowly)
+    with ThreadPoolExecutor() as pool:
+        history.delete("secret")
+    assert (seen, traces(home)) == ([[["kept"], ["kept"]]], [])

@@ -51,9 +51,9 @@ def _at_most(limit: int) -> int:
 
 
 def _print_json(value: object) -> None:
-    from dual_bridge.store.export.data import dumps
+    from dual_bridge.core.plain import safe_json
 
-    print(dumps(value))
+    print(safe_json(value))
 
 
 @group.command("list")

@@ -40,12 +40,13 @@ def tui(
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.engine.options import EngineOptions
     from dual_bridge.engine.thread import EngineThread
+    from dual_bridge.i18n import _
     from dual_bridge.tui.link import Link
 
     if not (sys.stdin and sys.stdin.isatty()):
         raise UsageError(errors.NOT_A_TERMINAL())
     if demo:
-        print("Starting the demo's mock sites and its browser...", file=sys.stderr)
+        print(_("Starting the demo's mock sites and its browser..."), file=sys.stderr)
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
     ) as config:

@@ -1,5 +1,6 @@
 """Remarks on how a tab was used or read."""
 
+from dual_bridge.core.notes.answer import IMAGE
 from dual_bridge.core.phrase import NoteWording
 
 READ_FROM_PAGE = NoteWording(
@@ -28,5 +29,5 @@ SENT_AS_GUEST = NoteWording(
 DRAFT_NOT_RESTORED = NoteWording(
     "DRAFT_NOT_RESTORED", "Your draft could not be put back into the site's message box: {draft}"
 )
-IMAGE_ON_PAGE = NoteWording("IMAGE_ONLY", "The answer is an image. See it in the tab.")
+IMAGE_ON_PAGE = NoteWording("IMAGE_ONLY", IMAGE.template)  # its code is released
 READ_AGAIN = NoteWording("READ_AGAIN", "This was read again from the tab; nothing was resent.")

@@ -22,7 +22,7 @@ from dual_bridge.engine.hub import Hub, Watcher
 from dual_bridge.engine.options import EngineOptions, OpenChats
 from dual_bridge.engine.provider.job import Job, Served, result_of
 from dual_bridge.engine.provider.prompt import compose
-from dual_bridge.engine.provider.state import Entry, State
+from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.engine.provider.transcript import Transcript
 from dual_bridge.engine.readiness import USABLE
 from dual_bridge.engine.window import Window
@@ -72,7 +72,7 @@ class OwnTab(Watcher):
         self._shown: _Shown | None = None
         self._job: Job | None = None
         self._untouched = True
-        self._history_ids: dict[str, str] = {}
+        self._history_ids: dict[str, str] = {}  # by URL; like the state, the latest only
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -167,7 +167,10 @@ class OwnTab(Watcher):
         if shown.url is None:
             return
         if self._config.settings.history.enabled:
+            self._history_ids.pop(shown.url, None)
             self._history_ids[shown.url] = self._hub.conversation_id
+            if len(self._history_ids) > MAX_ENTRIES:
+                del self._history_ids[next(iter(self._history_ids))]
         entry = Entry(digest=shown.digest, url=shown.url)
         try:
             await trio.to_thread.run_sync(self._state.put, entry)

@@ -1,22 +1,14 @@
 """The public JSON of the history. Fields may be added; none is renamed or removed."""
 
 import dataclasses
-import json
-import re
 from datetime import UTC, datetime
 from typing import Any
 
+from dual_bridge.core.plain import safe_json
 from dual_bridge.core.turn import Turn, contract_line
 from dual_bridge.store.records import Conversation, Hit, Transcript
 
 VERSION = 1
-# JSON allows these raw, but a terminal acts on some and line readers split at others.
-_UNSAFE_RAW = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def dumps(value: object, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return _UNSAFE_RAW.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _time(moment: float | None) -> str | None:
@@ -75,4 +67,4 @@ def transcript_data(transcript: Transcript) -> dict[str, Any]:
 
 
 def as_json(transcript: Transcript) -> str:
-    return dumps(transcript_data(transcript), indent=2) + "\n"
+    return safe_json(transcript_data(transcript), indent=2) + "\n"

@@ -10,6 +10,7 @@ from dual_bridge.chats.chat import Placement
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
+from dual_bridge.engine.provider import own_tab
 from dual_bridge.engine.provider.own_tab import TRUST_PAGE_S
 from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.store.history import History
@@ -198,6 +199,21 @@ async def test_history_when_asked_for_keeps_each_caller_apart(home):
     with History.of(sites.config) as history:
         found = {(each.kind, each.turn_count) for each in history.conversations()}
     assert found == {("serve", 2), ("serve", 1)}
+
+
+async def test_only_the_latest_callers_places_in_the_history_are_remembered(home, monkeypatch):
+    monkeypatch.setattr(own_tab, "MAX_ENTRIES", 2)
+    sites = FakeSites(home, serve__history=True)
+    async with sites.provider() as provider:
+        await ask(provider, "I am A")
+        await ask(provider, "I am B")
+        await ask(provider, "I am A", A1, "A again")
+        await ask(provider, "I am C")
+        await ask(provider, "I am A", A1, "A again", "qwen answer 3", "A once more")
+        await ask(provider, "I am B", A2, "B again")
+    with History.of(sites.config) as history:
+        found = {each.title: each.turn_count for each in history.conversations()}
+    assert found == {"I am A": 3, "I am B": 1, "I am C": 1, "B again": 1}
 
 
 async def test_a_state_file_of_version_1_still_continues_its_conversation(

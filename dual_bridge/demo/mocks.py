@@ -1,0 +1,10 @@
+"""The mock sites, which a type checker knows by their folder and not by where they install."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mocks import Gate, MockServer, MockSite, Prompt, RemoteSite, Reply, site_names
+else:
+    from dual_bridge.mocks import Gate, MockServer, MockSite, Prompt, RemoteSite, Reply, site_names
+
+__all__ = ["Gate", "MockServer", "MockSite", "Prompt", "RemoteSite", "Reply", "site_names"]
