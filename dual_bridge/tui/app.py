@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,12 +27,17 @@ from dual_bridge.tui.keymap import on_latin_layout
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.look import THEMES
 from dual_bridge.tui.screens.main import MainScreen
+from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Answered, Session
 from dual_bridge.tui.signals import Copy, Say
 
 
 class EventsWaiting(Message):
     pass
+
+
+def _is_text(event: terminal.Key | terminal.Paste) -> bool:
+    return isinstance(event, terminal.Paste) or event.is_printable or event.key == "backspace"
 
 
 class BridgeApp(App[None]):
@@ -49,6 +55,7 @@ class BridgeApp(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.main = MainScreen(self.session, files)
         self._asking_consent = False
+        self._typed_ahead: deque[terminal.Key | terminal.Paste] = deque()
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
@@ -56,7 +63,12 @@ class BridgeApp(App[None]):
         self.set_keymap(self.session.keys.changed)
 
     def _set_theme(self) -> None:
-        self.theme = "plain" if self.no_color else self.session.config.settings.ui.theme
+        theme = self.session.config.settings.ui.theme
+        self.theme = "plain" if self.no_color else f"{theme}-8" if self.few_colours else theme
+
+    @property
+    def few_colours(self) -> bool:
+        return False
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -69,7 +81,30 @@ class BridgeApp(App[None]):
         self.session.history.close()
 
     async def on_event(self, event: terminal.Event) -> None:
-        if isinstance(event, terminal.Key) and not event.is_forwarded:
+        if not isinstance(event, terminal.Key | terminal.Paste) or event.is_forwarded:
+            await super().on_event(event)
+        elif not (self._typed_ahead or self._screen_is_busy):
+            await self._deliver(event)
+        elif isinstance(event, terminal.Key) and self._interrupts(on_latin_layout(event.key)):
+            # An Enter that still waits must not send after Stop.
+            self._typed_ahead = deque(filter(_is_text, self._typed_ahead))
+            await self._deliver(event)
+        else:
+            self._typed_ahead.append(event)
+
+    @property
+    def _screen_is_busy(self) -> bool:
+        return getattr(self.screen, "busy", False)
+
+    def _interrupts(self, key: str) -> bool:
+        return key in ("escape", "ctrl+c") or bool(self.session.keys.action_for(key, "app"))
+
+    async def on_keys_wanted(self) -> None:
+        while self._typed_ahead and not (self._ending or self._screen_is_busy):
+            await self._deliver(self._typed_ahead.popleft())
+
+    async def _deliver(self, event: terminal.Key | terminal.Paste) -> None:
+        if isinstance(event, terminal.Key):
             typing = isinstance(self.focused, Input | TextArea) and "+" not in event.key
             if not typing and (key := on_latin_layout(event.key)) != event.key:
                 event = terminal.Key(key, key if len(key) == 1 else None)
@@ -152,10 +187,11 @@ class BridgeApp(App[None]):
     def on_say(self, message: Say) -> None:
         if self._ending:
             return
-        if self.screen is self.main or message.tone == "error":
-            self.main.notice.say(message.tone, message.text)
-        if self.screen is not self.main and message.text:
-            failed = message.tone == "error"
+        failed = message.tone == "error"
+        for screen in self.screen_stack:
+            if isinstance(screen, PanelScreen) and (screen is self.screen or failed):
+                screen.notice.say(message.tone, message.text)
+        if message.text and not isinstance(self.screen, PanelScreen):
             text = printable(message.text)
             self.notify(text, severity="error" if failed else "information", markup=False)
 
@@ -177,7 +213,7 @@ class BridgeApp(App[None]):
             if stopped := getattr(screen, "stopped", None):
                 stopped()
         if self.screen is not self.main:
-            self.notify(_("Everything is stopped."))
+            self.on_say(Say("quiet", _("Everything is stopped.")))
 
     def action_interrupt(self) -> None:
         """Ctrl+C copies what is selected; with nothing selected it is Stop."""
@@ -191,4 +227,5 @@ class BridgeApp(App[None]):
                 focused.move_cursor(focused.cursor_location)
         else:
             self.action_stop()
-            self.main.notice.say("quiet", self.session.keys.hint("quit", _("quit")))
+            if isinstance(self.screen, PanelScreen):
+                self.screen.notice.say("quiet", self.session.keys.hint("quit", _("quit")))

@@ -24,7 +24,7 @@ class Link:
 
     def __init__(self, make_engine: Callable[[Callable[[Event], None]], Engine]) -> None:
         self._lock = threading.Lock()
-        self._waiting: list[Event] = []
+        self._waiting: dict[object, Event] = {}
         self._wake: Callable[[], object] | None = None
         self.engine = make_engine(self._put)
 
@@ -37,12 +37,14 @@ class Link:
 
     def take(self) -> list[Event]:
         with self._lock:
-            events, self._waiting = self._waiting, []
-        last = {event.turn_id: event for event in events if isinstance(event, ResponseChunk)}
-        return [e for e in events if not isinstance(e, ResponseChunk) or last[e.turn_id] is e]
+            events, self._waiting = self._waiting, {}
+        return list(events.values())
 
     def _put(self, event: Event) -> None:
+        key = event.turn_id if isinstance(event, ResponseChunk) else id(event)
         with self._lock:
-            self._waiting.append(event)
-            if self._wake and len(self._waiting) == 1:
+            first = not self._waiting
+            self._waiting.pop(key, None)  # the new preview goes to the end
+            self._waiting[key] = event
+            if self._wake and first:
                 self._wake()

@@ -55,6 +55,17 @@ THEMES = {
 }
 
 
+def _in_eight_colours(name: str, *, edge: str, primary: str) -> Theme:
+    """The nearest colour to a usual edge is the background's, or a bright one that shows as it."""
+    theme = THEMES[name]
+    variables = {**theme.variables, "edge": edge}
+    return replace(theme, name=f"{name}-8", primary=primary, variables=variables)
+
+
+THEMES["dark-8"] = _in_eight_colours("dark", edge="#aaaaaa", primary="#00aaaa")
+THEMES["light-8"] = _in_eight_colours("light", edge="#000000", primary="#0000aa")
+
+
 @dataclass(frozen=True)
 class Look:
     quiet: Style

@@ -36,6 +36,10 @@ class _TerminalApp(BridgeApp):
     loop: asyncio.AbstractEventLoop | None = None
     opening: Callable[[BridgeApp], object] | None = None  # puts up another first screen
 
+    @property
+    def few_colours(self) -> bool:
+        return self.console.color_system in ("standard", "windows")
+
     def on_mount(self) -> None:
         if self.opening:
             self.opening(self)

@@ -24,6 +24,10 @@ class Copy(Message):
     text: str
 
 
+class KeysWanted(Message):
+    """The keys that waited for a busy dialog may go on."""
+
+
 @dataclass
 class Perform(Message):
     action: str

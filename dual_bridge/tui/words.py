@@ -67,6 +67,11 @@ def _state(turn: Turn) -> list[tuple[Tone, str]]:
     return [(known[0], _(known[1]))] if known else []
 
 
+def ending(turn: Turn | None) -> str:
+    """The word for a turn that ended without completing."""
+    return "".join(word for _tone, word in _state(turn)) if turn and turn.state.ended else ""
+
+
 def contents_of(turn: Turn, keys: Keymap, now: float) -> dict[str, Content | None]:
     """A turn's messages by key, in order; None for one that it does not have."""
     sent = turn.sent_at is not None or turn.state is TurnState.COMPLETED or bool(turn.text)

@@ -1,10 +1,12 @@
 import math
 
+import pytest
 from textual.events import Callback
 
 from dual_bridge.core.notes.tab import SEVERAL_TABS
 from dual_bridge.core.status import ChatState, TabInfo
 from dual_bridge.core.turn import Exchange, Outcome, TurnState, Usage
+from dual_bridge.tui.screens import main
 from dual_bridge.tui.transcript.message import Content
 from tests.engine.fake import Reply, problem
 from tests.tui.driver import Chats, bridge, on_asyncio
@@ -211,3 +213,41 @@ async def test_a_drag_between_blank_lines_selects_only_what_lies_between(home):
         person.press("ctrl+c")
         await person.sees("Copied")
         assert person.app.clipboard.strip() == "middle"
+
+
+@pytest.mark.parametrize("state", [TurnState.STOPPED, TurnState.INCOMPLETE])
+@on_asyncio
+async def test_a_tall_answer_that_was_cut_says_so_on_the_panels_edge(home, state):
+    chats = Chats()
+    chats["qwen"].script(Reply("\n".join(f"line {number}." for number in range(100)), state))
+    async with bridge(home, chats) as person:
+        await person.sends("-1 go", "line 99.")
+        await person.sees(f"ready · {state}")
+        person.press("pageup")
+        await person.until(lambda: "line 99." not in person.screen)
+        assert f"ready · {state}" in person.screen
+        await person.sends("-1 more", "qwen answer 2")
+        await person.until(lambda: f"ready · {state}" not in person.screen)
+
+
+@pytest.mark.parametrize(
+    ("long_s", "bell", "state", "rings"),
+    [
+        (0, True, TurnState.COMPLETED, 1),
+        (0, True, TurnState.INCOMPLETE, 1),
+        (0, True, TurnState.STOPPED, 0),
+        (0, False, TurnState.COMPLETED, 0),
+        (3600, True, TurnState.COMPLETED, 0),
+    ],
+)
+@on_asyncio
+async def test_the_bell_marks_a_long_answer_that_was_waited_for(
+    home, monkeypatch, long_s, bell, state, rings
+):
+    monkeypatch.setattr(main, "LONG_ANSWER_S", long_s)
+    chats, rung = Chats(), []
+    chats["qwen"].script(Reply("At last", state))
+    async with bridge(home, chats, ui__bell=bell) as person:
+        monkeypatch.setattr(person.app, "bell", lambda: rung.append(True))
+        await person.sends("-1 go", "At last")
+        assert len(rung) == rings

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import sys
 
 import pytest
@@ -22,3 +23,16 @@ def test_closing_the_terminal_in_mid_stream_ends_the_program_and_keeps_the_draft
         screen.process.send_signal(signal.SIGHUP)
         screen.process.wait(60)
     assert json.loads((rig.home / "draft.json").read_text("utf-8"))["text"] == "未"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("theme", "colours"), [("dark", "37;40"), ("light", "30;107")])
+def test_with_eight_colours_a_panels_border_is_drawn_in_one_that_shows(home, theme, colours):
+    from tests.bench.terminal import PROGRAM, terminal
+
+    home.mkdir()
+    (home / "config.toml").write_text(f'ui.theme = "{theme}"')
+    with socket.create_server(("127.0.0.1", 0)) as no_browser:
+        command = [PROGRAM, "tui", "--cdp", str(no_browser.getsockname()[1])]
+        with terminal(command, TERM="xterm", COLORTERM="") as screen:
+            screen.wait_for(f"\x1b[{colours}m│\x1b[0m" * 2)  # where the two panels meet

@@ -61,7 +61,7 @@ class Cell(LivePanel):
         self.latest: Turn | None = None
 
     def show_turn(self, turn: Turn) -> None:
-        before = self.latest
+        before, self._conversation_id = self.latest, turn.conversation_id
         waits = before and before.id != turn.id and not before.state.ended
         if not before or (turn.created_at >= before.created_at and not waits):
             self.latest = turn

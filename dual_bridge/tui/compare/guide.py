@@ -9,11 +9,12 @@ from dual_bridge.i18n import N_, _
 from dual_bridge.tui.actions import ACTIONS, in_scope
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.screens.help import Help
-from dual_bridge.tui.screens.picker import Choice, Picker
+from dual_bridge.tui.screens.palette import pick_command
+from dual_bridge.tui.screens.panels import PAGING
+from dual_bridge.tui.screens.picker import Choice
 
 # The main screen's actions that mean something here too, and those of a panel.
 SHARED = ("help", "palette", "new_chat", "attach", "editor", "browser", "reread", "accept")
-PAGING = ("page_up", "page_down")
 _OF_CELL = ("maximise", "copy", "copy_code", "show_tab", "retry", "reload_tab")
 _LABELS = {
     "new_chat": N_("New comparison, in the same tabs"),
@@ -56,10 +57,4 @@ def open_palette(
         for id, key in zip(_OF_CELL, map(session.keys.label, _OF_CELL), strict=True)
         for number, site in session.sites.items()
     ]
-
-    def chosen(id: str | None) -> None:
-        if id:
-            action, _space, number = id.partition(" ")
-            app.call_later(perform, action, int(number) if number else None)
-
-    app.push_screen(Picker(_("Commands"), choices), chosen)
+    pick_command(app, choices, perform)

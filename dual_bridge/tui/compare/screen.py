@@ -6,19 +6,18 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.screen import Screen
 
 from dual_bridge.config.settings import Settings
 from dual_bridge.core import commands, events
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.turn import Source
+from dual_bridge.core.turn import Source, Turn
 from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
@@ -29,10 +28,10 @@ from dual_bridge.tui.compare.layout import Cells
 from dual_bridge.tui.compare.merging import Merging
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.outbox import as_typed
+from dual_bridge.tui.screens.panels import PAGING, PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
 from dual_bridge.tui.widgets.bars import KeyBar
-from dual_bridge.tui.widgets.remark import Remark
 from dual_bridge.tui.words import CUT
 
 _TICK_S = 0.5
@@ -42,14 +41,11 @@ class GridEventsWaiting(Message, bubble=False):
     pass
 
 
-class Grid(Screen[None]):
-    AUTO_FOCUS = "Composer"
+class Grid(PanelScreen[Cell]):
+    _session: GridSession
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings("grid", "perform('{}')"),
-        *bindings("main", "perform('{}')", only=(*guide.SHARED, *guide.PAGING)),
-        Binding("escape", "app.stop", priority=True),
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
+        *bindings("main", "perform('{}')", only=(*guide.SHARED, *PAGING)),
         Binding("left", "step(-1)", priority=True),
         Binding("right", "step(1)", priority=True),
         *(Binding(str(number), f"go({number})", priority=True) for number in range(1, 10)),
@@ -59,21 +55,19 @@ class Grid(Screen[None]):
         self, bridge: Session, plan: Plan, files: Sequence[Path] = (), *, alone: bool = False
     ) -> None:
         """`alone` means that the bridge's engine has not been started."""
-        super().__init__()
+        session = GridSession(bridge, plan)
+        panels = {number: Cell(number, session) for number in session.sites}
+        super().__init__(session, panels, GridComposer(session, files))
         self._alone = alone
-        self._session = session = GridSession(bridge, plan)
-        self.cells = {number: Cell(number, session) for number in session.sites}
-        self.composer = GridComposer(session, files)
-        self.notice = Remark()
-        cells = list(self.cells.values())
+        cells = list(self.panels.values())
         self._bar = GridBar(cells, session.keys, demo=session.config.demo, keep=plan.keep)
         self._key_bar = KeyBar()
-        self._merging = Merging(self, self.cells, session)
+        self._merging = Merging(self, self.panels, session)
         self._closing_tabs = False
 
     def compose(self) -> ComposeResult:
         yield self._bar
-        yield Cells(*self.cells.values())
+        yield Cells(*self.panels.values())
         yield self.notice
         yield self.composer
         yield self._key_bar
@@ -109,7 +103,7 @@ class Grid(Screen[None]):
         self._show_bars()
 
     def _show(self, event: events.Event) -> None:
-        cell, session = self.cells.get(event.window or 0), self._session
+        cell, session = self.panels.get(event.window or 0), self._session
         match event:
             case events.TurnEvent(turn=turn) if cell:
                 if turn.conversation_id == session.conversation_id:
@@ -119,7 +113,7 @@ class Grid(Screen[None]):
                 cell.show_status(event.site, event.status)
             case events.ConversationOpened(conversation_id=id) if id != session.conversation_id:
                 session.conversation_id = id
-                for each in self.cells.values():
+                for each in self.panels.values():
                     each.clear()
             case events.SettingsChanged():
                 settings = Settings.model_validate(event.settings)
@@ -140,22 +134,18 @@ class Grid(Screen[None]):
             self._merging.turn_ended()
 
     def _tick(self) -> None:
-        for cell in self.cells.values():
+        for cell in self.panels.values():
             cell.tick()
-        if not any(cell.busy for cell in self.cells.values()):
+        if not any(cell.busy for cell in self.panels.values()):
             self._clock.pause()
 
     def _show_bars(self) -> None:
         self._bar.refresh()
-        self._key_bar.show(grid_hints(self._session.keys, in_cell=bool(self.focused_cell)))
+        self._key_bar.show(grid_hints(self._session.keys, in_cell=bool(self.focused_panel)))
 
     def stopped(self) -> None:
         self._merging.call_off()
         self._session.send(commands.StopGeneration())
-
-    @property
-    def focused_cell(self) -> Cell | None:
-        return next((cell for cell in self.cells.values() if cell.transcript is self.focused), None)
 
     def on_say(self, message: Say) -> None:
         message.stop()
@@ -168,61 +158,26 @@ class Grid(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In the input, digits and arrows are for writing."""
-        return action not in ("go", "step") or bool(self.focused_cell)
-
-    def action_perform(self, id: str, number: int | None = None) -> None:
-        cell = self.cells[number] if number else self.focused_cell
-        if id not in guide.PAGING:
-            self.notice.show()
-        for owner in (self, self.composer, cell, cell and cell.transcript):
-            if action := getattr(owner, f"action_{id}", None):
-                action()
-                return
-        self.app.call_later(self.app.run_action, id)
+        return action not in ("go", "step") or bool(self.focused_panel)
 
     def action_go(self, number: int) -> None:
-        if cell := self.cells.get(number):
+        if cell := self.panels.get(number):
             if not cell.display:  # another is maximised, and this one takes its place
                 cell.action_maximise()
             self.set_focus(cell.transcript)
 
     def action_step(self, by: int) -> None:
-        if cell := self.focused_cell:
-            self.action_go((cell.number - 1 + by) % len(self.cells) + 1)
+        if cell := self.focused_panel:
+            self.action_go((cell.number - 1 + by) % len(self.panels) + 1)
 
-    def _in_view(self) -> list[Cell]:
-        return [self.focused_cell] if self.focused_cell else list(self.cells.values())
-
-    def action_page_up(self) -> None:
-        for cell in self._in_view():
-            cell.transcript.turn_page(-1)
-
-    def action_page_down(self) -> None:
-        for cell in self._in_view():
-            cell.transcript.turn_page(1)
-
-    def action_reread(self) -> None:
-        self._mend("reread")
-
-    def action_accept(self) -> None:
-        self._mend("accept")
-
-    def _mend(self, action: Literal["reread", "accept"]) -> None:
-        cut = [cell.latest for cell in self._in_view() if cell.latest and cell.latest.state in CUT]
-        for turn in cut:
-            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
-        if not cut:
-            self.notice.say("quiet", _("No answer here was cut short."))
+    def cut_turns(self) -> list[Turn]:
+        return [cell.latest for cell in self.in_view() if cell.latest and cell.latest.state in CUT]
 
     def action_help(self) -> None:
         self.app.push_screen(guide.GridHelp(self._session.keys))
 
     def action_palette(self) -> None:
         guide.open_palette(self.app, self._session, self.action_perform)
-
-    def action_browser(self) -> None:
-        self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
-        self._session.send(commands.StartBrowser())
 
     def action_new_chat(self) -> None:
         self._merging.begin_anew()
@@ -235,14 +190,14 @@ class Grid(Screen[None]):
         self.notice.say("quiet", stay if self._bar.keep else close)
 
     def _keep(self, *also: Cell) -> None:
-        kept = self.cells.values() if self._bar.keep else also
+        kept = self.panels.values() if self._bar.keep else also
         self._session.send(commands.KeepTabs(windows=tuple(cell.number for cell in kept)))
 
     def action_merge(self) -> None:
-        self._merging.choose(self.focused_cell)
+        self._merging.choose(self.focused_panel)
 
     def action_take_two(self) -> None:
-        choices.pick_pair(self.app, list(self.cells.values()), self.focused_cell, self._take)
+        choices.pick_pair(self.app, list(self.panels.values()), self.focused_panel, self._take)
 
     def _take(self, first: Cell, second: Cell) -> None:
         for cell in (first, second):

@@ -1,9 +1,11 @@
 """A framed dialog that Escape closes, and the two simplest: a yes or no, and a line of text."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -12,8 +14,9 @@ from textual.widgets import Input, Static
 
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.i18n import _
-from dual_bridge.tui.signals import Perform
+from dual_bridge.tui.signals import KeysWanted, Perform
 from dual_bridge.tui.widgets.bars import Hint, KeyBar
+from dual_bridge.tui.widgets.editing import run_own_binding
 from dual_bridge.tui.widgets.remark import Remark
 from dual_bridge.tui.words import one_line, plain
 
@@ -27,6 +30,22 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         super().__init__(classes="-large" if large else None)
         self._heading = title
         self.remark = Remark()
+        self._opening, self._working = True, False
+
+    @property
+    def busy(self) -> bool:
+        """While it is, the app keeps what is typed, which would be lost here."""
+        return self._opening or self._working
+
+    def on_screen_resume(self) -> None:
+        self.call_later(self._opened)  # once Textual has placed the focus
+
+    def _opened(self) -> None:
+        self._opening = False
+        self.app.post_message(KeysWanted())
+
+    def on_unmount(self) -> None:
+        self.app.post_message(KeysWanted())
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -77,6 +96,11 @@ class Field(Input):
         super().__init__(value, placeholder, password=secret, compact=True)
         self.cursor_blink = False
 
+    async def on_key(self, event: events.Key) -> None:
+        if event.key != "enter" and await run_own_binding(self, event):
+            event.stop()
+            event.prevent_default()
+
 
 class Confirm(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -105,12 +129,13 @@ class Confirm(Dialog[bool]):
 class Ask(Dialog[bool]):
     """Stays open, with the reason, while `take` refuses the text with a BridgeError."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", priority=True)]
+
     def __init__(
         self, title: str, words: str, field: Field, take: Callable[[str], Awaitable[None]]
     ) -> None:
         super().__init__(title)
         self.field, self._words, self._take = field, words, take
-        self._taking = False
 
     def body(self) -> ComposeResult:
         if self._words:
@@ -120,17 +145,26 @@ class Ask(Dialog[bool]):
     def hints(self) -> list[Hint]:
         return [Hint("Enter", _("save"), "submit")]
 
-    def on_input_submitted(self) -> None:
-        self.action_submit()
-
     def action_submit(self) -> None:
-        async def take() -> None:
-            try:
-                await self._take(self.field.value)
-            finally:
-                self._taking = False
-            self.close(True)
+        self.in_turn(self.submit)
 
-        if not self._taking:
-            self._taking = True
-            self.attempt(take)
+    async def submit(self) -> None:
+        await self._take(self.field.value)
+        self.close(True)
+
+    def in_turn(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Do a key's slow work after the keys before it, while those after it wait."""
+
+        async def run() -> None:
+            try:
+                caught_up = asyncio.Event()
+                self.field.call_later(caught_up.set)
+                await caught_up.wait()
+                await work()
+            finally:
+                self._working = False
+                self.app.post_message(KeysWanted())
+
+        if not self._working:
+            self._working = True
+            self.attempt(run)

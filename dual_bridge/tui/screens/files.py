@@ -53,7 +53,7 @@ def completions(typed: str) -> list[str]:
 
 
 class AskPath(Ask):
-    BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, Binding("tab", "complete")]
+    BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, Binding("tab", "complete", priority=True)]
 
     def __init__(
         self, title: str, words: str, name: str, take: Callable[[Path], Awaitable[None]]
@@ -87,7 +87,10 @@ class AskPath(Ask):
         self.field.value, self._rows.highlighted = name, None
         self.field.cursor_position = len(name)
 
-    async def action_complete(self) -> None:
+    def action_complete(self) -> None:
+        self.in_turn(self._complete)
+
+    async def _complete(self) -> None:
         if self._rows.highlighted is not None:
             self._put(self._names[self._rows.highlighted])
         elif names := await asyncio.to_thread(completions, self.field.value):
@@ -97,11 +100,11 @@ class AskPath(Ask):
     def on_option_list_option_selected(self) -> None:
         self.action_submit()
 
-    def action_submit(self) -> None:
+    async def submit(self) -> None:
         if self._rows.highlighted is not None:
             self._put(self._names[self._rows.highlighted])
         if self.field.value.strip() and not self.field.value.endswith(("/", os.sep)):
-            super().action_submit()
+            await super().submit()
 
 
 def attach_dialog(attached: Sequence[Path], toggle: Callable[[Path], None]) -> AskPath:

@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container
-from textual.screen import Screen
 
 from dual_bridge.core import commands, events
 from dual_bridge.core.turn import Source, Turn, TurnState
-from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.hints import main_hints
 from dual_bridge.tui.outbox import as_typed
+from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
 from dual_bridge.tui.widgets.bars import KeyBar, StatusBar
 from dual_bridge.tui.widgets.composer import Composer
-from dual_bridge.tui.widgets.remark import Remark
 from dual_bridge.tui.widgets.steering import Steering
 from dual_bridge.tui.widgets.window import WindowPanel
 from dual_bridge.tui.words import CUT
@@ -27,24 +25,15 @@ from dual_bridge.tui.words import CUT
 LONG_ANSWER_S = 10
 
 
-class MainScreen(Screen[None]):
-    AUTO_FOCUS = "Composer"
+class MainScreen(PanelScreen[WindowPanel]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings("main", "perform('{}')"),
-        Binding("escape", "app.stop", priority=True),
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = bindings("main", "perform('{}')")
 
     def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
-        super().__init__()
-        self._session = session
+        panels = {number: WindowPanel(number, session) for number in session.sites}
+        super().__init__(session, panels, Composer(session, files))
         self.status_bar = StatusBar(session.keys, demo=session.config.demo)
-        self.panels = {number: WindowPanel(number, session) for number in session.sites}
-        self.composer = Composer(session, files)
         self.steering = Steering(session, self.composer)
-        self.notice = Remark("notice")
         self._key_bar = KeyBar()
 
     def compose(self) -> ComposeResult:
@@ -117,24 +106,12 @@ class MainScreen(Screen[None]):
         )
         self._key_bar.show(hints)
 
-    @property
-    def focused_panel(self) -> WindowPanel | None:
-        return next((p for p in self.panels.values() if p.transcript is self.focused), None)
-
     def on_perform(self, message: Perform) -> None:
         message.stop()
         self.action_perform(message.action)
 
-    def action_perform(self, id: str, window: int | None = None) -> None:
-        panel = self.panels[window] if window else self.focused_panel
-        owners = (self, self.steering, self.composer, panel, panel and panel.transcript)
-        if id not in ("page_up", "page_down"):
-            self.notice.show()
-        for owner in owners:
-            if action := getattr(owner, f"action_{id}", None):
-                action()
-                return
-        self.app.call_later(self.app.run_action, id)
+    def owners(self) -> tuple[object, ...]:
+        return self, self.steering, self.composer
 
     def action_window_1(self) -> None:
         self.set_focus(self.panels[1].transcript)
@@ -142,43 +119,14 @@ class MainScreen(Screen[None]):
     def action_window_2(self) -> None:
         self.set_focus(self.panels[2].transcript)
 
-    def _in_view(self) -> list[WindowPanel]:
-        return [self.focused_panel] if self.focused_panel else list(self.panels.values())
-
-    def action_page_up(self) -> None:
-        for panel in self._in_view():
-            panel.transcript.turn_page(-1)
-
-    def action_page_down(self) -> None:
-        for panel in self._in_view():
-            panel.transcript.turn_page(1)
-
-    def action_reread(self) -> None:
-        self._mend("reread")
-
-    def action_accept(self) -> None:
-        self._mend("accept")
-
-    def _mend(self, action: Literal["reread", "accept"]) -> None:
+    def cut_turns(self) -> list[Turn]:
         """The selected turn if it was cut, else the newest that was."""
-        turns = [turn for panel in self._in_view() for turn in panel.turns.newest_first]
+        turns = [turn for panel in self.in_view() for turn in panel.turns.newest_first]
         turns.sort(key=lambda turn: -turn.created_at)
         panel = self.focused_panel
         if panel and (selected := panel.transcript.current) and selected.content.turn:
             turns.insert(0, selected.content.turn)
-        if turn := next((turn for turn in turns if turn.state in CUT), None):
-            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
-        else:
-            self.notice.say("quiet", _("No answer here was cut short."))
-
-    def action_browser(self) -> None:
-        self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
-        self._session.send(
-            commands.StartBrowser(),
-            lambda problem: self.post_message(
-                Say.problem(problem) if problem else Say("quiet", "")
-            ),
-        )
+        return [turn for turn in turns if turn.state in CUT][:1]
 
     def action_new_chat(self) -> None:
         self._session.send(commands.OpenConversation())

@@ -32,6 +32,13 @@ def open_palette(
         if action.id not in _KEYS_ONLY
         for number in session.sites
     ]
+    pick_command(app, choices, perform)
+
+
+def pick_command(
+    app: App[Any], choices: list[Choice], perform: Callable[[str, int | None], None]
+) -> None:
+    """A choice's id is an action's, and after a space the window that it is for."""
 
     def chosen(id: str | None) -> None:
         if id:

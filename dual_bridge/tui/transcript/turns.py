@@ -10,14 +10,20 @@ from dual_bridge.core.model import new_id
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
 from dual_bridge.tui.keymap import Keymap
-from dual_bridge.tui.transcript.message import Content, Role
+from dual_bridge.tui.transcript.message import Content, Message, Role
 from dual_bridge.tui.transcript.view import Transcript
 from dual_bridge.tui.words import contents_of
+
+KEPT_MESSAGES = 1000
 
 
 def _gist(text: str) -> str:
     """What is left of a text both as it was sent and as a page shows it."""
     return re.sub(r"[\W_]+", "", text[:2000])[:200] or text.strip()
+
+
+def _turn_id(message: Message) -> str | None:
+    return message.content.turn.id if message.content.turn else None
 
 
 class Turns:
@@ -26,7 +32,8 @@ class Turns:
         self._turns: dict[str, Turn] = {}  # oldest first
         self._live: dict[str, Turn] = {}
         self._held: TabTranscript | None = None
-        self._more_stored = False
+        self.more_stored = False
+        self.oldest: str | None = None  # the turn at which the history's next page ends
 
     @property
     def live(self) -> bool:
@@ -47,10 +54,13 @@ class Turns:
         return next(filter(None, reversed(turns)), None)
 
     def clear(self) -> None:
-        self._turns, self._live, self._held, self._more_stored = {}, {}, None, False
+        self._turns, self._live, self._held = {}, {}, None
+        self.more_stored, self.oldest = False, None
         self._transcript.clear()
 
     def show(self, turn: Turn) -> None:
+        if turn.id not in self._turns:
+            self._make_room()
         self._turns[turn.id] = self._live[turn.id] = turn
         if turn.state.ended:
             del self._live[turn.id]
@@ -74,7 +84,8 @@ class Turns:
 
     def show_older(self, turns: Sequence[Turn], *, more: bool) -> None:
         older = {turn.id: turn for turn in turns if turn.id not in self._turns}
-        self._turns, self._more_stored = older | self._turns, more
+        self._turns, self.more_stored = older | self._turns, more
+        self.oldest = turns[0].id if turns else self.oldest
         self._transcript.put_older(
             (key, content)
             for turn in older.values()
@@ -84,11 +95,25 @@ class Turns:
         self._merge_held()
 
     def say(self, role: Role, text: str, source: str = "") -> None:
+        self._make_room()
         messages = self._transcript.messages
         if not (
             messages and messages[-1].content.role == role and messages[-1].content.text == text
         ):
             self._transcript.put(new_id(), Content(role, text, source, time.time()))
+
+    def _make_room(self) -> None:
+        """Let the oldest messages go, unless the reader has scrolled back."""
+        messages = self._transcript.messages
+        if len(messages) <= KEPT_MESSAGES or not self._transcript.following:
+            return
+        old = set(takewhile(lambda m: _turn_id(m) not in self._live, messages[:-KEPT_MESSAGES]))
+        gone = set(filter(None, map(_turn_id, old)))
+        self._transcript.drop(m.key for m in messages if m in old or _turn_id(m) in gone)
+        self._turns = {id: turn for id, turn in self._turns.items() if id not in gone}
+        self._held = None  # it was placed by turns that may be gone
+        if gone:
+            self.more_stored, self.oldest = True, next(iter(self._turns), None)
 
     def show_held(self, held: TabTranscript) -> None:
         self._transcript.drop(m.key for m in self._transcript.messages if m.key.startswith("tab:"))
@@ -104,7 +129,7 @@ class Turns:
         for number, exchange in enumerate(held.exchanges):
             keys = (f"tab:{number}:prompt", f"tab:{number}:answer")
             # What precedes the oldest loaded turn is probably in the pages not loaded yet.
-            if number in twins or (number < first and self._more_stored):
+            if number in twins or (number < first and self.more_stored):
                 self._transcript.drop(keys)
                 continue
             later = min((n for n in twins if n > number), default=None)

@@ -19,6 +19,7 @@ from dual_bridge.tui.signals import Say
 from dual_bridge.tui.widgets.editing import MessageArea
 from dual_bridge.tui.words import one_line
 
+KEPT_EARLIER = 200
 _DRAFT_DELAY_S = 0.5
 
 
@@ -135,7 +136,7 @@ class Composer(MessageArea):
         set_aside = (
             self._edits.get(0, "") if self._recalled not in (None, len(self._earlier)) else ""
         )
-        self._earlier = [*(text for text in self._earlier if text != sent), sent]
+        self._earlier = [*(text for text in self._earlier if text != sent), sent][-KEPT_EARLIER:]
         self._recalled, self._edits = None, {}
         if set_aside:
             self.give_back(set_aside)

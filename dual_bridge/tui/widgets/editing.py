@@ -4,10 +4,19 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
+from textual.widget import Widget
 from textual.widgets import TextArea
 
 from dual_bridge.core.plain import printable
 from dual_bridge.tui.keymap import Keymap
+
+
+async def run_own_binding(widget: Widget, event: events.Key) -> bool:
+    """Textual would run it once the key has bubbled up to the app, after letters typed later."""
+    active = None if event.is_printable else widget.screen.active_bindings.get(event.key)
+    if active is None or active.node is not widget:
+        return False
+    return await widget.app.run_action(active.binding.action, widget)
 
 
 class PlainArea(TextArea):
@@ -22,17 +31,12 @@ class PlainArea(TextArea):
         return line
 
     async def on_key(self, event: events.Key) -> None:
-        # Textual runs a binding only after the key has bubbled up to the app, by when letters
-        # typed later may be in already.
         if await self.take_key(event):
             event.stop()
             event.prevent_default()
 
     async def take_key(self, event: events.Key) -> bool:
-        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
-        if active is None or active.node is not self:
-            return False
-        return await self.app.run_action(active.binding.action, self)
+        return await run_own_binding(self, event)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()

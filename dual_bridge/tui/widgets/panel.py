@@ -13,7 +13,7 @@ from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.transcript.turns import Turns
 from dual_bridge.tui.transcript.view import Transcript
 from dual_bridge.tui.widgets.remark import Remark
-from dual_bridge.tui.words import chat_state, one_line
+from dual_bridge.tui.words import chat_state, ending, one_line
 
 
 class Panel(Vertical):
@@ -96,6 +96,8 @@ class Panel(Vertical):
         status = self.status
         return [
             " ".join(chat_state(status)),
+            # With the status, not before: a new edge repaints the whole panel, and slows Stop.
+            "" if status.state is ChatState.GENERATING else ending(self.turns.last_sent),
             _("api") if status.capture == "api" else _("browser"),
             _("guest") if status.guest else "",
             _("page") if status.capture == "dom" else "",

@@ -5,6 +5,7 @@ from dual_bridge.core.events import HeldForward, RelayStatus, RunStatus
 from dual_bridge.core.phrase import Problem
 from dual_bridge.i18n import _
 from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.remark import Remark
@@ -117,4 +118,4 @@ class Steering(Remark):
         if self._result:
             self.app.push_screen(Result(self._result))
         else:
-            self.notify(_("No recipe has given a result yet."), markup=False)
+            self.post_message(Say("quiet", _("No recipe has given a result yet.")))

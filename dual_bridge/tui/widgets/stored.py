@@ -23,17 +23,16 @@ class StoredPanel(Panel):
         super().__init__(number, site, title, keys)
         self._history = history
         self._conversation_id = ""
-        self._oldest: str | None = None
-        self._may_page = False
+        self._paging = False
 
     def open_conversation(self, conversation_id: str, at: str | None = None) -> None:
         """Show its end, or the message with the key `at`."""
         self.clear()
-        self._conversation_id, self._oldest = conversation_id, None
+        self._conversation_id = conversation_id
         self._page(at)
 
     def on_transcript_near_top(self) -> None:
-        if self._may_page:
+        if self.turns.more_stored and not self._paging:
             self._page()
 
     def _page(self, seek: str | None = None) -> None:
@@ -42,23 +41,25 @@ class StoredPanel(Panel):
                 more = await self._load(PAGE)
                 while seek and not self.transcript.select_key(seek) and more:
                     more = await self._load(_PAGE_WHILE_SEEKING)
-                self._may_page = more
+                self._paging = False
             except BridgeError as error:
                 self.post_message(Say.problem(error.problem))
 
-        self._may_page = False
+        self._paging = True
         self.run_worker(load, group="page", exclusive=True)  # type: ignore[arg-type]
 
     async def _load(self, count: int) -> bool:
         """Add older turns; False once there are no more."""
+        before = self.turns.oldest
         turns = await asyncio.to_thread(
-            self._history.page, self._conversation_id, self.number, before=self._oldest, limit=count
+            self._history.page, self._conversation_id, self.number, before=before, limit=count
         )
+        if before != self.turns.oldest:  # the panel let turns go meanwhile: it would leave a hole
+            return True
         self.turns.show_older(turns, more=len(turns) == count)
-        if self._oldest is None and self.model is None:
+        if before is None and self.model is None:
             for turn in turns:
                 self.note_answerer(turn)
-        self._oldest = turns[0].id if turns else self._oldest
         return len(turns) == count
 
     @property

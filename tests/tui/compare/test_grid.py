@@ -82,6 +82,25 @@ async def test_follow_ups_go_to_all_or_to_one_and_keys_act_on_a_cell(home):
 
 
 @on_asyncio
+async def test_what_the_grid_says_stands_above_the_input_and_never_over_it(home):
+    async with grid(home, Chats(), prompt="Hi") as person:
+        await person.sees("3/3 done")
+        typed = "x" * 70
+        person.paste(typed)
+        for keys, said in [(("tab", "c"), "Copied"), (("f4",), "Everything is stopped")]:
+            person.press(*keys)
+            await person.sees(said, typed)
+            assert person.place_of(said)[1] < person.place_of(typed)[1]
+        await person.opens("f1", "Help")
+        person.press("f4")
+        await person.until(lambda: person.app.screen.query("Toast"))
+        await person.closes()
+        await person.until(lambda: person.grid.query("Toast"))
+        await person.pilot.pause()
+        assert typed in person.screen
+
+
+@on_asyncio
 async def test_the_merge_key_asks_for_consent_and_remembers_a_yes(home):
     chats = Chats()
     async with grid(home, chats, prompt="Hi") as person:

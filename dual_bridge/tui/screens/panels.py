@@ -1,0 +1,86 @@
+"""What the main screen and the grid share: panels, an input, and a line for what is said."""
+
+from typing import ClassVar, Generic, Literal, TypeVar
+
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from dual_bridge.core import commands
+from dual_bridge.core.phrase import Problem
+from dual_bridge.core.turn import Turn
+from dual_bridge.i18n import _
+from dual_bridge.tui.session import Session
+from dual_bridge.tui.widgets.composer import Composer
+from dual_bridge.tui.widgets.live import LivePanel
+from dual_bridge.tui.widgets.remark import Remark
+
+P = TypeVar("P", bound=LivePanel)
+
+PAGING = ("page_up", "page_down")
+
+
+class PanelScreen(Screen[None], Generic[P]):
+    AUTO_FOCUS = "Composer"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "app.stop", priority=True),
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
+    ]
+
+    def __init__(self, session: Session, panels: dict[int, P], composer: Composer) -> None:
+        super().__init__()
+        self._session, self.panels, self.composer = session, panels, composer
+        self.notice = Remark("notice")
+
+    def owners(self) -> tuple[object, ...]:
+        """Who is asked for an action before the panel is."""
+        return self, self.composer
+
+    def cut_turns(self) -> list[Turn]:
+        """Those that reading again, or accepting, is meant for now."""
+        raise NotImplementedError
+
+    @property
+    def focused_panel(self) -> P | None:
+        return next((p for p in self.panels.values() if p.transcript is self.focused), None)
+
+    def in_view(self) -> list[P]:
+        return [self.focused_panel] if self.focused_panel else list(self.panels.values())
+
+    def action_perform(self, id: str, window: int | None = None) -> None:
+        panel = self.panels[window] if window else self.focused_panel
+        if id not in PAGING:
+            self.notice.show()
+        for owner in (*self.owners(), panel, panel and panel.transcript):
+            if action := getattr(owner, f"action_{id}", None):
+                action()
+                return
+        self.app.call_later(self.app.run_action, id)
+
+    def action_page_up(self) -> None:
+        for panel in self.in_view():
+            panel.transcript.turn_page(-1)
+
+    def action_page_down(self) -> None:
+        for panel in self.in_view():
+            panel.transcript.turn_page(1)
+
+    def action_reread(self) -> None:
+        self._mend("reread")
+
+    def action_accept(self) -> None:
+        self._mend("accept")
+
+    def _mend(self, action: Literal["reread", "accept"]) -> None:
+        cut = self.cut_turns()
+        for turn in cut:
+            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
+        if not cut:
+            self.notice.say("quiet", _("No answer here was cut short."))
+
+    def action_browser(self) -> None:
+        def answered(problem: Problem | None) -> None:
+            self.notice.say("error", problem.message if problem else "")
+
+        self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
+        self._session.send(commands.StartBrowser(), answered)
