@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.doctor.pointing import Pointer
+from tests.doctor.pointing import BANNER, Pointer
 from tests.outside.pages.apps import HERE, started
 
 pytestmark = pytest.mark.outside
@@ -107,8 +107,12 @@ def test_a_site_is_added_with_its_address_and_clicks_alone(rig, apps, name):
         pointer.click(site["stop"], at="stop")
         pointer.step("answer")
     tab.wait_for(f"!document.querySelector({json.dumps(site['stop'])})")
-    pointer.click(f"{site['answer']} :is(p, [role=article])", at="answer")
-    pointer.click(f"{site['prompt']} :is(p, [role=article])", at="prompt")
+    # A stopped answer may be drawn anew between the two clicks, and is then asked for once more.
+    for _ in range(2):
+        pointer.click(f"{site['answer']} :is(p, [role=article])", at="answer")
+        pointer.click(f"{site['prompt']} :is(p, [role=article])", at="prompt")
+        if not tab.evaluate(f"Boolean(document.querySelector({json.dumps(BANNER)}))"):
+            break
     result = command.wait()
     assert (result.status, ":nth-child" in result.stdout) == (0, False)
     (turn,) = rig.run("ask", "--json", "Hi").turns
