@@ -98,6 +98,9 @@ class Composer:
 
     async def give_back(self, *, timeout: float = 5) -> bool:
         """Remove our text and put the draft back; say whether the draft is safe."""
+        if self._tab.dialog and not self.draft:  # no reply can come, and none would matter
+            self.start_giving_back(patience=0)
+            return True
         with contextlib.suppress(CdpError):
             args = (self._lease, self.draft, 0)
             step = await ask(self._tab.script, _Step, "giveBack", *args, timeout=timeout)
