@@ -82,6 +82,7 @@ class Broken:
     """Its stream closed with no end marker and no hand-off. `Alive` follows if it resumes."""
 
     key: TurnKey
+    unheard: bool = False  # its answer is due on a stream that opened before we listened
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,7 @@ class Ledger(Generic[R]):
             self.ended_ids.extend(filter(None, turn.ids()))
             self.updates.append(Ended(turn.key, self._forget(turn, turn.outcome)))
         elif broken:
-            self.updates.append(Broken(turn.key))
+            self.updates.append(Broken(turn.key, turn.goes_unheard()))
         else:
             turn.replied = True
             if self.updates[-1:] != [Alive(turn.key)]:

@@ -77,6 +77,10 @@ class Reading(ABC):
         """Whether the answer is due on another stream, now that this one has closed."""
         return False
 
+    def goes_unheard(self) -> bool:
+        """Whether it is due on a stream that opened before we listened."""
+        return False
+
     def ids(self) -> list[str]:
         """What later traffic may call this turn by."""
         return []

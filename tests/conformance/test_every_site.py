@@ -135,12 +135,16 @@ async def test_an_unknown_stream_is_read_from_the_page_and_a_login_page_gets_not
 
 @pytest.mark.parametrize("name", [name for name in SITES if load_time_stream(name)])
 async def test_a_stream_older_than_the_bridge_is_read_from_the_page_until_a_reload(rig, name):
-    tab = rig.open(name)
-    tab.site.script("Before the bridge.", SHOWN, AWKWARD)
+    rig.configure({"timeouts.resume_s": 600})  # nothing broke, so that is not waited out
+    tab, rest = rig.open(name), Gate()
+    tab.site.script("Before the bridge.", Reply("First words. ", rest, SHOWN), AWKWARD)
     tab.ask("Earlier")
     async with driving(rig, name) as chat:
-        late = await chat.ask("Hi")
-        assert (*ending(late), late.capture) == ("completed", SHOWN, None, "dom")
+        sending = chat.begin("Hi")
+        await chat.preview("First words.")
+        rest.release()
+        late = await sending.outcome()
+        assert (*ending(late), late.capture) == ("completed", f"First words. {SHOWN}", None, "dom")
         assert note_codes(late) == ["RELOAD_TO_STREAM"]
         await chat.chat.reload()
         exact = await chat.ask("Again")

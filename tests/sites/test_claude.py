@@ -92,7 +92,7 @@ def test_history_and_a_compaction_are_not_the_answer():
 def test_a_turn_outlives_the_timelines_reopening():
     tab = sent(opening(text="A"))
     tab.more(tab.timeline, b"\x02\0\0\0\x02{}", close=True)
-    assert isinstance(tab.updates[-1], Broken)
+    assert tab.updates[-1] == Broken("1", unheard=False)
     tab.request(LISTEN, reply=envelopes({2: {1: "bm", 2: "B"}}, settled()))
     assert tab.ends == [("completed", "AB", None)]
 
@@ -112,7 +112,7 @@ def test_a_joined_answer_completes_only_if_all_of_it_was_sent(more, state):
 def test_a_timeline_that_opened_before_attaching_asks_for_a_reload():
     tab = Tab("claude")
     tab.request(ACT, SEND, close=True)
-    assert isinstance(tab.updates[-1], Broken)
+    assert tab.updates[-1] == Broken("1", unheard=True)
     error = tab.abandon().error
     assert (error.code, "Reload" in error.message) == ("STREAM_PARSE_ERROR", True)
 

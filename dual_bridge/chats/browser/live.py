@@ -29,6 +29,7 @@ class LiveTurn:
     heard: bool = False
     unshown: bool = False  # the decoder has more than the last preview
     broken_at: float | None = None
+    unheard: bool = False  # nothing broke: its stream is older than our listening
     severed: bool = False
     unreadable: Outcome | None = None  # what stands if the page cannot be read either
 

@@ -10,7 +10,6 @@ from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Reading, ask, markdown_of
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.config.settings import Timeouts
-from dual_bridge.core.errors import answer as answer_errors
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import tab as notes
@@ -55,8 +54,10 @@ class PageTurn:
     def _is_due(self) -> bool:
         """While a readable stream is open, the page is never asked: it can only be behind."""
         live, tap, now = self._live, self._turns.tap, trio.current_time()
-        if live.outcome or live.broken_at is not None:
+        if live.outcome:
             return False
+        if live.broken_at is not None:
+            return live.unheard and not (tap and tap.busy)
         if not tap or live.unreadable:
             return True
         if not live.heard:
@@ -147,8 +148,7 @@ class PageTurn:
     ) -> None:
         live = self._live
         if self._profile.capture == "network":
-            too_late = live.unreadable and live.unreadable.error == answer_errors.STREAM_MISSED()
-            remarks += (notes.RELOAD_TO_STREAM() if too_late else notes.READ_FROM_PAGE(),)
+            remarks += (notes.RELOAD_TO_STREAM() if live.unheard else notes.READ_FROM_PAGE(),)
         if reading.guessed:
             remarks += (notes.GUESSED(key="answer"),)
         outcome = Outcome(

@@ -124,8 +124,8 @@ class Turns:
         key, live.key = live.key, None
         return self._decoder.abandon(key) if self._decoder and key else None
 
-    def _broke(self, live: LiveTurn) -> None:
-        live.broken_at = trio.current_time()
+    def _broke(self, live: LiveTurn, *, unheard: bool = False) -> None:
+        live.broken_at, live.unheard = trio.current_time(), unheard
         live.changes.announce()
 
     def _traffic(self, stream: StreamId, item: Traffic) -> None:
@@ -165,11 +165,11 @@ class Turns:
 
     def _advance(self, live: LiveTurn, update: Alive | Broken | Ended) -> None:
         if isinstance(update, Broken):
-            self._broke(live)
+            self._broke(live, unheard=update.unheard)
         elif isinstance(update, Alive):
             wake = not live.unshown or live.broken_at is not None
             if live.broken_at is not None:
-                live.broken_at, live.cause, live.severed = None, None, False
+                live.broken_at, live.cause, live.severed, live.unheard = None, None, False, False
             live.heard = live.unshown = True
             live.life_at, live.from_page = trio.current_time(), None
             if wake:

@@ -46,8 +46,11 @@ class TimelineTurn(ClaudeTurn):
     def goes_on(self) -> bool:
         return self.replied and self.listened
 
+    def goes_unheard(self) -> bool:
+        return self.replied and not self.listened
+
     def abandon(self) -> None:
-        if self.replied and not self.listened:
+        if self.goes_unheard():
             self.break_off(errors.STREAM_MISSED())
         super().abandon()
 
