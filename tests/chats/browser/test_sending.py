@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 
 import pytest
@@ -5,9 +6,10 @@ import trio
 
 from dual_bridge.chats.browser.visit import Visit
 from dual_bridge.chats.chat import TypedInTab
+from dual_bridge.chrome.composer import Composer
 from dual_bridge.chrome.page import ask
 from dual_bridge.mocks import Gate, Reply
-from tests.chats.browser.driver import driving, ending, note_codes
+from tests.chats.browser.driver import PATIENCE_S, driving, ending, note_codes
 from tests.rig import aside
 from tests.rig.browser import wait_until
 
@@ -186,6 +188,19 @@ async def test_no_click_is_left_waiting_behind_a_dialog_that_is_known(rig):
         await chat.state("ready")
         await chat.ask("Next")
     assert (tab.site.records.texts, tab.draft) == (["Next"], "")
+
+
+async def test_with_no_draft_at_stake_nothing_waits_for_a_dialog(rig):
+    tab = rig.open("qwen")
+    async with driving(rig, "qwen") as chat:
+        composer = Composer(chat.chat._visit.tab, rig.config().profiles["qwen"], "Ours", 600)
+        await composer.prepare()
+        tab.alert()
+        await chat.problem("TAB_BLOCKED")
+        with trio.fail_after(PATIENCE_S):
+            assert await composer.give_back(timeout=math.inf)
+        tab.dismiss()
+        await aside(tab.wait_for, "mockDraft() === ''")
 
 
 async def test_a_failed_commit_means_no_click(rig):
