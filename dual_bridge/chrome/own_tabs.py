@@ -67,6 +67,12 @@ class OwnTabs:
         async with attached(connection, tab_id) as session:
             await session.call(page.navigate(profile.url), timeout)
 
+        def left_blank() -> bool:  # a busy browser can be seconds late with the new address
+            tab = self._link.tabs.get(tab_id)
+            return not tab or tab.url.partition(":")[0] not in ("", "about")
+
+        await self._link.changes.until(left_blank, timeout)
+
     async def close(self, tab_id: str, *, keep: bool) -> None:
         self._in_use.discard(tab_id)
         front = None if self._orders else self._spare_front()

@@ -132,13 +132,8 @@ class BrowserChat:
             self._own_tab, self._first_load = tab_id, bool(load_time_stream(profile.name))
             self._seat.take(tab_id, own_tab=True)
 
-        def left_blank() -> bool:  # a busy browser can be seconds late with the new address
-            tab = self._seat.tab
-            return not tab or tab.url.partition(":")[0] not in ("", "about")
-
         await self._close_own_tab(keep=False)
         await self._browser.own_tabs.open(connection, profile, take, patience)
-        await self._changes.until(left_blank, patience)
         self._opening = False
 
     async def _close_own_tab(self, *, keep: bool) -> None:
