@@ -10,8 +10,9 @@ NODE := node_modules/.package-lock.json
 demo: browser
 	$(BIN)/dual-bridge tui --demo
 
+# Without bytecode, every worker and every command that a test starts compiles the source anew.
 test: test-programs
-	$(BIN)/pytest -n 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal
 
 test-pages: test-programs .tools/pages/installed
 	$(BIN)/pytest -m outside tests/outside/test_other_pages.py
