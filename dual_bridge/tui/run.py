@@ -22,6 +22,7 @@ log = logging.getLogger("bridge")
 
 _WARM_UP_AFTER_S = 1
 _GRACE_S = 2
+_YOUNG_OBJECTS = 2000  # collected at a time; as many as suit the start would hold up a key
 
 
 def _warm_up() -> None:
@@ -45,6 +46,7 @@ class _TerminalApp(BridgeApp):
             self.opening(self)
         self.set_timer(_WARM_UP_AFTER_S, lambda: self.run_worker(_warm_up, thread=True))
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
+        gc.set_threshold(_YOUNG_OBJECTS)
         self.loop = asyncio.get_running_loop()
 
     def _handle_exception(self, error: Exception) -> None:
