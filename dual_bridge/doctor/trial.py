@@ -45,7 +45,7 @@ async def try_in_tab(
     if turn.sent_at is None:
         return
     if turn.state is TurnState.COMPLETED and turn.capture == "network":
-        _compare(findings, turn.text, *await _read_page(tab, turn, paint_s), profile)
+        _compare(findings, turn.text, *await _read_page(tab, turn, profile, paint_s), profile)
     elif notes.RELOAD_TO_STREAM() in turn.notes:
         late = _("The site opens its stream as the page loads, before the doctor can listen.")
         findings.add("agreement", "unseen", late)
@@ -61,7 +61,7 @@ async def try_in_tab(
     findings.after = await survey(tab)
 
 
-async def _read_page(tab: Tab, turn: Turn, seconds: float) -> tuple[str, bool]:
+async def _read_page(tab: Tab, turn: Turn, profile: Profile, seconds: float) -> tuple[str, bool]:
     """A page paints more slowly than its stream arrives, so it has `seconds` after each change."""
     if await tab.script.call("readTurn") is None:  # the turn brought a new document
         await tab.script.call("markLate", turn.prompt)
@@ -72,7 +72,7 @@ async def _read_page(tab: Tab, turn: Turn, seconds: float) -> tuple[str, bool]:
         before, [text] = text, await markdown_of(reading.html)
         if text != before:
             deadline = min(trio.current_time() + seconds, latest)
-        agreed = reading.done and _words(text) == _words(turn.text)
+        agreed = (reading.done or not profile.done) and _words(text) == _words(turn.text)
         if (agreed and not reading.busy) or trio.current_time() >= deadline:
             return text, reading.done
         await trio.sleep(_LOOK_EVERY_S)

@@ -95,6 +95,12 @@ def test_a_changed_stream_fails_but_one_that_opened_before_the_doctor_came_does_
     assert (seen.results(2)["turn"], seen.results(2)["agreement"]) == ("ok", "unseen")
 
 
+def test_send_does_not_wait_for_a_done_marker_that_the_site_lacks(rig, doctor):
+    rig.open("deepseek")
+    rig.configure({"timeouts.resume_s": 600})  # what a page gets to catch up with its stream
+    assert doctor("deepseek", "--send").results()["agreement"] == "ok"
+
+
 def test_send_shows_where_stream_and_page_differ(rig, doctor):
     tab = rig.open("qwen")
     rig.configure({"timeouts.resume_s": 0.5})
