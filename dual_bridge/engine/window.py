@@ -46,6 +46,7 @@ class Window:
         self._tickets: dict[str, Ticket] = {}
         self.lane = Lane(hub, self._press_stop)
         self._without_url: deque[Turn] = deque(maxlen=50)
+        self._url_due = 0.0  # a temporary chat never gets one
         self._scope = trio.CancelScope()
         self._closed = trio.Event()
 
@@ -159,11 +160,14 @@ class Window:
     async def lasting_url(self) -> str | None:
         """The conversation's address, waiting a little for one that the site is about to give."""
         profile = self._hub.config.profiles.get(self.site)
-        answered = any(turn.state is TurnState.COMPLETED for turn in self._without_url)
-        if answered and profile and profile.conversation_path and not self.status.guest:
-            with trio.move_on_after(LASTING_URL_S):
+        if self._owed_a_url and profile and profile.conversation_path and not self.status.guest:
+            with trio.move_on_at(self._url_due):
                 await self._hub.until(lambda: not self._without_url)
         return self.status.url
+
+    @property
+    def _owed_a_url(self) -> bool:
+        return any(turn.state is TurnState.COMPLETED for turn in self._without_url)
 
     def announce(self) -> None:
         self._announce(self.status)
@@ -262,6 +266,8 @@ class Window:
     def _ended(self, turn: Turn) -> None:
         ticket = self._tickets.pop(turn.id)
         if ticket.sent and not ticket.left_behind and turn.url is None:
+            if not self._owed_a_url:
+                self._url_due = trio.current_time() + LASTING_URL_S
             self._without_url.append(turn)
         self._conclude(turn)
 

@@ -1,6 +1,7 @@
 import math
 import queue
 
+import pytest
 import trio
 from filelock import FileLock
 
@@ -12,6 +13,7 @@ from dual_bridge.core import commands, events
 from dual_bridge.core.turn import Exchange
 from dual_bridge.engine.options import EngineOptions
 from dual_bridge.engine.thread import EngineThread
+from dual_bridge.engine.window import LASTING_URL_S
 from tests.engine.driver import driven
 from tests.engine.fake import FakeChats, Reply, make_config
 
@@ -136,3 +138,14 @@ async def test_a_turn_whose_prompt_is_unknown_cannot_be_retried(home, autojump_c
         await trio.sleep(1)
         retry = commands.ActOnTurn(turn_id=turn_id, action="retry")
         assert await d.refused(retry) == "EMPTY_PROMPT"
+
+
+async def test_an_address_that_never_came_is_not_waited_for_again(home, autojump_clock):
+    async with driven(home) as d:
+        window, waits = d.engine.windows[1], []
+        for _ in range(2):
+            await window.ask("hi")
+            began = trio.current_time()
+            assert await window.lasting_url() is None
+            waits.append(trio.current_time() - began)
+    assert waits == [pytest.approx(LASTING_URL_S), 0]
