@@ -98,9 +98,13 @@ class Composer:
 
     async def give_back(self, *, timeout: float = 5) -> bool:
         """Remove our text and put the draft back; say whether the draft is safe."""
-        if self._tab.dialog and not self.draft:  # no reply can come, and none would matter
+        if self._tab.dialog:  # the page will do it once the dialog is closed
             self.start_giving_back(patience=0)
-            return True
+            return not self.draft
+        return await self.give_back_when_free(timeout)
+
+    async def give_back_when_free(self, timeout: float) -> bool:
+        """The same, waiting for a dialog to be closed."""
         with contextlib.suppress(CdpError):
             args = (self._lease, self.draft, 0)
             step = await ask(self._tab.script, _Step, "giveBack", *args, timeout=timeout)

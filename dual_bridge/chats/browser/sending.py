@@ -63,7 +63,9 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
         await trio.lowlevel.checkpoint_if_cancelled()
         if problem := _interruption(visit, moves):
             return failed(problem)
-        if visit.ended or visit.tab.session.closed or visit.turns.live:
+        if visit.ended or visit.tab.session.closed:
+            return failed(errors.TAB_TOO_SLOW())  # a second try finds what became of the tab
+        if visit.turns.live:
             return failed(errors.PERSON_TYPING())
         _submit(visit, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.
@@ -130,7 +132,7 @@ async def _give_back_or_show(visit: Visit, composer: Composer, live: LiveTurn | 
     """For a send that has no outcome in which to say that the draft is not back."""
     if live:
         await _give_back_when_taken(composer, live)
-    if not await composer.give_back(timeout=visit.host.settings.timeouts.generation_s):
+    if not await composer.give_back_when_free(visit.host.settings.timeouts.generation_s):
         visit.host.strand(composer.draft)
 
 

@@ -175,3 +175,16 @@ async def test_a_send_whose_tab_is_given_up_just_before_the_click_fails_and_does
             "INJECTION_FAILED",
         )
     assert tabs[0].site.records.texts == []
+
+
+async def test_a_tab_closed_just_before_the_click_is_not_blamed_on_typing(rig):
+    tab = rig.open("qwen")
+    async with driving(rig, "qwen") as chat:
+
+        async def close_it():
+            tab.close()
+            await chat.problem("TAB_NOT_FOUND")
+
+        assert (await chat.ask("Hi", close_it)).error.retryable
+        assert ending(await chat.ask("Hi")) == ("failed", "", "TAB_NOT_FOUND")
+    assert tab.site.records.texts == []

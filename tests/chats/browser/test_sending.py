@@ -190,17 +190,19 @@ async def test_no_click_is_left_waiting_behind_a_dialog_that_is_known(rig):
     assert (tab.site.records.texts, tab.draft) == (["Next"], "")
 
 
-async def test_with_no_draft_at_stake_nothing_waits_for_a_dialog(rig):
+@pytest.mark.parametrize("draft", ["", "Draft"])
+async def test_giving_the_composer_back_does_not_wait_for_a_dialog(rig, draft):
     tab = rig.open("qwen")
+    tab.type(draft)
     async with driving(rig, "qwen") as chat:
         composer = Composer(chat.chat._visit.tab, rig.config().profiles["qwen"], "Ours", 600)
         await composer.prepare()
         tab.alert()
         await chat.problem("TAB_BLOCKED")
         with trio.fail_after(PATIENCE_S):
-            assert await composer.give_back(timeout=math.inf)
+            assert await composer.give_back(timeout=math.inf) == (not draft)
         tab.dismiss()
-        await aside(tab.wait_for, "mockDraft() === ''")
+        await aside(tab.wait_for, f"mockDraft() === '{draft}'")
 
 
 async def test_a_failed_commit_means_no_click(rig):
