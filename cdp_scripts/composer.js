@@ -243,6 +243,8 @@ async function restore(id, known, patienceMs) {
   if (!editor) return { restored: false };
   const shown = editorText(editor);
   if (held?.returned && held.touched) return { restored: true };
+  // Dictation, or another conversation's draft, arrives with no key pressed.
+  if (held?.returned && shown && !holdsText(editor, held.text)) return { restored: shown.includes(draft) };
   if (held ? held.touched : shown) {
     const theirs = held && !held.taken ? shown.replace(held.text, "") : shown;
     if (theirs !== shown) await rewrite(editor, theirs, []);

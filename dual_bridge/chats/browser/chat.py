@@ -213,7 +213,8 @@ class BrowserChat:
             fresh = place.at_home and not (place.has_turns or shown.has_messages or shown.busy)
             if (place.url == url) if url else fresh:
                 return
-        await navigation.load(visit, url or profile.url, lambda: self.status)
+        ours = self._placement.own_tab
+        await navigation.load(visit, url or profile.url, lambda: self.status, insist=ours)
 
     async def use_tab(self, tab_id: str) -> None:
         self._seat.take(tab_id)
@@ -231,7 +232,7 @@ class BrowserChat:
 
     async def reload(self) -> None:
         visit = self._visit or await self._attached()
-        await navigation.load(visit, None, lambda: self.status)
+        await navigation.load(visit, None, lambda: self.status, insist=True)
         if visit.page and not visit.page.has_size:  # a discarded tab stays 0×0 until shown
             await self.show()
 

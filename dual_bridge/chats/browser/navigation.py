@@ -1,6 +1,7 @@
 """Taking a tab to a conversation, or reloading it, when told to."""
 
 import contextlib
+import math
 from collections.abc import Callable
 
 import trio
@@ -8,7 +9,7 @@ from cdp import page
 
 from dual_bridge.chats.browser.visit import Visit
 from dual_bridge.chrome.composer import put_draft, read_draft
-from dual_bridge.chrome.connection import CdpError
+from dual_bridge.chrome.connection import CdpError, CdpTimeout
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -18,12 +19,17 @@ _STREAM_DUE_S = 0.5
 _MESSAGES_DUE_S = 10
 
 
-async def load(visit: Visit, url: str | None, status: Callable[[], ChatStatus]) -> None:
-    """Load `url`, or with None the same page again. The person's draft comes along."""
-    host, tab, moves, draft = visit.host, visit.tab, visit.moves, ""
-    if not tab.crashed:
-        with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S):
-            draft = await read_draft(tab)
+async def load(
+    visit: Visit, url: str | None, status: Callable[[], ChatStatus], *, insist: bool
+) -> None:
+    """Load `url`, or with None the same page again. The person's draft comes along.
+
+    A page that does not hand its draft over is left only if we `insist`.
+    """
+    draft = await _draft_in(visit)
+    host, tab, moves = visit.host, visit.tab, visit.moves
+    if draft is None and not insist:
+        raise BridgeError(errors.TAB_DIALOG() if tab.dialog else errors.TAB_HUNG())
 
     def arrived() -> bool:
         moved = visit.moves != moves or tab.session.closed
@@ -46,6 +52,17 @@ async def load(visit: Visit, url: str | None, status: Callable[[], ChatStatus]) 
                 restored = await put_draft(tab, draft)
             if not restored:
                 host.strand(draft)
+
+
+async def _draft_in(visit: Visit) -> str | None:
+    """None if the page does not answer."""
+    tab = visit.tab
+    with trio.move_on_after(_DRAFT_S if tab.dialog or visit.trouble else math.inf):
+        try:
+            return "" if tab.crashed else await read_draft(tab)
+        except CdpError as error:
+            return None if isinstance(error, CdpTimeout) else ""
+    return None
 
 
 async def hear_stream(visit: Visit, over: Callable[[], bool]) -> None:

@@ -3,6 +3,8 @@
 import pytest
 import trio
 
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.mocks import Gate, Reply
 from tests.chats.browser.driver import driving, ending
 from tests.rig import aside
 
@@ -18,6 +20,20 @@ KEY_AFTER_EMPTYING = """{
       document.execCommand("insertText", false, "k");
     });
   });
+}"""
+
+# As the site's own dictation does: no key, and no `beforeinput`.
+DICTATE = """{
+  const field = document.querySelector("textarea");
+  const { set } = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value");
+  set.call(field, field.value + " dictated");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}"""
+# It begins in a task of its own, which is due before any later call of the bridge's.
+BUSY_FOR_2_S = """{
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => { for (const end = Date.now() + 2000; Date.now() < end; ); };
+  port2.postMessage(null);
 }"""
 
 
@@ -77,3 +93,48 @@ async def test_a_draft_that_stop_could_not_put_back_shows_until_the_person_sends
         await aside(tab.ask, "")
         await chat.until(lambda: not chat.chat.status.notes)
     assert tab.site.records.texts == ["theirs"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "ending_by"), [("", "stop"), ("Draft", "stop"), ("Draft", "end")]
+)
+async def test_what_the_site_writes_into_the_composer_during_an_answer_stays(rig, draft, ending_by):
+    tab, rest = rig.open("qwen"), Gate()
+    tab.site.script(Reply("Half", rest, " more"))
+    tab.type(draft)
+    async with driving(rig, "qwen") as chat:
+        sending = chat.begin("Ours")
+        await chat.preview("Half")
+        await aside(tab.wait_for, f"mockDraft() === '{draft}'")
+        await chat.chat._visit.tab.script.call("readDraft")  # returns once it is given back
+        tab.evaluate(DICTATE)
+        if ending_by == "stop":
+            await chat.stop(sending)
+        else:
+            rest.release()
+            assert not (await sending.outcome()).notes
+    assert tab.draft == f"{draft} dictated"
+
+
+async def test_a_new_chat_waits_for_a_busy_page_to_hand_over_its_draft(rig):
+    tab = rig.open("qwen")
+    tab.ask("Earlier")
+    tab.type("Draft")
+    async with driving(rig, "qwen") as chat:
+        tab.evaluate(BUSY_FOR_2_S)
+        await chat.chat.open(None)
+    assert (tab.draft, tab.answers) == ("Draft", [])
+
+
+async def test_a_page_whose_draft_cannot_be_read_is_not_left(rig):
+    tab = rig.open("qwen")
+    tab.ask("Earlier")
+    tab.type("Draft")
+    async with driving(rig, "qwen") as chat:
+        tab.alert()
+        await chat.problem("TAB_BLOCKED")
+        with pytest.raises(BridgeError) as refused:
+            await chat.chat.open(None)
+        assert refused.value.problem.code == "TAB_BLOCKED"
+        tab.dismiss()
+    assert (tab.draft, tab.answers) == ("Draft", ["qwen answer 1"])
