@@ -12,7 +12,7 @@ demo: browser
 
 # Without bytecode, every worker and every command that a test starts compiles the source anew.
 test: test-programs
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 test-pages: test-programs .tools/pages/installed
 	$(BIN)/pytest -m outside tests/outside/test_other_pages.py
@@ -38,7 +38,7 @@ soak: test-programs
 	$(BIN)/python -m tests.soak --turns 2000 --seed 2
 
 long-soak: test-programs
-	$(BIN)/python -m tests.soak --turns 5000 --seed 3 --steady
+	$(BIN)/python -m tests.soak --turns 8000 --seed 3 --steady
 
 short-soak: test-programs
 	$(BIN)/python -m tests.soak --turns 60 --gap 2 --seed 1
