@@ -29,6 +29,7 @@ class Backstage:
     def __init__(self, site: "MockSite") -> None:
         self._site = site
         self._pages: dict[Socket, trio.Event] = {}
+        self._unread: dict[str, trio.Event] = {}
 
     @property
     def open_pages(self) -> int:
@@ -41,6 +42,19 @@ class Backstage:
                     known = self._pages[page] = trio.Event()
                     await page.send(compact({"options": changes}))
                     await known.wait()
+
+    async def until_read(self, stream: str, size: int) -> None:
+        """Wait until the page, if there is one, has read so many bytes of this stream."""
+        if not self._pages:
+            return
+        read = self._unread[stream] = trio.Event()
+        try:
+            with trio.move_on_after(_ACKNOWLEDGE_S):
+                for page in list(self._pages):
+                    await page.send(compact({"written": {"stream": stream, "bytes": size}}))
+                await read.wait()
+        finally:
+            del self._unread[stream]
 
     async def connect(self, websocket: WebSocket) -> None:
         await websocket.accept()
@@ -58,6 +72,8 @@ class Backstage:
         match message["say"]:
             case "known":
                 self._pages[page].set()
+            case "read" if message["stream"] in self._unread:
+                self._unread[message["stream"]].set()
             case "open":
                 turns = site.conversations.get(message["conversation"])
                 views = None if turns is None else [await _shown(t.view()) for t in turns]

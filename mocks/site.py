@@ -136,6 +136,7 @@ class MockSite:
         return Stream(
             lambda write: turn.deliver(write, start),
             turn.wire.content_type,
+            self.backstage.until_read,
             gzip=self.options.compress,
         )
 

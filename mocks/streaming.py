@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from .script import Cut, Http
+from .wire import new_id
 
 Write: TypeAlias = Callable[[Sequence[bytes]], Awaitable[None]]
 
@@ -32,12 +33,21 @@ class Silence(Response):
 
 class Stream(Response):
     def __init__(
-        self, source: Callable[[Write], Awaitable[Cut | None]], content_type: str, *, gzip: bool
+        self,
+        source: Callable[[Write], Awaitable[Cut | None]],
+        content_type: str,
+        until_read: Callable[[str, int], Awaitable[None]],
+        *,
+        gzip: bool = False,
     ) -> None:
         self._source = source
+        self._until_read = until_read
+        self._id = new_id()
+        self._written = 0
         self._packer = zlib.compressobj(wbits=31) if gzip else None
         self.raw_headers = [
             (b"content-type", content_type.encode()),
+            (b"x-mock-stream", self._id.encode()),
             (b"cache-control", b"no-store"),
             (b"x-content-type-options", b"nosniff"),  # or the browser holds back the first bytes
             *([(b"content-encoding", b"gzip")] if gzip else []),
@@ -46,6 +56,7 @@ class Stream(Response):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def write(frames: Sequence[bytes]) -> None:
             data = b"".join(frames)
+            self._written += len(data)
             if self._packer:
                 data = self._packer.compress(data) + self._packer.flush(zlib.Z_SYNC_FLUSH)
             await send({"type": "http.response.body", "body": data, "more_body": True})
@@ -58,6 +69,9 @@ class Stream(Response):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(end_with_the_reader, nursery.cancel_scope)
             cut = await self._source(write)
+            if cut and not cut.clean and self._written:
+                # A browser discards what its page has not read when the connection breaks.
+                await self._until_read(self._id, self._written)
             nursery.cancel_scope.cancel()
             # When the body is left unfinished, the server drops the connection.
             if cut is None or cut.clean:

@@ -11,7 +11,6 @@ from .records import Outcome, Prompt, Records
 from .wire import Json, Out, Wire, new_id
 
 _TRAILER_DELAY_S = 0.02
-_DRAIN_S = 0.05  # a browser may discard what arrives together with a broken connection
 
 
 class Turn:
@@ -109,9 +108,7 @@ class Turn:
                 await write(self.frames[at:until])
                 at = self.delivered = until
             elif self._cuts:
-                cut = self._cuts.pop(until)
-                await trio.sleep(_DRAIN_S)
-                return cut
+                return self._cuts.pop(until)
             elif self.closed:
                 return None
             else:

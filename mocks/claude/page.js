@@ -7,6 +7,7 @@ import { run } from "../page/chat.js";
 import { h, rendered } from "../page/dom.js";
 import { Feed } from "../page/feed.js";
 import * as parts from "../page/parts.js";
+import { bodyOf } from "../page/progress.js";
 import { encode } from "../page/protobuf.js";
 import { aside, fetchStream, turnUrl } from "../page/requests.js";
 import { label, setup } from "../page/setup.js";
@@ -23,7 +24,7 @@ const timeline = new Feed(async (arrived, signal) => {
   const body = Uint8Array.from([0, 0, 0, 0, request.length, ...request]);
   const headers = { "content-type": "application/connect+proto" };
   const response = await fetch(`${RPC}/StreamTimeline`, { method: "POST", body, headers, signal });
-  await response.body?.pipeTo(new WritableStream({ write: arrived }));
+  await bodyOf(response)?.pipeTo(new WritableStream({ write: arrived }));
 });
 
 /** @param {Message} action */

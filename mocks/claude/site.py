@@ -63,4 +63,4 @@ class Site(MockSite):
             state = whole_state(self.conversations.get(conversation, []))
             return await self._feeds.carry(conversation, write, state, self.last_turn(conversation))
 
-        return Stream(carry, "application/connect+proto", gzip=False)
+        return Stream(carry, "application/connect+proto", self.backstage.until_read)

@@ -6,6 +6,7 @@ import { run } from "../page/chat.js";
 import { h, rendered } from "../page/dom.js";
 import { Feed } from "../page/feed.js";
 import * as parts from "../page/parts.js";
+import { countReading } from "../page/progress.js";
 import { encode } from "../page/protobuf.js";
 import { turnUrl, xhr } from "../page/requests.js";
 import { label, setup } from "../page/setup.js";
@@ -19,6 +20,7 @@ const longPoll = new Feed(
     new Promise((ended) => {
       const request = new XMLHttpRequest();
       request.open("GET", `${SESSION}&TYPE=xmlhttp`);
+      countReading(request);
       request.onprogress = arrived;
       request.onloadend = ended;
       request.send();

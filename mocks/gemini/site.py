@@ -60,4 +60,4 @@ class Site(MockSite):
 
     async def _listen(self, request: Request) -> Response:
         carry = partial(self._feeds.carry, request.query_params["SID"])
-        return Stream(carry, "text/plain; charset=utf-8", gzip=False)
+        return Stream(carry, "text/plain; charset=utf-8", self.backstage.until_read)

@@ -1,7 +1,8 @@
 /**
  * The page's end of its private line to the server (backstage.py).
  * @import { Setup, View } from "./types.js"
- * @typedef {{options?: Partial<Setup>, history?: View[] | null, turn?: View}} News
+ * @typedef {{stream: string, bytes: number}} Progress
+ * @typedef {{options?: Partial<Setup>, history?: View[] | null, turn?: View, written?: Progress}} News
  */
 import { trusted } from "./setup.js";
 

@@ -3,6 +3,7 @@
  * @import { Sending } from "./types.js"
  * @typedef {string | URLSearchParams | Uint8Array<ArrayBuffer>} Body
  */
+import { bodyOf, countReading } from "./progress.js";
 import { setup } from "./setup.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
@@ -51,7 +52,7 @@ export async function fetchStream(sending, url, body, { headers, read } = {}) {
     headers: { ...headersOf(sending, body), ...headers },
     signal: AbortSignal.any([sending.aborter.signal, enough.signal]),
   });
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = bodyOf(response)?.pipeThrough(new TextDecoderStream()).getReader();
   while (reader) {
     const { value } = await reader.read();
     if (value === undefined) break;
@@ -77,6 +78,7 @@ export function xhr(sending, url, body) {
     request.setRequestHeader(name, value);
   }
   sending.aborter.signal.addEventListener("abort", () => request.abort());
+  countReading(request);
   return new Promise((resolve, reject) => {
     request.onload = () => resolve(request.responseText);
     request.onerror = request.onabort = () => reject(new Error("The connection broke."));

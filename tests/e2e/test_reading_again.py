@@ -7,7 +7,7 @@ import pytest
 from dual_bridge.core import commands, events
 from dual_bridge.engine.engine import open_engine
 from dual_bridge.engine.options import EngineOptions
-from dual_bridge.mocks import Cut, Pause, Reply
+from dual_bridge.mocks import Cut, Reply
 from tests.engine.driver import Driver
 from tests.rig import aside
 
@@ -46,7 +46,7 @@ async def test_a_repeated_prompt_that_never_arrived_does_not_get_the_earlier_ans
 async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
     rig.configure({"timeouts.resume_s": 0.2})
     tab = rig.open("qwen")
-    tab.site.script("Yes, one.", Reply("Yes,", Pause(0.1), Cut(), " two."))
+    tab.site.script("Yes, one.", Reply("Yes,", Cut(), " two."))
     async with bridge(rig) as d:
         await ask(d, "Go on")
         cut = await ask(d, "Go on")
@@ -60,7 +60,7 @@ async def test_a_cut_answer_is_not_made_whole_by_the_pages_done_marker(rig, stre
     done = ".action-control-container-copy"  # this page shows it under a cut answer too
     rig.configure({"timeouts.resume_s": 0.2, "sites.qwen.done": done})
     tab = rig.open("qwen", stream=stream)
-    tab.site.script(Reply("Half an ans", Pause(0.3), Cut()))
+    tab.site.script(Reply("Half an ans", Cut()))
     async with bridge(rig) as d:
         cut = await ask(d, "Hi")
         await aside(tab.wait_idle)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dual_bridge.mocks import Cut, Fail, Gate, Image, Pause, Raw, Reply
+from dual_bridge.mocks import Cut, Fail, Gate, Image, Raw, Reply
 
 RELAY = ("relay", "--yes", "--json", "--debounce-ms", "0")
 CAPTURES = os.environ.get("DUAL_BRIDGE_CAPTURES")
@@ -60,7 +60,7 @@ def test_with_one_target_logged_out_neither_is_sent_to(rig):
     ("reply", "state", "said", "status"),
     [
         (Fail("cap"), "failed", "RATE_LIMITED", 1),
-        (Reply("Half an ans", Pause(0.1), Cut()), "incomplete", "STREAM_CUT", 1),
+        (Reply("Half an ans", Cut()), "incomplete", "STREAM_CUT", 1),
         (Image(), "completed", "nothing is forwarded", 0),
     ],
     ids=["cap", "cut", "image"],

@@ -92,7 +92,7 @@ async def test_a_site_with_no_known_marker_completes_unconfirmed(rig):
 @LAYOUTS
 async def test_an_unreadable_stream_that_was_cut_is_not_completed(rig, name, options):
     rig.configure({"timeouts.resume_s": 0.3, f"sites.{name}.quiet_s": 0.5})
-    rig.open(name, stream="unknown", **options).site.script(Reply("Half", Pause(0.3), Cut()))
+    rig.open(name, stream="unknown", **options).site.script(Reply("Half", Cut()))
     async with driving(rig, name) as chat:
         outcome = await chat.ask("Hi")
     assert (outcome.state, outcome.text) == ("incomplete", "Half")

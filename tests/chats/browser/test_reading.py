@@ -97,7 +97,7 @@ async def test_an_answer_handed_to_the_socket_arrives_once(rig):
 @SITES
 @pytest.mark.parametrize("replay", [False, True])
 async def test_a_resumed_stream_completes_the_same_turn(rig, name, replay):
-    reply = Reply("First half, ", Pause(0.1), Cut("resume", 0.2, replay), "second half.")
+    reply = Reply("First half, ", Cut("resume", 0.2, replay), "second half.")
     outcome = await answer_to(rig, name, reply)
     assert ending(outcome) == ("completed", "First half, second half.", None)
 
@@ -107,13 +107,28 @@ async def test_a_resumed_stream_completes_the_same_turn(rig, name, replay):
     ("steps", "state", "text"),
     [
         ([Cut()], "uncertain", ""),
-        (["Half", Pause(0.1), Cut()], "incomplete", "Half"),
+        (["Half", Cut()], "incomplete", "Half"),
         (["Half", Cut(clean=True)], "incomplete", "Half"),
     ],
 )
 async def test_a_dropped_connection_is_never_completed_or_resent(rig, name, steps, state, text):
     rig.configure({"timeouts.resume_s": 0.7})
     assert ending(await answer_to(rig, name, Reply(*steps))) == (state, text, "STREAM_CUT")
+
+
+@SITES
+async def test_a_cut_keeps_the_text_before_it_even_in_a_busy_page(rig, name):
+    rig.configure({"timeouts.resume_s": 0.2})
+    tab, gate = rig.open(name), Gate()
+    tab.site.script(Reply("Half", gate, " an ans", Cut()))
+    async with driving(rig, name) as chat:
+        await aside(tab.send, "Hi")
+        await chat.preview("Half")
+        spin = "for (const end = performance.now() + 500; performance.now() < end; );"
+        await aside(tab.evaluate, f"setTimeout(() => {{ {spin} }})")
+        gate.release()
+        ended = await chat.next(TabTurnEnded)
+    assert ending(ended.outcome) == ("incomplete", "Half an ans", "STREAM_CUT")
 
 
 @SITES
@@ -215,9 +230,7 @@ async def test_stop_pressed_in_the_tab_ends_the_turn_as_stopped(rig, name):
 
 
 async def test_a_cut_answer_that_the_page_fetches_from_the_history_is_completed(rig):
-    outcome = await answer_to(
-        rig, "chatgpt", Reply("Half", Pause(0.1), Cut("history"), " and all.")
-    )
+    outcome = await answer_to(rig, "chatgpt", Reply("Half", Cut("history"), " and all."))
     assert ending(outcome) == ("completed", "Half and all.", None)
 
 
@@ -226,8 +239,8 @@ async def test_a_cut_answer_that_the_tab_has_whole_is_read_again_without_a_send(
     rig.configure({"timeouts.resume_s": 0.5})
     tab = rig.open(name)
     tab.site.script(
-        Reply("Half", Pause(0.1), Cut("history", after_s=1.5), " and **all**."),
-        Reply("Cut", Pause(0.1), Cut()),
+        Reply("Half", Cut("history", after_s=1.5), " and **all**."),
+        Reply("Cut", Cut()),
     )
     async with driving(rig, name) as chat:
         sending = chat.begin("Hi")
