@@ -19,7 +19,7 @@ async def test_the_relay_asks_once_runs_to_its_limit_and_can_be_granted_more(hom
         await person.opens("f2", "Answers will pass from one provider")
         await person.closes("н")  # the Y key of a Cyrillic layout
         await person.sees("relay on 0/2")
-        assert load_config().settings.relay.consent
+        await person.until(lambda: load_config().settings.relay.consent)
         person.type("-1 go\r")
         await person.sees("relay ended 2/2", "🔄 user · relay 1", "F5: carry on")
         assert (person.chats["chatgpt"].sent, rings) == (["qwen answer 1"], [1])
