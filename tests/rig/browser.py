@@ -125,7 +125,11 @@ class Browser:
 
     def wait_for_pages(self, count):
         """Wait until there are so many tabs, counting the blank one."""
-        wait_until(lambda: len(self.pages()) == count, f"There were never {count} tabs.")
+        try:
+            wait_until(lambda: len(self.pages()) == count, f"There were never {count} tabs.")
+        except TimeoutError as error:
+            error.add_note(f"Open now: {[page['url'] for page in self.pages()]}")
+            raise
 
     def discard(self, tab):
         """Unload a background tab as Chrome does to save memory, and give what takes its place."""
