@@ -56,6 +56,17 @@ class TabTurnEnded:
 
 
 @dataclass(frozen=True, slots=True)
+class Amended:
+    """The site changed a turn after its end, as when it withdraws an answer.
+
+    `outcome` replaces the turn's whole. It can arrive before the `send` of that turn has returned.
+    """
+
+    turn_id: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
 class Switched:
     """The person opened another conversation in the tab. Not sent for `Chat.open`."""
 
@@ -70,7 +81,7 @@ class Transcript:
     exchanges: tuple[Exchange, ...]
 
 
-ChatUpdate = StatusChanged | Preview | TypedInTab | TabTurnEnded | Switched | Transcript
+ChatUpdate = StatusChanged | Preview | TypedInTab | TabTurnEnded | Amended | Switched | Transcript
 
 
 class Chat(Protocol):
@@ -96,8 +107,11 @@ class Chat(Protocol):
         raises passes through. To stop, cancel this call and then call `stop`.
         """
 
-    async def stop(self) -> None:
-        """Halt whatever the site is generating. Never waits long on a hung tab."""
+    async def stop(self) -> bool:
+        """Halt the answer under way, and say whether the site's Stop was pressed.
+
+        For an API, that is whether a request was cut off. Never waits long on a hung tab.
+        """
 
 
 @runtime_checkable

@@ -12,7 +12,7 @@ class Browser:
     def __init__(self, settings: Settings) -> None:
         self.link = Link(Address.parse(settings.browser.cdp), settings.timeouts.connect_s)
         self.own_tabs = OwnTabs(self.link)
-        self.seated: set[str] = set()
+        self.selected: set[str] = set()
         self._needed = trio.Event()
 
     def connect(self) -> None:

@@ -15,6 +15,7 @@ from dual_bridge.sites.profile import Profile, origin_of
 class Tab:
     def __init__(self, session: Session, info: TabInfo, profile: Profile) -> None:
         self.session = session
+        self.profile = profile
         self.id = info.id
         self.url = info.url
         self.script = Script(session, profile)

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import trio
 
-from dual_bridge.chats.browser.seat import Seat
+from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.chat import Placement
 from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome import front
@@ -71,13 +71,13 @@ async def test_quitting_before_any_tab_is_handed_over_leaves_none_behind(rig, pa
 
 async def test_a_tab_that_is_not_claimed_yet_is_left_alone_by_other_bridges(rig, monkeypatch):
     persons = rig.open("qwen").target_id
-    take, workers = Seat.take, []
+    take, workers = TabSelector.take, []
 
-    def look_first(seat, tab_id, **how):
-        workers.append([front.is_worker(seat._link, each) for each in (tab_id, persons)])
-        take(seat, tab_id, **how)
+    def look_first(selector, tab_id, **how):
+        workers.append([front.is_worker(selector._link, each) for each in (tab_id, persons)])
+        take(selector, tab_id, **how)
 
-    monkeypatch.setattr(Seat, "take", look_first)
+    monkeypatch.setattr(TabSelector, "take", look_first)
     async with driving(rig, "qwen", own_tab=True) as chat:
         assert workers == [[True, False]]
         later = (await aside(rig.open, "qwen")).target_id

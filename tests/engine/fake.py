@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import trio
 
 from dual_bridge.chats.chat import (
+    Amended,
     Placement,
     Preview,
     StatusChanged,
@@ -63,6 +64,7 @@ class FakeApi:
         self.opened = []
         self.stops = 0
         self.stop_s = 0
+        self.stop_presses = True  # what `stop` returns
         self.open_fails = None
         self.sending = False
         self.overlaps = 0
@@ -124,6 +126,7 @@ class FakeApi:
     async def stop(self):
         self.stops += 1
         await trio.sleep(self.stop_s)
+        return self.stop_presses
 
 
 class FakeChat(FakeApi):
@@ -145,6 +148,9 @@ class FakeChat(FakeApi):
     def end_tab_turn(self, turn_id, answer, state=TurnState.COMPLETED):
         outcome = Outcome(state=state, text=answer, confirmed=state is TurnState.COMPLETED)
         self._put.send_nowait(TabTurnEnded(turn_id, outcome))
+
+    def amend(self, turn_id, outcome):
+        self._put.send_nowait(Amended(turn_id, outcome))
 
     def switch(self, url=None, exchanges=()):
         self._put.send_nowait(Switched(url))

@@ -35,6 +35,7 @@ class ApiChat:
         self._problem: Problem | None = None
         self._recheck = trio.Event()
         self._generating: trio.CancelScope | None = None
+        self._cut_off = False  # the last request was cancelled, and `stop` has yet to say so
         self._outbox, self._updates = trio.open_memory_channel[ChatUpdate](math.inf)
 
     @property
@@ -81,21 +82,25 @@ class ApiChat:
             self._recheck.set()
             return Outcome(state=TurnState.FAILED, capture="api", error=error.problem)
 
-    async def stop(self) -> None:
+    async def stop(self) -> bool:
         # Closing the connection is the only stop that the protocol has.
         if self._generating:
             self._generating.cancel()
+        cut_off, self._cut_off = self._cut_off or bool(self._generating), False
         await trio.lowlevel.checkpoint()
+        return cut_off
 
     async def _generate(self, link: Link, model: str, turn: Turn, config: Config) -> Outcome:
         exchanges = self._exchanges
         generation = Generation(link, model, exchanges, turn.prompt, config.settings)
         outcome = None
+        self._generating = scope = trio.CancelScope()
         try:
-            with trio.CancelScope() as self._generating:
+            with scope:
                 self._announce()
                 outcome = await generation.run(lambda answer: self._emit(Preview(turn.id, answer)))
         finally:
+            self._cut_off = outcome is None and not scope.cancel_called
             outcome = outcome or generation.reply.stopped()
             # As on a site, an answer that was stopped or cut stays, so "go on" works.
             _remember(exchanges, Exchange(prompt=turn.prompt, text=outcome.text))

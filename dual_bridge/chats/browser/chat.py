@@ -1,4 +1,4 @@
-"""A chat in a browser tab: keeps a seat in the browser, and a visit in that seat's tab."""
+"""A chat backed by one browser tab."""
 
 import contextlib
 import logging
@@ -8,13 +8,13 @@ from dataclasses import replace
 import trio
 from cdp import page, target
 
-from dual_bridge.chats.browser import navigation, sending
+from dual_bridge.chats.browser import navigation, sending, stopping
+from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
-from dual_bridge.chats.browser.seat import Seat
+from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.browser.status import status_of
 from dual_bridge.chats.browser.transcript import read_again
-from dual_bridge.chats.browser.visit import Host, Visit
 from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Placement, StatusChanged
 from dual_bridge.chrome.browser import Browser
 from dual_bridge.chrome.changes import Changes
@@ -42,32 +42,30 @@ class BrowserChat:
         self._browser = browser
         self._link = browser.link
         self._placement = placement
-        self._seat = Seat(
+        self._selector = TabSelector(
             browser.link,
             profile,
-            browser.seated,
+            browser.selected,
             searches=not placement.own_tab,
             wanted=placement.tab_id,
         )
         self._outbox, self.updates = trio.open_memory_channel[ChatUpdate](math.inf)
         self._changes = Changes()
-        self._host = Host(
-            profile=profile,
-            settings=config.settings,
-            place=Place(profile),
-            login=Login(guests=profile.guests),
-            changes=self._changes,
-            tell=self._tell,
-            refresh=self._refresh,
-        )
-        self._visit: Visit | None = None
+        self._profile = profile
+        self._settings = config.settings
+        self._place = Place(profile)
+        self._login = Login(guests=profile.guests)
+        self._stranded_drafts: list[str] = []
+        self._attached: AttachedTab | None = None
         self._own_tab: str | None = None
         self._opening = placement.own_tab
         self._first_load = False  # of a tab of our own, which began before we listened
         self.status = ChatStatus(title=profile.title, capture=profile.capture)
 
     def reconfigure(self, config: Config) -> None:
-        self._host.settings = config.settings
+        self._settings = config.settings
+        if self._attached:
+            self._attached.settings = config.settings
 
     def keep_tab(self, keep: bool) -> None:
         """Whether a tab of its own stays open at the end."""
@@ -79,10 +77,10 @@ class BrowserChat:
         try:
             self._browser_changed()
             while True:
-                connection, tab = self._link.connection, self._seat.on_site
+                connection, tab = self._link.connection, self._selector.on_site
                 try:
                     if connection and tab:
-                        await self._stay_in(connection, tab)
+                        await self._attach(connection, tab)
                     elif connection and self._opening:
                         await self._open_own_tab(connection)
                     else:
@@ -95,20 +93,30 @@ class BrowserChat:
             self._link.listeners.discard(self._browser_changed)
             with trio.CancelScope(shield=True):
                 await self._close_own_tab(keep=self._placement.keep)
-            self._seat.leave()
+            self._selector.leave()
 
-    async def _stay_in(self, connection: Connection, info: TabInfo) -> None:
+    async def _attach(self, connection: Connection, info: TabInfo) -> None:
         def over() -> bool:
-            seated = self._seat.on_site
-            return session.closed or not seated or seated.id != info.id
+            selected = self._selector.on_site
+            return session.closed or not selected or selected.id != info.id
 
-        profile = self._host.profile
+        profile = self._profile
         async with attached(connection, info.id) as session, trio.open_nursery() as nursery:
             tab = Tab(session, self._link.tabs.get(info.id, info), profile)
-            self._visit = visit = Visit(tab, self._host, nursery)
+            self._attached = current = AttachedTab(
+                tab,
+                nursery,
+                settings=self._settings,
+                place=self._place,
+                login=self._login,
+                stranded_drafts=self._stranded_drafts,
+                changes=self._changes,
+                emit=self._emit,
+                refresh=self._refresh,
+            )
             try:
                 if self._first_load:
-                    await navigation.hear_stream(visit, over)
+                    await navigation.hear_stream(current, over)
                     self._first_load = False
                 self._refresh()
                 while not over():
@@ -120,17 +128,17 @@ class BrowserChat:
                 if connection.lost.is_set():
                     cause = browser_errors.BROWSER_LOST()
                 else:
-                    cause = self._seat.problem or errors.TAB_CLOSED(url=profile.url)
-                self._visit = None
-                visit.end(cause)
+                    cause = self._selector.problem or errors.TAB_CLOSED(url=profile.url)
+                self._attached = None
+                current.end(cause)
                 nursery.cancel_scope.cancel()
 
     async def _open_own_tab(self, connection: Connection) -> None:
-        profile, patience = self._host.profile, self._host.settings.timeouts.connect_s
+        profile, patience = self._profile, self._settings.timeouts.connect_s
 
         def take(tab_id: str) -> None:
             self._own_tab, self._first_load = tab_id, bool(load_time_stream(profile.name))
-            self._seat.take(tab_id, own_tab=True)
+            self._selector.take(tab_id, own_tab=True)
 
         await self._close_own_tab(keep=False)
         await self._browser.own_tabs.open(connection, profile, take, patience)
@@ -144,85 +152,91 @@ class BrowserChat:
     def _browser_changed(self) -> None:
         if not self._link.connection:
             self._opening = self._placement.own_tab
-        self._seat.look()
-        self._opening &= not self._seat.on_site
+        self._selector.look()
+        self._opening &= not self._selector.on_site
         self._refresh()
 
-    def _tell(self, update: ChatUpdate) -> None:
+    def _emit(self, update: ChatUpdate) -> None:
         with contextlib.suppress(trio.BrokenResourceError):
             self._outbox.send_nowait(update)
 
     def _refresh(self) -> None:
-        opening = self._opening or (self._first_load and self._visit is not None)
-        status = status_of(self._host, self._link, self._seat, self._visit, opening=opening)
+        opening = self._opening or (self._first_load and self._attached is not None)
+        status = status_of(
+            self._profile,
+            self._link,
+            self._selector,
+            self._attached,
+            url=self._place.url,
+            stranded_drafts=self._stranded_drafts,
+            opening=opening,
+        )
         if status != self.status:
             self.status = status
-            self._tell(StatusChanged(status))
+            self._emit(StatusChanged(status))
         self._changes.announce()
 
-    async def _attached(self) -> Visit:
+    async def _wait_attached(self) -> AttachedTab:
         def settled() -> bool:
             return self.status.state not in _PASSING
 
-        await self._changes.until(settled, self._host.settings.timeouts.connect_s)
-        if not self._visit:
+        await self._changes.until(settled, self._settings.timeouts.connect_s)
+        if not self._attached:
             raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
-        return self._visit
+        return self._attached
 
     async def send(self, turn: Turn, commit: Commit) -> Outcome:
-        limit = self._host.profile.max_prompt_chars
+        limit = self._profile.max_prompt_chars
         length = len(turn.prompt.encode("utf-16-le", "replace")) // 2  # as the page counts
         if limit and length > limit:
             return sending.failed(errors.TOO_LONG_FOR_SITE(length=length, limit=limit))
         try:
-            visit = await self._attached()
+            attached = await self._wait_attached()
         except BridgeError as error:
             return sending.failed(error.problem)
 
         def free() -> bool:
-            idle = not visit.turns.live and self.status.state is ChatState.READY
-            return idle or bool(self.status.problem) or visit is not self._visit
+            idle = not attached.turns.live and self.status.state is ChatState.READY
+            return idle or bool(self.status.problem) or attached is not self._attached
 
-        if not await self._changes.until(free, self._host.settings.timeouts.generation_s):
+        if not await self._changes.until(free, self._settings.timeouts.generation_s):
             return sending.failed(errors.STILL_ANSWERING())
-        if self.status.problem or visit is not self._visit:
+        if self.status.problem or attached is not self._attached:
             return sending.failed(self.status.problem or errors.TAB_TOO_SLOW())
-        return await sending.send(visit, turn, commit)
+        return await sending.send(attached, turn, commit)
 
-    async def stop(self) -> None:
-        visit = self._visit
-        if visit and (visit.turns.live or self.status.state is ChatState.GENERATING):
-            pressed = trio.Event()
-            visit.in_background(sending.press_stop, visit, pressed)
-            with trio.move_on_after(0 if self.status.problem else _STOP_S):
-                await pressed.wait()
+    async def stop(self) -> bool:
+        attached = self._attached
+        return bool(
+            attached and await stopping.stop(attached, 0 if self.status.problem else _STOP_S)
+        )
 
     async def open(self, conversation: ConversationRef | None) -> None:
-        profile = self._host.profile
-        if self._placement.own_tab and not self._seat.on_site:
+        profile = self._profile
+        if self._placement.own_tab and not self._selector.on_site:
             self._opening = True
-            self._host.place = Place(profile)  # the new tab's start page is no switch of chats
+            self._place = Place(profile)  # the new tab's start page is no switch of chats
             self._refresh()
-        place = self._host.place
+        place = self._place
         url = conversation.url if conversation else None
         if url and not profile.lasting_url(url):
             raise BridgeError(errors.CONVERSATION_GONE(url=url))
-        visit = await self._attached()
-        shown = visit.page
+        attached = await self._wait_attached()
+        shown = attached.page
         if shown and not self.status.problem:
             fresh = place.at_home and not (place.has_turns or shown.has_messages or shown.busy)
             if (place.url == url) if url else fresh:
                 return
         ours = self._placement.own_tab
-        await navigation.load(visit, url or profile.url, lambda: self.status, insist=ours)
+        await navigation.load(attached, url or profile.url, lambda: self.status, insist=ours)
 
     async def use_tab(self, tab_id: str) -> None:
-        self._seat.take(tab_id)
-        self._host.login.allow_guest()
+        self._selector.take(tab_id)
+        self._login.allow_guest()
         self._browser_changed()
 
     async def show(self) -> None:
-        connection, tab = self._link.connection, self._seat.tab
+        connection, tab = self._link.connection, self._selector.tab
         if not connection or not tab:
             raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
         try:
@@ -231,18 +245,18 @@ class BrowserChat:
             raise BridgeError(errors.TAB_HUNG()) from None
 
     async def reload(self) -> None:
-        visit = self._visit or await self._attached()
-        await navigation.load(visit, None, lambda: self.status, insist=True)
-        if visit.page and not visit.page.has_size:  # a discarded tab stays 0×0 until shown
+        attached = self._attached or await self._wait_attached()
+        await navigation.load(attached, None, lambda: self.status, insist=True)
+        if attached.page and not attached.page.has_size:  # a discarded tab stays 0×0 until shown
             await self.show()
 
     async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
-        visit = await self._attached()
-        if turn.url and turn.url != self._host.place.url:
+        attached = await self._wait_attached()
+        if turn.url and turn.url != self._place.url:
             raise BridgeError(errors.NOT_IN_TAB())
-        latest = not visit.last or visit.last.id == turn.id
+        latest = not attached.last or attached.last.id == turn.id
         try:
-            loaded = visit.loaded_exchanges or ()
-            return await read_again(turn, visit.tab, loaded, earlier, latest=latest)
+            loaded = attached.loaded_exchanges or ()
+            return await read_again(turn, attached.tab, loaded, earlier, latest=latest)
         except CdpError:
             raise BridgeError(self.status.problem or errors.TAB_HUNG()) from None

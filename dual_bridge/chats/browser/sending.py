@@ -1,4 +1,4 @@
-"""One prompt's way into a tab, and the site's own Stop."""
+"""One prompt's way into a tab."""
 
 import contextlib
 import logging
@@ -6,8 +6,8 @@ from functools import partial
 
 import trio
 
+from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chats.browser.live import LiveTurn
-from dual_bridge.chats.browser.visit import Visit
 from dual_bridge.chats.chat import Commit
 from dual_bridge.chrome.composer import Composer
 from dual_bridge.chrome.connection import CdpError
@@ -19,7 +19,6 @@ from dual_bridge.core.turn import Outcome, Turn, TurnState
 _HOLD_S = 3  # the longest that requests are paused after a click
 _EMPTIED_S = 2  # for the site to empty its composer once it has the prompt
 _CLEAN_UP_S = 0.5  # what Stop and quit may spend on a tab
-_PRESS_AGAIN_S = 1
 _log = logging.getLogger("bridge.inject")
 
 
@@ -27,47 +26,50 @@ def failed(problem: Problem) -> Outcome:
     return Outcome(state=TurnState.FAILED, error=problem)
 
 
-async def send(visit: Visit, turn: Turn, commit: Commit) -> Outcome:
-    host, tab = visit.host, visit.tab
-    composer = Composer(tab, host.profile, turn.prompt, host.settings.timeouts.injection_s)
+async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
+    composer = Composer(
+        attached.tab, attached.profile, turn.prompt, attached.settings.timeouts.injection_s
+    )
     live = LiveTurn("bridge", turn.prompt, turn.id, marked=True)
     try:
-        outcome = await _deliver(visit, composer, live, commit)
+        outcome = await _deliver(attached, composer, live, commit)
         # A site may remount or empty its composer at any time in a turn, a new chat's above all.
         safe = (live.real and not composer.draft) or await composer.give_back()
     except BaseException:
-        if visit.turns.live is live and not live.real:
+        if attached.turns.live is live and not live.real:
             # The page may not have read its composer yet: a draft put back now could be sent.
-            visit.in_background(_give_back_or_show, visit, composer, live)
+            attached.in_background(_give_back_or_show, attached, composer, live)
         else:
             with trio.CancelScope(shield=True):
                 if not await composer.give_back(timeout=_CLEAN_UP_S):
-                    visit.in_background(_give_back_or_show, visit, composer, None)
+                    attached.in_background(_give_back_or_show, attached, composer, None)
         raise
     if not safe and outcome.error and outcome.error.retryable:  # a second try replaces its notes
-        visit.in_background(_give_back_or_show, visit, composer, None)
+        attached.in_background(_give_back_or_show, attached, composer, None)
     remarks = [notes.GUESSED(key=key) for key in composer.guessed]
     if not safe:
         remarks.append(notes.DRAFT_NOT_RESTORED(draft=composer.draft))
     return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
 
 
-async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Commit) -> Outcome:
-    tap = visit.turns.tap
-    with visit.tab.painting(), tap.holding() if tap else contextlib.nullcontext():
-        if problem := await _prepare(visit, composer):
+async def _deliver(
+    attached: AttachedTab, composer: Composer, live: LiveTurn, commit: Commit
+) -> Outcome:
+    tap = attached.turns.tap
+    with attached.tab.painting(), tap.holding() if tap else contextlib.nullcontext():
+        if problem := await _prepare(attached, composer):
             _log.warning("turn %s was not sent: %s", live.id, problem.code)
             return failed(problem)
-        moves = visit.moves
+        moves = attached.moves
         await commit()
         await trio.lowlevel.checkpoint_if_cancelled()
-        if problem := _interruption(visit, moves):
+        if problem := _interruption(attached, moves):
             return failed(problem)
-        if visit.ended or visit.tab.session.closed:
+        if attached.ended or attached.tab.session.closed:
             return failed(errors.TAB_TOO_SLOW())  # a second try finds what became of the tab
-        if visit.turns.live:
+        if attached.turns.live:
             return failed(errors.PERSON_TYPING())
-        _submit(visit, composer, live)
+        _submit(attached, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.
         await live.changes.until(lambda: live.heard or live.from_page or live.outcome, _HOLD_S)
     await _give_back_when_taken(composer, live)
@@ -76,15 +78,15 @@ async def _deliver(visit: Visit, composer: Composer, live: LiveTurn, commit: Com
     return live.outcome
 
 
-def _interruption(visit: Visit, moves: int) -> Problem | None:
-    tab = visit.tab
+def _interruption(attached: AttachedTab, moves: int) -> Problem | None:
+    tab = attached.tab
     if tab.crashed or tab.dialog:
         return errors.TAB_CRASHED() if tab.crashed else errors.TAB_DIALOG()
-    return errors.PERSON_TYPING() if moves != visit.moves else None
+    return errors.PERSON_TYPING() if moves != attached.moves else None
 
 
-async def _prepare(visit: Visit, composer: Composer) -> Problem | None:
-    host, interruption = visit.host, partial(_interruption, visit, visit.moves)
+async def _prepare(attached: AttachedTab, composer: Composer) -> Problem | None:
+    interruption = partial(_interruption, attached, attached.moves)
     problem: Problem | None = errors.TAB_TOO_SLOW()
 
     async def fill(scope: trio.CancelScope) -> None:
@@ -98,23 +100,23 @@ async def _prepare(visit: Visit, composer: Composer) -> Problem | None:
             pass
         scope.cancel()
 
-    with trio.move_on_after(host.settings.timeouts.injection_s + 1):
+    with trio.move_on_after(attached.settings.timeouts.injection_s + 1):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(fill, nursery.cancel_scope)
-            await host.changes.until(interruption)
+            await attached.changes.until(interruption)
             nursery.cancel_scope.cancel()
     return interruption() or problem
 
 
-def _submit(visit: Visit, composer: Composer, live: LiveTurn) -> None:
+def _submit(attached: AttachedTab, composer: Composer, live: LiveTurn) -> None:
     """From here on there is no second try."""
     live.began_at = live.life_at = trio.current_time()
-    visit.turns.open(live)
-    visit.host.refresh()
+    attached.turns.open(live)
+    attached.refresh()
 
     def refused(problem: Problem) -> None:
         if not live.real:
-            visit.turns.finish(live, failed(problem))
+            attached.turns.finish(live, failed(problem))
 
     composer.submit(refused)
     _log.info("turn %s was submitted", live.id)
@@ -128,30 +130,11 @@ async def _give_back_when_taken(composer: Composer, live: LiveTurn) -> None:
         await composer.give_back()
 
 
-async def _give_back_or_show(visit: Visit, composer: Composer, live: LiveTurn | None) -> None:
+async def _give_back_or_show(
+    attached: AttachedTab, composer: Composer, live: LiveTurn | None
+) -> None:
     """For a send that has no outcome in which to say that the draft is not back."""
     if live:
         await _give_back_when_taken(composer, live)
-    if not await composer.give_back_when_free(visit.host.settings.timeouts.generation_s):
-        visit.host.strand(composer.draft)
-
-
-async def press_stop(visit: Visit, pressed: trio.Event) -> None:
-    """Press the site's Stop as soon as it appears, and again while the site ignores it."""
-    tab, turns, live = visit.tab, visit.turns, visit.turns.live
-    with trio.move_on_after(visit.host.settings.timeouts.injection_s), tab.painting():
-        while turns.live is live:
-            clicked = False
-            with contextlib.suppress(CdpError):
-                clicked = await tab.script.call("pressStop") is True
-            if not live:
-                break
-            if clicked:
-                live.stop_pressed = True
-                live.changes.announce()
-            elif live.stop_pressed:
-                turns.give_up()
-            await live.changes.until(lambda: live.outcome, _PRESS_AGAIN_S if clicked else 0.03)
-            if clicked:
-                pressed.set()
-    pressed.set()
+    if not await composer.give_back_when_free(attached.settings.timeouts.generation_s):
+        attached.strand(composer.draft)

@@ -2,8 +2,8 @@
 
 import trio
 
-from dual_bridge.chats.browser.seat import Seat
-from dual_bridge.chats.browser.visit import Host, Visit
+from dual_bridge.chats.browser.attached import AttachedTab
+from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chrome.link import Link
 from dual_bridge.core.errors import answer as answer_errors
 from dual_bridge.core.errors import tab as errors
@@ -11,13 +11,21 @@ from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import TurnState
+from dual_bridge.sites.profile import Profile
 
 _STATE_OF = {"TAB_NOT_FOUND": ChatState.TAB_NOT_FOUND, "LOGIN_REQUIRED": ChatState.UNAUTHENTICATED}
 _COMPOSER_DUE_S = 15  # ChatGPT shows a stand-in for up to 10 s
 
 
 def status_of(
-    host: Host, link: Link, seat: Seat, visit: Visit | None, *, opening: bool
+    profile: Profile,
+    link: Link,
+    selector: TabSelector,
+    attached: AttachedTab | None,
+    *,
+    url: str | None,
+    stranded_drafts: list[str],
+    opening: bool,
 ) -> ChatStatus:
     found: ChatState | Problem
     if not link.connection:
@@ -25,33 +33,33 @@ def status_of(
     elif opening:
         found = ChatState.LOADING
     else:
-        found = seat.problem or (_in_tab(visit) if visit else ChatState.LOADING)
+        found = selector.problem or (_in_tab(attached) if attached else ChatState.LOADING)
     problem = found if isinstance(found, Problem) else None
-    live, last = (visit.turns.live, visit.last) if visit else (None, None)
+    live, last = (attached.turns.live, attached.last) if attached else (None, None)
     answer = (live and live.from_page) or (last and last.outcome)
     return ChatStatus(
-        title=host.profile.title,
+        title=profile.title,
         state=_STATE_OF.get(found.code, ChatState.ERROR) if isinstance(found, Problem) else found,
         problem=problem,
-        capture=answer.capture if answer and answer.text else host.profile.capture,
-        guest=host.login.guest and not problem,
-        notes=_notes(host, seat, visit),
-        tab=seat.tab,
-        other_tabs=seat.others if link.connection else (),
-        url=host.place.url,
-        max_prompt_chars=host.profile.max_prompt_chars,
+        capture=answer.capture if answer and answer.text else profile.capture,
+        guest=bool(attached and attached.login.guest and not problem),
+        notes=_notes(selector, attached, stranded_drafts),
+        tab=selector.tab,
+        other_tabs=selector.others if link.connection else (),
+        url=url,
+        max_prompt_chars=profile.max_prompt_chars,
     )
 
 
-def _in_tab(visit: Visit) -> ChatState | Problem:
-    host, tab, page, live = visit.host, visit.tab, visit.page, visit.turns.live
+def _in_tab(attached: AttachedTab) -> ChatState | Problem:
+    tab, page, live = attached.tab, attached.page, attached.turns.live
     if tab.crashed:
         return errors.TAB_CRASHED()
     if tab.dialog:
         return errors.TAB_DIALOG()
-    if visit.trouble:
-        return visit.trouble
-    if host.profile.is_login_page(tab.url):
+    if attached.trouble:
+        return attached.trouble
+    if attached.profile.is_login_page(tab.url):
         return answer_errors.LOGIN_REQUIRED()
     if live and (live.real or live.origin == "bridge"):
         return ChatState.GENERATING
@@ -59,33 +67,35 @@ def _in_tab(visit: Visit) -> ChatState | Problem:
         return ChatState.LOADING
     if page.challenge:
         return answer_errors.HUMAN_CHECK()
-    if problem := host.login.problem(page, trio.current_time()):
+    if problem := attached.login.problem(page, trio.current_time()):
         return problem
     if page.choice:
         return errors.CHOICE_REQUIRED()
-    if page.busy and not _is_over(visit):
+    if page.busy and not _is_over(attached):
         return ChatState.GENERATING
     if page.composer:
         return ChatState.READY
-    due_s = min(_COMPOSER_DUE_S, host.settings.timeouts.connect_s / 2)
-    overdue = page.loaded and trio.current_time() - visit.document_at > due_s
+    due_s = min(_COMPOSER_DUE_S, attached.settings.timeouts.connect_s / 2)
+    overdue = page.loaded and trio.current_time() - attached.document_at > due_s
     return errors.COMPOSER_NOT_FOUND() if overdue else ChatState.LOADING
 
 
-def _is_over(visit: Visit) -> bool:
+def _is_over(attached: AttachedTab) -> bool:
     """Whether the Stop that the page shows is left from an answer that is known to have ended."""
-    outcome = visit.last and visit.last.outcome
+    outcome = attached.last and attached.last.outcome
     open_ended = (TurnState.INCOMPLETE, TurnState.UNCERTAIN)
-    return bool(visit.lingering and outcome and outcome.state not in open_ended)
+    return bool(attached.lingering and outcome and outcome.state not in open_ended)
 
 
-def _notes(host: Host, seat: Seat, visit: Visit | None) -> tuple[Note, ...]:
+def _notes(
+    selector: TabSelector, attached: AttachedTab | None, stranded_drafts: list[str]
+) -> tuple[Note, ...]:
     found: list[Note] = []
-    if (tab := seat.on_site) and seat.others:
-        found.append(notes.SEVERAL_TABS(count=len(seat.others) + 1, title=tab.title))
-    found += (notes.DRAFT_NOT_RESTORED(draft=draft) for draft in host.stranded_drafts)
-    if visit and visit.page:
-        if visit.page.composer and visit.page.guessed_composer:
+    if (tab := selector.on_site) and selector.others:
+        found.append(notes.SEVERAL_TABS(count=len(selector.others) + 1, title=tab.title))
+    found += (notes.DRAFT_NOT_RESTORED(draft=draft) for draft in stranded_drafts)
+    if attached and attached.page:
+        if attached.page.composer and attached.page.guessed_composer:
             found.append(notes.GUESSED(key="composer"))
-        found += (notes.BAD_SELECTOR(selector=each) for each in visit.page.bad_selectors)
+        found += (notes.BAD_SELECTOR(selector=each) for each in attached.page.bad_selectors)
     return tuple(found)

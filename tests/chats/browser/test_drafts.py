@@ -106,7 +106,7 @@ async def test_what_the_site_writes_into_the_composer_during_an_answer_stays(rig
         sending = chat.begin("Ours")
         await chat.preview("Half")
         await aside(tab.wait_for, f"mockDraft() === '{draft}'")
-        await chat.chat._visit.tab.script.call("readDraft")  # returns once it is given back
+        await chat.chat._attached.tab.script.call("readDraft")  # returns once it is given back
         tab.evaluate(DICTATE)
         if ending_by == "stop":
             await chat.stop(sending)

@@ -164,9 +164,9 @@ async def test_a_send_whose_tab_is_given_up_just_before_the_click_fails_and_does
     async with driving(rig, "qwen") as chat:
 
         async def take_the_other_tab():
-            visit = chat.chat._visit
+            attached = chat.chat._attached
             await chat.chat.use_tab(chat.chat.status.other_tabs[0].id)
-            while chat.chat._visit is visit:  # to the very step in which it ends
+            while chat.chat._attached is attached:  # to the very step in which it ends
                 await trio.lowlevel.checkpoint()
 
         assert ending(await chat.ask("Hi", take_the_other_tab)) == (

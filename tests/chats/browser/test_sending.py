@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import trio
 
-from dual_bridge.chats.browser.visit import Visit
+from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chats.chat import TypedInTab
 from dual_bridge.chrome.composer import Composer
 from dual_bridge.chrome.page import ask
@@ -195,7 +195,7 @@ async def test_giving_the_composer_back_does_not_wait_for_a_dialog(rig, draft):
     tab = rig.open("qwen")
     tab.type(draft)
     async with driving(rig, "qwen") as chat:
-        composer = Composer(chat.chat._visit.tab, rig.config().profiles["qwen"], "Ours", 600)
+        composer = Composer(chat.chat._attached.tab, rig.config().profiles["qwen"], "Ours", 600)
         await composer.prepare()
         tab.alert()
         await chat.problem("TAB_BLOCKED")
@@ -259,11 +259,11 @@ async def test_a_lingering_stop_button_delays_the_next_send_but_does_not_lose_it
 
 async def test_an_overtaken_look_at_the_page_does_not_bring_an_ended_turn_back(rig, monkeypatch):
     rig.open("qwen", stop_lingers_s=2)
-    reported_idle, overtaken, noticed = trio.Event(), trio.Event(), Visit._noticed
+    reported_idle, overtaken, noticed = trio.Event(), trio.Event(), AttachedTab._noticed
 
-    def watched(visit, payload):
-        noticed(visit, payload)
-        if visit.last and not visit.page.busy:
+    def watched(attached, payload):
+        noticed(attached, payload)
+        if attached.last and not attached.page.busy:
             reported_idle.set()
 
     async def slow_while_busy(*arguments):
@@ -273,8 +273,8 @@ async def test_an_overtaken_look_at_the_page_does_not_bring_an_ended_turn_back(r
             overtaken.set()
         return state
 
-    monkeypatch.setattr(Visit, "_noticed", watched)
-    monkeypatch.setattr("dual_bridge.chats.browser.visit.ask", slow_while_busy)
+    monkeypatch.setattr(AttachedTab, "_noticed", watched)
+    monkeypatch.setattr("dual_bridge.chats.browser.attached.ask", slow_while_busy)
     async with driving(rig, "qwen") as chat:
         await chat.ask("One")
         await overtaken.wait()

@@ -1,4 +1,4 @@
-"""Which tab a window has. It never moves to a tab that was already there, unless asked."""
+"""Selects a window's tab. It never moves to a tab that was already there, unless asked."""
 
 import re
 from urllib.parse import urlsplit
@@ -15,14 +15,20 @@ from dual_bridge.sites.profile import Profile, origin_of
 _LOGIN_WORDS = re.compile(r"auth(?!or\b)|log[-_]?in|sign[-_]?in|account|passport|appleid|\bsso\b")
 
 
-class Seat:
+class TabSelector:
     def __init__(
-        self, link: Link, profile: Profile, seated: set[str], *, searches: bool, wanted: str | None
+        self,
+        link: Link,
+        profile: Profile,
+        selected: set[str],
+        *,
+        searches: bool,
+        wanted: str | None,
     ) -> None:
-        """`seated` holds the tabs of all this bridge's windows."""
+        """`selected` holds the tabs of all this bridge's windows."""
         self._link = link
         self._profile = profile
-        self._seated = seated
+        self._selected = selected
         self._searches = searches
         self._wanted = wanted
         self._claim: Claim | None = None
@@ -43,14 +49,14 @@ class Seat:
         return tab if tab and self._profile.owns(tab.url) else None
 
     def look(self) -> None:
-        """Bring the seat up to date with the browser's tabs."""
+        """Bring the selection up to date with the browser's tabs."""
         if not self._link.connection:
             return
         if not self.tab:
             self.leave()
         try:
             self.problem = None if self.on_site else self._find()
-            free = [tab for tab in self._matching() if tab.id not in self._seated]
+            free = [tab for tab in self._matching() if tab.id not in self._selected]
             self.others = tuple(tab for tab in free if not is_worker(self._link, tab.id))
         except BridgeError as error:
             self.problem = error.problem
@@ -68,11 +74,11 @@ class Seat:
             raise BridgeError(errors.TAB_IN_USE(command=claim.command, pid=claim.pid))
         self.leave()
         self._claim = claim
-        self._seated.add(tab_id)
+        self._selected.add(tab_id)
 
     def leave(self) -> None:
         if self._claim:
-            self._seated.discard(self._claim.tab_id)
+            self._selected.discard(self._claim.tab_id)
             self._claim.release()
             self._claim = None
 
@@ -94,7 +100,7 @@ class Seat:
             candidates = [tab for tab in candidates if tab.id == self._wanted]
         candidates.sort(key=lambda tab: tab.url != self._last_url)
         for tab in candidates if self._searches else ():
-            if tab.id in self._seated:
+            if tab.id in self._selected:
                 problem = errors.SECOND_TAB_NEEDED(url=url)
             elif not is_worker(self._link, tab.id):
                 try:

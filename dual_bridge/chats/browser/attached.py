@@ -1,10 +1,9 @@
-"""One stay in a tab, from attaching until it closes, leaves the site or is given up."""
+"""A tab that the bridge is attached to, until it closes, leaves the site or is released."""
 
 import contextlib
 import json
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from typing import TypeVarTuple
 
 import trio
@@ -35,7 +34,6 @@ from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import Answer, Exchange
 from dual_bridge.sites.decoder import HistorySeen
-from dual_bridge.sites.profile import Profile
 from dual_bridge.sites.registry import new_decoder
 
 Args = TypeVarTuple("Args")
@@ -47,33 +45,33 @@ _HISTORY_S = 15
 _invalid = logging.getLogger("bridge.invalid")
 
 
-@dataclass
-class Host:
-    """The chat that a visit works for, and what it remembers from one visit to the next."""
+class AttachedTab:
+    """The bridge's state in a tab. `place`, `login` and `stranded_drafts` outlive it."""
 
-    profile: Profile
-    settings: Settings
-    place: Place
-    login: Login
-    changes: Changes
-    tell: Callable[[ChatUpdate], None]
-    refresh: Callable[[], None]
-    navigating: bool = False  # on the bridge's own order
-    # Drafts that could not be put back. They show until the person next sends in the tab.
-    stranded_drafts: list[str] = field(default_factory=list)
-
-    def strand(self, draft: str) -> None:
-        if draft not in self.stranded_drafts:
-            self.stranded_drafts.append(draft)
-            self.refresh()
-
-
-class Visit:
-    def __init__(self, tab: Tab, host: Host, nursery: trio.Nursery) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        nursery: trio.Nursery,
+        *,
+        settings: Settings,
+        place: Place,
+        login: Login,
+        stranded_drafts: list[str],
+        changes: Changes,
+        emit: Callable[[ChatUpdate], None],
+        refresh: Callable[[], None],
+    ) -> None:
         self.tab = tab
-        self.host = host
+        self.profile = profile = tab.profile
+        self.settings = settings
+        self.place = place
+        self.login = login
+        self.changes = changes
+        self.refresh = refresh
+        self.navigating = False  # on the bridge's own order
+        self._stranded_drafts = stranded_drafts
+        self._emit = emit
         self._nursery = nursery
-        profile = host.profile
         decoder = new_decoder(profile.name) if profile.capture == "network" else None
         self.turns = Turns(tab, profile, decoder, self)
         self.page: PageState | None = None
@@ -95,17 +93,23 @@ class Visit:
     @property
     def loaded_exchanges(self) -> tuple[Exchange, ...] | None:
         """The open conversation as the site sent it, unless a turn has begun since."""
-        history, url = self._history, self.host.place.url
+        history, url = self._history, self.place.url
         return history.exchanges if history and url and history.conversation in url else None
 
     def in_background(self, work: Callable[[*Args], Awaitable[None]], *args: *Args) -> None:
         if not self._nursery.cancel_scope.cancel_called:
             self._nursery.start_soon(work, *args)
 
+    def strand(self, draft: str) -> None:
+        """Show a draft that could not be put back, until the person next sends in the tab."""
+        if draft not in self._stranded_drafts:
+            self._stranded_drafts.append(draft)
+            self.refresh()
+
     def end(self, cause: Problem) -> None:
         self.ended = True
         self.turns.give_up(cause)
-        self.host.login.page_left()
+        self.login.page_left()
         self.tab.script.post("stopWatching")
 
     async def _watch_page(self) -> None:
@@ -124,14 +128,14 @@ class Visit:
                 self.trouble = errors.DID_NOT_LOAD()
             except CdpError:
                 self.page = None
-            self.host.refresh()
+            self.refresh()
             if moves == self.moves:
                 well = self.page and self.page.composer and not self.trouble
                 await self._page_due.wait(_HEARTBEAT_S if well else _UNWELL_RETRY_S)
 
     def _page_seen(self, state: PageState) -> None:
         self.page, self.trouble = state, None
-        self.host.login.page_seen(state, trio.current_time())
+        self.login.page_seen(state, trio.current_time())
         self.lingering &= state.busy
         if state.busy and not self.turns.live and not self.lingering:
             self.turns.open(LiveTurn("joined"))
@@ -150,52 +154,52 @@ class Visit:
             live.changes.announce()
         elif notice.kind == "typed" and not (live and live.key):
             self.turns.open(LiveTurn("tab", notice.prompt, marked=True))
-        self.host.refresh()
+        self.refresh()
 
     def _tab_changed(self) -> None:
         if self.tab.crashed:
             self.page = None
             self.turns.give_up(errors.TAB_CRASHED())
         self._page_due.announce()
-        self.host.refresh()
+        self.refresh()
 
     def _navigated(self, new_document: bool) -> None:
         if new_document:
             self.page, self.trouble, self.lingering = None, None, False
             self.document_at = trio.current_time()
             self.moves += 1
-            self.host.login.page_left()
+            self.login.page_left()
             self.turns.document_replaced()
             self._page_due.announce()
-        self._moved(new_document=new_document, announce=new_document and self.host.navigating)
-        self.host.refresh()
+        self._moved(new_document=new_document, announce=new_document and self.navigating)
+        self.refresh()
 
     def _moved(self, *, new_document: bool, announce: bool) -> None:
-        host, live, now = self.host, self.turns.live, trio.current_time()
+        live, now = self.turns.live, trio.current_time()
         if live and live.origin != "joined":
-            host.place.turn_seen(now)
-        switched = host.place.moved(self.tab.url, now, new_document=new_document)
+            self.place.turn_seen(now)
+        switched = self.place.moved(self.tab.url, now, new_document=new_document)
         if switched:
             self.moves += 1
             if live and not live.key:  # the page that we were reading is gone
                 self.turns.give_up(errors.TAB_RELOADED())
-            if not host.navigating:
-                host.tell(Switched(host.place.url))
+            if not self.navigating:
+                self._emit(Switched(self.place.url))
         if switched or announce:
             self._reading_transcript.cancel()
             self._reading_transcript = trio.CancelScope()
-            self.in_background(self._tell_transcript, self._reading_transcript)
+            self.in_background(self._emit_transcript, self._reading_transcript)
 
-    async def _tell_transcript(self, scope: trio.CancelScope) -> None:
+    async def _emit_transcript(self, scope: trio.CancelScope) -> None:
         with scope:
             exchanges = await self._existing_exchanges()
-            self.host.tell(Transcript(self.host.place.url, exchanges))
+            self._emit(Transcript(self.place.url, exchanges))
 
     async def _existing_exchanges(self) -> tuple[Exchange, ...]:
-        await self.host.changes.until(lambda: self.page and self.page.composer)
-        earlier, shown, url = self.last, Shown(exchanges=()), self.host.place.url
+        await self.changes.until(lambda: self.page and self.page.composer)
+        earlier, shown, url = self.last, Shown(exchanges=()), self.place.url
         with trio.move_on_after(_HISTORY_S):
-            while not await self.host.changes.until(lambda: self.loaded_exchanges, _DRAWN_S):
+            while not await self.changes.until(lambda: self.loaded_exchanges, _DRAWN_S):
                 live = self.turns.live
                 if self.last is not earlier or (live and live.origin != "joined"):
                     break  # the page now holds turns that the panel has already
@@ -210,26 +214,25 @@ class Visit:
 
     def turn_opened(self, live: LiveTurn) -> None:
         def show(answer: Answer) -> None:
-            self.host.tell(Preview(live.id, answer))
-            self.host.refresh()
+            self._emit(Preview(live.id, answer))
+            self.refresh()
 
-        host = self.host
-        self.in_background(follow, live, self.turns, self.tab, host.profile, host.settings, show)
+        self.in_background(follow, live, self.turns, self.tab, self.profile, self.settings, show)
 
     def turn_requested(self, live: LiveTurn, *, guest: bool) -> None:
-        login = self.host.login
+        login = self.login
         if guest and login.was_member:
             live.notes.append(notes.SENT_AS_GUEST())
         login.turn_began(guest=guest)
 
     def turn_proved(self, live: LiveTurn) -> None:
         self._history = None
-        self.host.place.turn_seen(trio.current_time())
+        self.place.turn_seen(trio.current_time())
         if live.origin == "tab":
-            self.host.stranded_drafts.clear()
+            self._stranded_drafts.clear()
         if live.origin != "bridge":
-            self.host.tell(TypedInTab(live.id, live.prompt, joined=live.origin == "joined"))
-        self.host.refresh()
+            self._emit(TypedInTab(live.id, live.prompt, joined=live.origin == "joined"))
+        self.refresh()
 
     def turn_closed(self, live: LiveTurn) -> None:
         outcome = live.outcome
@@ -239,14 +242,14 @@ class Visit:
         self._page_due.announce()
         if live.real:
             self.last = live
-            if self.host.place.has_turns:
-                self.host.place.turn_seen(trio.current_time())
+            if self.place.has_turns:
+                self.place.turn_seen(trio.current_time())
             if outcome.error and outcome.error.code == "LOGIN_REQUIRED":
-                self.host.login.turn_refused()
+                self.login.turn_refused()
             if live.origin != "bridge":
-                self.host.tell(TabTurnEnded(live.id, outcome))
-        self.host.refresh()
+                self._emit(TabTurnEnded(live.id, outcome))
+        self.refresh()
 
     def history_seen(self, history: HistorySeen) -> None:
         self._history = history
-        self.host.changes.announce()
+        self.changes.announce()
