@@ -57,7 +57,9 @@ class Printer:
         self._write(sys.stderr, printable(text))
 
     def line_of(self, turn: Turn) -> dict[str, object]:
-        return contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration)
+        return contract_line(
+            turn.outcome, window=turn.window, site=turn.site, iteration=turn.iteration
+        )
 
     def heading_of(self, turn: Turn, name: str) -> str:
         forward = _(", forward {number}").format(number=turn.iteration) if turn.iteration else ""
@@ -76,10 +78,12 @@ class Printer:
             self._write(sys.stdout, safe_json(self.line_of(turn)))
         elif self._style == "progress":
             self.say(f"{name}, {turn.step or '-'}: {_(_STATES[turn.state])}")
-        elif turn.text and self._style == "answer":
-            self._write(sys.stdout, turn.text)
-        elif turn.text:
-            self._write(sys.stdout, f"## {self.heading_of(turn, name)}\n\n{turn.text.rstrip()}\n\n")
+        elif turn.answer.text and self._style == "answer":
+            self._write(sys.stdout, turn.answer.text)
+        elif turn.answer.text:
+            self._write(
+                sys.stdout, f"## {self.heading_of(turn, name)}\n\n{turn.answer.text.rstrip()}\n\n"
+            )
         for note in turn.notes:
             self.say(f"{name}: {note.message}")
         if turn.error:

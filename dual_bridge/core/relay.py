@@ -209,7 +209,7 @@ class RelayPolicy:
 
     def turn_began(self, turn: Turn, replaces: str | None = None) -> None:
         if replaces and turn.auto_relay:
-            self._last_forwarded[turn.window] = turn.prompt
+            self._last_forwarded[turn.window] = turn.prompt.text
         if replaces and replaces in self.halted and self.active:
             self._release(replaces)
         elif turn.source in (Source.USER_UI, Source.USER_CHAT_TAB) and not self.active:
@@ -243,15 +243,19 @@ class RelayPolicy:
     def _answered(self, turn: Turn, now: float) -> None:
         target, phrase = _OTHER[turn.window], self.rules.stop_phrase
         wanted = target in _TARGETS[self.direction]
-        if is_blank(turn.text):
+        if is_blank(turn.answer.text):
             if wanted:
                 self.remarks.append(notes.NOTHING_TO_FORWARD(window=turn.window))
             return
         if wanted:
-            self.queue.append(Forward(target, turn.text, now + self.rules.debounce_s, turn.id))
-        if holds_phrase(turn.text, phrase):
+            self.queue.append(
+                Forward(target, turn.answer.text, now + self.rules.debounce_s, turn.id)
+            )
+        if holds_phrase(turn.answer.text, phrase):
             self._end(notes.STOP_PHRASE(window=turn.window, phrase=phrase))
-        elif self.rules.stop_on_repeat and self._repetition.is_loop(turn.prompt, turn.text):
+        elif self.rules.stop_on_repeat and self._repetition.is_loop(
+            turn.prompt.text, turn.answer.text
+        ):
             self._end(notes.REPEATING())
         self._settle()
 

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.prompt import Prompt
 
 
 class Source(StrEnum):
@@ -79,7 +80,7 @@ class Exchange(Frozen):
     text: str
 
 
-class Turn(Outcome):
+class Turn(Frozen):
     id: str = Field(default_factory=new_id)
     conversation_id: str
     run_id: str | None = None
@@ -89,8 +90,13 @@ class Turn(Outcome):
     source: Source
     iteration: int = 0
     auto_relay: bool = False
-    prompt: str
+    prompt: Prompt
+    answer: Answer = Answer()
     state: TurnState = TurnState.QUEUED
+    confirmed: bool = False
+    notes: tuple[Note, ...] = ()
+    error: Problem | None = None
+    usage: Usage | None = None
     url: str | None = None
     created_at: float
     sent_at: float | None = None
@@ -103,8 +109,17 @@ class Turn(Outcome):
         return self.model_copy(update={**changes, "state": state})
 
     def end(self, outcome: Outcome, now: float) -> Self:
-        fields = {name: getattr(outcome, name) for name in Outcome.model_fields}
-        return self.advance(**fields, ended_at=now)
+        return self.advance(outcome.state, ended_at=now).with_outcome(outcome)
+
+    def with_outcome(self, outcome: Outcome) -> Self:
+        fields = dict(outcome)
+        answer = Answer(**{name: fields.pop(name) for name in Answer.model_fields})
+        return self.model_copy(update={**fields, "answer": answer})
+
+    @property
+    def outcome(self) -> Outcome:
+        rest = Outcome.model_fields.keys() - Answer.model_fields.keys()
+        return Outcome(**dict(self.answer), **{name: getattr(self, name) for name in rest})
 
 
 def contract_line(outcome: Outcome, *, window: int, site: str, iteration: int) -> dict[str, Any]:

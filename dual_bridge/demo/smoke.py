@@ -66,7 +66,7 @@ class _Smoke:
         turns = await self._turns(_FORWARDS + 1)
         seen = sorted((p for prompts in self._new_prompts() for p in prompts), key=lambda p: p.at)
         answers = [prompt.answer for prompt in seen]
-        _expect("answers", [turn.text for turn in turns], answers)
+        _expect("answers", [turn.answer.text for turn in turns], answers)
         _expect("forwards", [prompt.text for prompt in seen[1:]], answers[:-1])
         return f"{_FORWARDS // 2} exchanges, {_FORWARDS} forwards, each exactly the answer before"
 

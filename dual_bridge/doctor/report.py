@@ -78,10 +78,10 @@ def _window(findings: Findings, profile: Profile | None) -> dict[str, Any]:
 def _turn(turn: Turn) -> dict[str, Any]:
     return {
         "state": turn.state.value,
-        "capture": turn.capture,
+        "capture": turn.answer.capture,
         "confirmed": turn.confirmed,
-        "text_length": len(turn.text),
-        "reasoning_length": len(turn.reasoning),
+        "text_length": len(turn.answer.text),
+        "reasoning_length": len(turn.answer.reasoning),
         "error": turn.error and turn.error.code,
         "notes": [note.code for note in turn.notes],
     }

@@ -44,19 +44,21 @@ async def try_in_tab(
     turn = await try_turn(findings, window)
     if turn.sent_at is None:
         return
-    if turn.state is TurnState.COMPLETED and turn.capture == "network":
-        _compare(findings, turn.text, *await _read_page(tab, turn, profile, paint_s), profile)
+    if turn.state is TurnState.COMPLETED and turn.answer.capture == "network":
+        _compare(
+            findings, turn.answer.text, *await _read_page(tab, turn, profile, paint_s), profile
+        )
     elif notes.RELOAD_TO_STREAM() in turn.notes:
         late = _("The site opens its stream as the page loads, before the doctor can listen.")
         findings.add("agreement", "unseen", late)
-    elif turn.capture == "dom" and profile.capture == "network" and turn.text:
+    elif turn.answer.capture == "dom" and profile.capture == "network" and turn.answer.text:
         findings.add("agreement", "failed", errors.STREAM_UNREAD())
     elif profile.capture == "dom":
         findings.add("agreement", "unseen", _("This site is read from its page alone."))
     stop = (await ask(tab.script, Sighting, "stopSighting")).stop
     if stop != "none":
         note_found(findings, "stop", stop)
-    elif turn.text:
+    elif turn.answer.text:
         findings.add("stop", "warning", errors.NO_STOP(pick=findings.pick_command))
     findings.after = await survey(tab)
 
@@ -64,7 +66,7 @@ async def try_in_tab(
 async def _read_page(tab: Tab, turn: Turn, profile: Profile, seconds: float) -> tuple[str, bool]:
     """A page paints more slowly than its stream arrives, so it has `seconds` after each change."""
     if await tab.script.call("readTurn") is None:  # the turn brought a new document
-        await tab.script.call("markLate", turn.prompt)
+        await tab.script.call("markLate", turn.prompt.text)
     text, deadline = "", trio.current_time() + seconds
     latest = deadline + 5 * seconds
     while True:
@@ -72,7 +74,7 @@ async def _read_page(tab: Tab, turn: Turn, profile: Profile, seconds: float) -> 
         before, [text] = text, await markdown_of(reading.html)
         if text != before:
             deadline = min(trio.current_time() + seconds, latest)
-        agreed = (reading.done or not profile.done) and _words(text) == _words(turn.text)
+        agreed = (reading.done or not profile.done) and _words(text) == _words(turn.answer.text)
         if (agreed and not reading.busy) or trio.current_time() >= deadline:
             return text, reading.done
         await trio.sleep(_LOOK_EVERY_S)

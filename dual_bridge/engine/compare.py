@@ -69,12 +69,14 @@ class Comparison(Watcher):
         if any(ticket.turn.step == MERGE_STEP for ticket in window.tickets):
             raise BridgeError(errors.ALREADY_MERGING(window=number))
         turns = self._last_round()
-        whole = [turn for turn in turns if turn.state is TurnState.COMPLETED and turn.text]
+        whole = [turn for turn in turns if turn.state is TurnState.COMPLETED and turn.answer.text]
         if len(whole) < FEWEST_CHATS:
             raise BridgeError(errors.NOTHING_TO_MERGE())
         if missing := [self._author(turn) for turn in turns if turn not in whole]:
             self._hub.remark(notes.LEFT_OUT(chats=", ".join(missing)))
-        prompt = merge_prompt(whole[0].prompt, [(self._author(turn), turn.text) for turn in whole])
+        prompt = merge_prompt(
+            whole[0].prompt.text, [(self._author(turn), turn.answer.text) for turn in whole]
+        )
         return window.submit(prompt, source=Source.RELAY, iteration=1, step=MERGE_STEP)
 
     def retry(self, number: int) -> Ticket:
@@ -87,7 +89,11 @@ class Comparison(Watcher):
         if not turns:
             raise BridgeError(errors.NOTHING_TO_RETRY(window=number))
         last = turns[-1]
-        others = [turn for turn in turns if turn.prompt != last.prompt and turn.sent_at is not None]
+        others = [
+            turn
+            for turn in turns
+            if turn.prompt.text != last.prompt.text and turn.sent_at is not None
+        ]
         url = window.status.url
 
         async def reopen() -> None:
@@ -103,7 +109,11 @@ class Comparison(Watcher):
         window.lane.call(reopen)
         source = Source.USER_UI if last.source is Source.USER_CHAT_TAB else last.source
         ticket = window.submit(
-            last.prompt, replaces=last.id, source=source, iteration=last.iteration, step=last.step
+            last.prompt.text,
+            replaces=last.id,
+            source=source,
+            iteration=last.iteration,
+            step=last.step,
         )
         return ticket
 
@@ -122,7 +132,7 @@ class Comparison(Watcher):
         shared: dict[int, Turn] = {}
         for turn in self._current():
             if turn.step != MERGE_STEP:
-                turns = rounds.setdefault(turn.prompt, {})
+                turns = rounds.setdefault(turn.prompt.text, {})
                 turns[turn.window] = turn
                 shared = turns if len(turns) >= FEWEST_CHATS else shared
         return [shared[number] for number in sorted(shared)]

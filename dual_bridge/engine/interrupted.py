@@ -19,7 +19,7 @@ def last_interrupted(turns: Sequence[Turn]) -> Turn | None:
 
 
 def is_joined(turn: Turn, typed: TypedInTab, url: str | None) -> bool:
-    prompt = _letters(turn.prompt)
+    prompt = _letters(turn.prompt.text)
     same_prompt = bool(prompt) and prompt == _letters(typed.prompt)
     return typed.joined and same_prompt and turn.url in (None, url)
 
@@ -28,6 +28,9 @@ def finished(turn: Turn, outcome: Outcome, url: str | None) -> Turn | None:
     """The turn with its whole answer. Anything less leaves it as it was."""
     if outcome.state is not TurnState.COMPLETED:
         return None
-    found = {name: getattr(outcome, name) for name in Outcome.model_fields}
-    kept = {name: getattr(turn, name) for name in ("reasoning", "model") if not found[name]}
-    return turn.model_copy(update={**found, **kept, "url": turn.url or url})
+    kept = {
+        "reasoning": outcome.reasoning or turn.answer.reasoning,
+        "model": outcome.model or turn.answer.model,
+    }
+    whole = turn.with_outcome(outcome.model_copy(update=kept))
+    return whole.model_copy(update={"url": turn.url or url})

@@ -12,9 +12,9 @@ _BETWEEN = b"\xff"  # no UTF-8 has this byte
 
 def exchanges_of(turns: Iterable[Turn]) -> tuple[Exchange, ...]:
     return tuple(
-        Exchange(prompt=turn.prompt, text=turn.text)
+        Exchange(prompt=turn.prompt.text, text=turn.answer.text)
         for turn in turns
-        if turn.state is TurnState.COMPLETED and turn.text
+        if turn.state is TurnState.COMPLETED and turn.answer.text
     )
 
 

@@ -48,12 +48,12 @@ class Repair(Watcher):
     def retry(self, turn: Turn) -> None:
         """Send its prompt as a new turn, which stands in for it in a relay or recipe."""
         [window] = self._windows.named([turn.window])
-        check_prompt(turn.prompt)  # that of a turn joined in mid-answer may be unknown
-        if problem := window.refusal(turn.prompt):
+        check_prompt(turn.prompt.text)  # that of a turn joined in mid-answer may be unknown
+        if problem := window.refusal(turn.prompt.text):
             raise RefusedBy(window, problem)
         same_run = turn.run_id is not None and turn.run_id == self._hub.run_id
         window.submit(
-            turn.prompt,
+            turn.prompt.text,
             replaces=turn.id,
             source=Source.USER_UI if turn.source is Source.USER_CHAT_TAB else turn.source,
             iteration=turn.iteration,
@@ -77,13 +77,13 @@ class Repair(Watcher):
         if whole := finished(turn, outcome, turn.url):
             window.amend(whole)
             return
-        if len(outcome.text) > len(turn.text):
-            more = {"text": outcome.text, "capture": outcome.capture}
-            window.amend(turn.model_copy(update={**more, "state": TurnState.INCOMPLETE}))
+        if len(outcome.text) > len(turn.answer.text):
+            more = turn.answer.model_copy(update={"text": outcome.text, "capture": outcome.capture})
+            window.amend(turn.model_copy(update={"answer": more, "state": TurnState.INCOMPLETE}))
         raise RefusedBy(window, outcome.error or errors.NOT_WHOLE_IN_TAB())
 
     def accept(self, turn: Turn) -> None:
-        if turn.state is not TurnState.INCOMPLETE or not turn.text:
+        if turn.state is not TurnState.INCOMPLETE or not turn.answer.text:
             raise BridgeError(errors.NOTHING_TO_ACCEPT())
         [window] = self._windows.named([turn.window])
         changes = {

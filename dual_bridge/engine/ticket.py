@@ -73,17 +73,19 @@ class Ticket:
         if self.ended:
             raise RuntimeError("the turn was stopped, and the chat shielded its send")
         self.turn = sent
-        inject_log.info("turn %s: %d characters to %s", sent.id, len(sent.prompt), sent.site)
+        inject_log.info("turn %s: %d characters to %s", sent.id, len(sent.prompt.text), sent.site)
         self._hub.emit(TurnChanged.of(sent))
 
     def preview(self, answer: Answer) -> None:
         if self.turn.state is TurnState.SENT:
-            self._advance(InjectionResult, TurnState.GENERATING, capture=answer.capture)
-        if self.turn.state is TurnState.GENERATING and answer != self._answer():
+            self._advance(
+                InjectionResult, TurnState.GENERATING, answer=Answer(capture=answer.capture)
+            )
+        if self.turn.state is TurnState.GENERATING and answer != self.turn.answer:
             self._advance(
                 ResponseChunk,
                 TurnState.GENERATING,
-                **{name: getattr(answer, name) for name in Answer.model_fields},
+                answer=answer,
                 first_text_at=self._first_text_at(answer),
                 url=self._url(),
             )
@@ -104,7 +106,7 @@ class Ticket:
         self._on_end(turn)
 
     def stop(self) -> None:
-        self.end(Outcome(**dict(self._answer()), state=TurnState.STOPPED))
+        self.end(Outcome(**dict(self.turn.answer), state=TurnState.STOPPED))
 
     def cut(self, problem: Problem) -> None:
         """End it in the state that says how far it got."""
@@ -114,14 +116,11 @@ class Ticket:
             state = TurnState.UNCERTAIN
         else:
             state = TurnState.INCOMPLETE
-        self.end(Outcome(**dict(self._answer()), state=state, error=problem))
+        self.end(Outcome(**dict(self.turn.answer), state=state, error=problem))
 
     def _advance(self, kind: type[TurnEvent], state: TurnState, **changes: Any) -> None:
         self.turn = self.turn.advance(state, **changes)
         self._hub.publish(kind, self.turn)
-
-    def _answer(self) -> Answer:
-        return Answer(**{name: getattr(self.turn, name) for name in Answer.model_fields})
 
     def _url(self) -> str | None:
         return self.turn.url or (None if self.left_behind else self._chat.status.url)
@@ -131,8 +130,10 @@ class Ticket:
 
     def _log_end(self) -> None:
         turn = self.turn
-        stream_log.info("turn %s: %s, %d characters", turn.id, turn.state, len(turn.text))
+        stream_log.info("turn %s: %s, %d characters", turn.id, turn.state, len(turn.answer.text))
         if turn.error:
             stream_log.error("turn %s: %s", turn.id, turn.error.code)
         if self._hub.config.settings.log.chat_text:
-            stream_log.info("turn %s: %r was answered by %r", turn.id, turn.prompt, turn.text)
+            stream_log.info(
+                "turn %s: %r was answered by %r", turn.id, turn.prompt.text, turn.answer.text
+            )

@@ -13,8 +13,9 @@ from dual_bridge.core import events
 from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState, ChatStatus
-from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.core.turn import Answer, Source, Turn, TurnState
 from dual_bridge.engine import interrupted
 from dual_bridge.engine.hub import Hub, problem_of
 from dual_bridge.engine.lane import Lane
@@ -205,7 +206,7 @@ class Window:
             return
         with ticket.scope:
             try:
-                problem = await self._ready() or why_too_long(ticket.turn.prompt, self.status)
+                problem = await self._ready() or why_too_long(ticket.turn.prompt.text, self.status)
                 if self._owes_fresh and not problem:
                     await self._start_owed_chat()
                 await trio.lowlevel.checkpoint_if_cancelled()
@@ -253,8 +254,8 @@ class Window:
             conversation_id=hub.conversation_id,
             window=self.number,
             site=self.site,
-            prompt=prompt,
-            capture=self.status.capture,
+            prompt=Prompt(text=prompt),
+            answer=Answer(capture=self.status.capture),
             created_at=time.time(),
         )
         ticket = self._tickets[turn.id] = Ticket(turn, hub, self.chat, self._ended, typed_as)

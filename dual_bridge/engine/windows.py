@@ -82,7 +82,7 @@ class Windows(Mapping[int, Window]):
             window.stop()
         for tickets in unsent.values():
             targets = tuple(ticket.turn.window for ticket in tickets)
-            self._hub.emit(InputReturned(targets=targets, text=tickets[0].turn.prompt))
+            self._hub.emit(InputReturned(targets=targets, text=tickets[0].turn.prompt.text))
 
     def check_free(self, number: int) -> Window:
         [window] = self.named([number])

@@ -91,7 +91,7 @@ class Owners:
 
 def interrupted(turn: Turn) -> Turn:
     """How a turn ends when its process ended first."""
-    if turn.text or turn.reasoning:
+    if turn.answer.text or turn.answer.reasoning:
         state, problem = TurnState.INCOMPLETE, errors.CUT_IN_ANSWER()
     elif turn.state in (TurnState.QUEUED, TurnState.PREPARING):
         state, problem = TurnState.FAILED, errors.CUT_BEFORE_SEND()

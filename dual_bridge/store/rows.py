@@ -4,16 +4,19 @@ import dataclasses
 import json
 import sqlite3
 
+from dual_bridge.core.model import Frozen
 from dual_bridge.core.plain import printable, well_formed
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.relay import Backlog
-from dual_bridge.core.turn import Source, Turn
+from dual_bridge.core.turn import Answer, Source, Turn
 from dual_bridge.store.records import Conversation, Kind, Run, Window
 
 TITLE_CHARS = 80
 _TURN = (
-    *("id", "conversation_id", "window", "site", "source", "iteration", "state", "model", "url"),
-    *("created_at", "sent_at", "first_text_at", "ended_at", "prompt", "text", "reasoning"),
+    *("id", "conversation_id", "window", "site", "source", "iteration", "state", "url"),
+    *("created_at", "sent_at", "first_text_at", "ended_at"),
 )
+_ANSWER = ("model", "text", "reasoning")
 _RUN = tuple(field.name for field in dataclasses.fields(Run))
 
 
@@ -52,10 +55,18 @@ def put_window(db: sqlite3.Connection, conversation_id: str, window: Window) -> 
 
 def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) -> None:
     kind = "relay" if kind == "chat" and turn.source is Source.RELAY else kind
-    put_conversation(db, turn.conversation_id, kind, turn.prompt, turn.created_at)
-    details = json.dumps(turn.model_dump(exclude=set(_TURN), exclude_none=True))
-    columns = {name: getattr(turn, name) for name in _TURN}
-    _upsert(db, "turns", {**columns, "details": details, "owner": owner})
+    put_conversation(db, turn.conversation_id, kind, turn.prompt.text, turn.created_at)
+    details = {
+        **turn.answer.model_dump(exclude=set(_ANSWER)),
+        **turn.prompt.model_dump(exclude={"text"}, exclude_defaults=True),
+        **turn.model_dump(exclude={*_TURN, "prompt", "answer"}, exclude_none=True),
+    }
+    columns = {
+        **{name: getattr(turn, name) for name in _TURN},
+        **{name: getattr(turn.answer, name) for name in _ANSWER},
+        "prompt": turn.prompt.text,
+    }
+    _upsert(db, "turns", {**columns, "details": json.dumps(details), "owner": owner})
     # Reading an old turn again must not take its window back to an old address.
     newer = db.execute(
         'SELECT 1 FROM turns WHERE conversation_id = ? AND "window" = ?'
@@ -91,11 +102,16 @@ def backlog_of(row: sqlite3.Row) -> Backlog | None:
         return None
 
 
+def _fields_of(model: type[Frozen], stored: dict[str, object]) -> dict[str, object]:
+    return {name: stored[name] for name in model.model_fields if name in stored}
+
+
 def turn_of(row: sqlite3.Row) -> Turn:
     try:
-        details = json.loads(row["details"])
-        known = {name: details[name] for name in Turn.model_fields if name in details}
-        return Turn.model_validate({**known, **{name: row[name] for name in _TURN}})
+        stored = {**json.loads(row["details"]), **row}
+        prompt = {**_fields_of(Prompt, stored), "text": row["prompt"]}
+        parts = {"prompt": prompt, "answer": _fields_of(Answer, stored)}
+        return Turn.model_validate({**_fields_of(Turn, stored), **parts})
     except (ValueError, TypeError) as error:
         raise sqlite3.DataError("Could not decode a turn") from error
 

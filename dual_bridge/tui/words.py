@@ -74,7 +74,7 @@ def ending(turn: Turn | None) -> str:
 
 def contents_of(turn: Turn, keys: Keymap, now: float) -> dict[str, Content | None]:
     """A turn's messages by key, in order; None for one that it does not have."""
-    sent = turn.sent_at is not None or turn.state is TurnState.COMPLETED or bool(turn.text)
+    sent = turn.sent_at is not None or turn.state is TurnState.COMPLETED or bool(turn.answer.text)
     marks: list[tuple[Tone, str]] = [("accent", turn.step)] if turn.step else []
     if not sent:
         marks += _state(turn)
@@ -82,7 +82,7 @@ def contents_of(turn: Turn, keys: Keymap, now: float) -> dict[str, Content | Non
             marks.append(("quiet", _("not sent")))
     prompt = Content(
         "user",
-        turn.prompt,
+        turn.prompt.text,
         _source(turn),
         turn.created_at,
         relayed=turn.source is Source.RELAY,
@@ -105,13 +105,13 @@ def contents_of(turn: Turn, keys: Keymap, now: float) -> dict[str, Content | Non
 def _answer(turn: Turn, now: float) -> Content:
     marks, began = _state(turn), turn.sent_at or turn.created_at
     if not turn.state.ended:
-        doing = _("writing {time}") if turn.text else _("thinking {time}")
+        doing = _("writing {time}") if turn.answer.text else _("thinking {time}")
         marks.append(("accent", doing.format(time=duration(now - began))))
     elif turn.ended_at and turn.ended_at - began >= 1:
         marks.append(("quiet", duration(turn.ended_at - began)))
-    if turn.capture == "dom":
+    if turn.answer.capture == "dom":
         marks.append(("warning", _("read from the page")))
-    if turn.capture == "api":
+    if turn.answer.capture == "api":
         marks.append(("quiet", "api"))
     if turn.state is TurnState.COMPLETED and not turn.confirmed:
         marks.append(("warning", _("unconfirmed")))
@@ -123,10 +123,10 @@ def _answer(turn: Turn, now: float) -> Content:
         )
     return Content(
         "model",
-        turn.text,
+        turn.answer.text,
         _source(turn),
         began,
-        reasoning=turn.reasoning,
+        reasoning=turn.answer.reasoning,
         live=not turn.state.ended,
         marks=tuple(marks),
         remarks=tuple(remarks),
@@ -136,9 +136,9 @@ def _answer(turn: Turn, now: float) -> Content:
 
 def _ways_on(turn: Turn, keys: Keymap) -> tuple[tuple[Tone, str], ...]:
     ways = []
-    if turn.state in CUT and turn.capture != "api":
+    if turn.state in CUT and turn.answer.capture != "api":
         ways.append(keys.hint("reread", _("read it again")))
-    if turn.state is TurnState.INCOMPLETE and turn.text:
+    if turn.state is TurnState.INCOMPLETE and turn.answer.text:
         ways.append(keys.hint("accept", _("accept it as it is")))
     if turn.state is not TurnState.COMPLETED:
         ways.append(_("Select it, then {key}: retry").format(key=keys.label("retry")))

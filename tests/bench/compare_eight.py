@@ -75,7 +75,7 @@ async def tabs_open(rig, names):
         began = time.monotonic()
         turns = [await ticket.wait() for ticket in engine.windows.send(plan.compared, "Go")]
         took = time.monotonic() - began
-    assert [turn.text for turn in turns] == [ANSWER] * len(names)
+    assert [turn.answer.text for turn in turns] == [ANSWER] * len(names)
     return took
 
 

@@ -8,7 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Answer, Source, Turn, TurnState
 from dual_bridge.store.history import History
 
 from .row import Row
@@ -39,8 +40,8 @@ def turn(number, prompt, text):
         window=1 + number % 2,
         site="qwen",
         source=Source.USER_UI,
-        prompt=prompt,
-        text=text,
+        prompt=Prompt(text=prompt),
+        answer=Answer(text=text),
         state=TurnState.COMPLETED,
         created_at=time.time(),
     )

@@ -6,7 +6,8 @@ import time
 from statistics import median
 
 from dual_bridge.cli.app import build_app
-from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Answer, Source, Turn, TurnState
 from dual_bridge.store.history import History
 
 from .row import Row
@@ -34,8 +35,8 @@ def _store(stage, messages):
             window=number % 2 + 1,
             site=PAIR[number % 2],
             source=Source.USER_UI,
-            prompt=f"Question {number}",
-            text=markdown(3000) + "Finis",
+            prompt=Prompt(text=f"Question {number}"),
+            answer=Answer(text=markdown(3000) + "Finis"),
             state=TurnState.COMPLETED,
             created_at=number,
             sent_at=number,

@@ -47,7 +47,11 @@ async def test_a_window_goes_to_an_api_only_when_told_and_takes_its_conversation
         "From the tab",
         "Two",
     ]
-    assert (through_api.capture, back.capture, back.state) == ("api", "network", "completed")
+    assert (through_api.answer.capture, back.answer.capture, back.state) == (
+        "api",
+        "network",
+        "completed",
+    )
     assert site.records.texts == ["One", "Capped", "Three"]
     assert driver.notices == ["CARRIED_TO_API", "BACK_FROM_API"]
 

@@ -20,7 +20,7 @@ async def test_a_retry_mends_a_login_and_a_closed_tab_and_a_new_comparison_reuse
             await driver.must(command)
             await driver.until(lambda: len(driver.done) == before + count)
         turns = sorted(driver.done[before:], key=lambda turn: turn.window)
-        return [turn.error.code if turn.error else turn.text for turn in turns]
+        return [turn.error.code if turn.error else turn.answer.text for turn in turns]
 
     def to_all(text):
         return commands.SendPrompt(targets=plan.compared, text=text)

@@ -34,7 +34,7 @@ def reread(turn):
 async def test_a_repeated_prompt_that_never_arrived_does_not_get_the_earlier_answer(rig):
     tab = rig.open("qwen")
     async with bridge(rig) as d:
-        assert (await ask(d, "Go on")).text == "qwen answer 1"
+        assert (await ask(d, "Go on")).answer.text == "qwen answer 1"
         await aside(tab.site.set, swallow_clicks=1)
         await d.must(commands.ChangeSettings(changes={"timeouts.injection_s": 2}))
         lost = await ask(d, "Go on")
@@ -52,7 +52,7 @@ async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
         cut = await ask(d, "Go on")
         await d.must(commands.ReloadTab(window=1))
         await d.must(reread(cut))
-        assert d.of(events.TurnChanged)[-1].turn.text == "Yes, two."
+        assert d.of(events.TurnChanged)[-1].turn.answer.text == "Yes, two."
 
 
 @pytest.mark.parametrize("stream", ["usual", "unknown"])

@@ -41,5 +41,5 @@ async def test_edits_notes_and_an_accepted_answer_arrive_as_the_panel_shows_them
     assert noted.startswith("Edited.\n")
     assert noted.endswith("\nBe brief.")
     assert qwen.site.records.texts == ["Begin.", "Half an ans"]
-    shown = [event.turn.prompt for event in d.of(events.PromptObserved)]
+    shown = [event.turn.prompt.text for event in d.of(events.PromptObserved)]
     assert shown == ["Begin.", noted, "Half an ans"]

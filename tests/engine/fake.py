@@ -108,14 +108,14 @@ class FakeApi:
 
     async def _send(self, turn, commit):
         self.attempts += 1
-        reply = self._script.popleft() if self._script else self.default(turn.prompt)
+        reply = self._script.popleft() if self._script else self.default(turn.prompt.text)
         await trio.sleep(reply.fill_s)
         if isinstance(reply.before_click, Exception):
             raise reply.before_click
         if reply.before_click:
             return Outcome(state=TurnState.FAILED, error=reply.before_click)
         await commit()
-        self.sent.append(turn.prompt)
+        self.sent.append(turn.prompt.text)
         self.sent_at.append(trio.current_time())
         for text in ("", *reply.previews):
             self._put.send_nowait(Preview(turn.id, Answer(text=text, capture=self.capture)))

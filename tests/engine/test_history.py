@@ -56,7 +56,7 @@ async def test_the_prompt_is_on_the_disk_before_the_click(home):
 
     class Clicks(list):
         def append(self, prompt):
-            seen.extend((turn.prompt, turn.state) for turn in stored(home))
+            seen.extend((turn.prompt.text, turn.state) for turn in stored(home))
 
     async with recorded(home) as d:
         d.one.sent = Clicks()
@@ -126,7 +126,7 @@ async def test_the_text_so_far_is_stored_while_the_stream_pauses(home):
         d.one.script(Reply(previews=("So", "So far"), answer_s=math.inf))
         await d.say("hi")
         with trio.fail_after(60):
-            while [turn.text for turn in stored(home)] != ["So far"]:  # noqa: ASYNC110
+            while [turn.answer.text for turn in stored(home)] != ["So far"]:  # noqa: ASYNC110
                 await trio.sleep(0.05)
         assert d.done == []
 
@@ -159,7 +159,7 @@ async def test_reopening_leaves_the_tabs_and_resuming_takes_them_back(home):
     said = (Exchange(prompt="hi", text="qwen answer 1"),)
     assert (d.one.opened, d.two.opened) == ([None, ConversationRef(URL, said)], [None, None])
     assert d.notices == ["NO_ADDRESS"]
-    assert [turn.prompt for turn in stored(home)] == ["hi", "hi", "back"]
+    assert [turn.prompt.text for turn in stored(home)] == ["hi", "hi", "back"]
 
 
 async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
@@ -180,7 +180,10 @@ async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
         await d.must(commands.ActOnTurn(turn_id=failed.id, action="retry"))
         await d.until(lambda: d.done)
         assert await d.refused(commands.ActOnTurn(turn_id="x", action="retry")) == "NO_SUCH_TURN"
-    assert [(t.prompt, t.state) for t in stored(home)] == [("hi", "failed"), ("hi", "completed")]
+    assert [(t.prompt.text, t.state) for t in stored(home)] == [
+        ("hi", "failed"),
+        ("hi", "completed"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -304,7 +307,7 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
             assert d.one.sent[0] == "Half and half"
     second = [turn for turn in stored(home) if turn.window == 2 and turn.iteration < 2]
     assert [(turn.source, turn.state) for turn in second] == ends
-    assert second[-1].text == "Half and half"
+    assert second[-1].answer.text == "Half and half"
 
 
 @pytest.mark.parametrize("person_picks_one", [False, True])

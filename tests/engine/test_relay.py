@@ -178,7 +178,7 @@ async def test_a_note_joins_the_next_forward_to_its_target_only(home, autojump_c
     noted = "chatgpt answer 1\n\n---\nNote from the person (the user), not from the other model:"
     assert d.one.sent == ["go", f"{noted}\nBe brief.", "chatgpt answer 2"]
     assert d.two.sent == ["qwen answer 1", "qwen answer 2"]
-    assert [t.prompt for t in d.done if t.window == 1] == d.one.sent
+    assert [t.prompt.text for t in d.done if t.window == 1] == d.one.sent
 
 
 async def test_stop_gives_back_a_note_that_was_never_sent(home, autojump_clock):

@@ -148,7 +148,7 @@ class Relaying(RuleBasedStateMachine):
 
     def known(self):
         turns = [event.turn for event in self.d.of(events.TurnEvent)]
-        return {turn.prompt for turn in turns} | {turn.text for turn in turns}
+        return {turn.prompt.text for turn in turns} | {turn.answer.text for turn in turns}
 
     def sent(self):
         return self.d.one.sent + self.d.two.sent

@@ -15,7 +15,7 @@ async def test_a_turn_goes_through_its_states_in_order(home, autojump_clock):
         d.one.script(Reply("Hello", previews=("Hel",), answer_s=1))
         await d.say("hi")
         await trio.sleep(2)
-    assert [(type(e), e.turn.state, e.turn.text) for e in d.of(events.TurnEvent)] == [
+    assert [(type(e), e.turn.state, e.turn.answer.text) for e in d.of(events.TurnEvent)] == [
         (events.PromptObserved, "queued", ""),
         (events.TurnChanged, "preparing", ""),
         (events.TurnChanged, "sent", ""),
@@ -112,7 +112,7 @@ async def test_stop_ends_every_turn_at_once_and_returns_what_was_not_sent(home, 
         await d.say("second", 1, 2)
         await trio.sleep(1)
         d.stop()
-        assert [(t.state, t.text) for t in d.done] == [("stopped", "So far")] + [
+        assert [(t.state, t.answer.text) for t in d.done] == [("stopped", "So far")] + [
             ("stopped", "")
         ] * 2
         assert d.relay.state == "stopped"
@@ -145,7 +145,7 @@ async def test_quitting_ends_turns_in_the_state_that_says_how_far_they_got(home,
         await d.say("first")
         await d.say("second")
         await trio.sleep(1)
-    assert [(t.state, t.text) for t in d.done] == [("incomplete", "Half"), ("failed", "")]
+    assert [(t.state, t.answer.text) for t in d.done] == [("incomplete", "Half"), ("failed", "")]
     assert (d.one.sent, d.one.stops) == (["first"], 0)
 
 
@@ -158,7 +158,7 @@ async def test_a_turn_typed_in_the_tab_is_mirrored_and_waited_for(home, autojump
         assert d.one.sent == []
         d.one.end_tab_turn(turn_id, "its answer")
         await trio.sleep(1)
-    assert [(t.source, t.prompt) for t in d.done] == [
+    assert [(t.source, t.prompt.text) for t in d.done] == [
         (Source.USER_CHAT_TAB, "typed there"),
         (Source.USER_UI, "typed here"),
     ]
@@ -193,7 +193,7 @@ async def test_a_bug_in_one_chat_leaves_the_other_working_and_passes(home, autoj
         await trio.sleep(1)
         d.one.crash()
         await trio.sleep(2)
-        assert [(t.state, t.text) for t in d.done] == [
+        assert [(t.state, t.answer.text) for t in d.done] == [
             ("incomplete", "Half"),
             ("completed", "whole"),
         ]

@@ -36,7 +36,7 @@ async def test_the_conversation_so_far_carries_over_into_an_api(home, autojump_c
         await trio.sleep(1)
     [given] = d.chats["ollama"].opened
     assert given.exchanges == (earlier, Exchange(prompt="hi", text="chatgpt answer 1"))
-    assert [(t.site, t.capture) for t in d.done] == [
+    assert [(t.site, t.answer.capture) for t in d.done] == [
         ("chatgpt", "network"),
         ("ollama", "api"),
         ("chatgpt", "network"),

@@ -61,7 +61,7 @@ def test_a_kill_at_any_moment_loses_no_commit(writers, path):
         for id, step in committed.items():
             stored = history.turn(id)
             assert stored.state in AFTER_STEP[int(step)]
-            assert stored.text.startswith("so far") or int(step) < 2
+            assert stored.answer.text.startswith("so far") or int(step) < 2
             assert id in {hit.turn_id for hit in history.search(id, 10**6)}
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
@@ -85,5 +85,5 @@ def test_two_processes_share_a_new_file_and_only_a_dead_one_loses_its_turns(writ
             for history in (watching, opened_later, watching):
                 assert states(history, "a") == ["failed", "uncertain", "incomplete"]
                 assert states(history, "b") == ["queued", "sent", "generating"]
-        assert watching.turns("a-open")[2].text == "so far"
+        assert watching.turns("a-open")[2].answer.text == "so far"
         assert watching.turns("a-open")[2].error.code == "INTERRUPTED"

@@ -59,7 +59,7 @@ def test_a_doubtful_answer_says_so(exported, format):
 def test_markdown_keeps_the_source_and_closes_a_cut_code_block(exported):
     cut = turn("two\nlines", "**See:**\n````py\n```\nx = ", state="incomplete")
     text = exported("md", cut, turn(window=2))
-    assert cut.prompt in text and cut.text in text
+    assert cut.prompt.text in text and cut.answer.text in text
     assert MarkdownIt().render(text).count("<h2>") == 2
 
 

@@ -41,15 +41,18 @@ def test_a_turn_comes_back_with_every_field(history):
 
 
 def test_half_a_surrogate_pair_does_not_lose_the_turn(history):
-    history.save(turn().model_copy(update={"prompt": "a\ud83d", "text": "\ud83d\ude00"}))
-    assert [(t.prompt, t.text) for t in history.turns(ID)] == [("a\ufffd", "😀")]
+    history.save(turn("a\ud83d", "\ud83d\ude00"))
+    assert [(t.prompt.text, t.answer.text) for t in history.turns(ID)] == [("a\ufffd", "😀")]
 
 
 def test_a_later_snapshot_replaces_the_turn_in_its_place(history):
     first = turn("one", "", state="sent")
     history.save(first, turn("two"))
     history.save(turn("one", "done", id=first.id))
-    assert [(t.prompt, t.text) for t in history.turns(ID)] == [("one", "done"), ("two", "hi")]
+    assert [(t.prompt.text, t.answer.text) for t in history.turns(ID)] == [
+        ("one", "done"),
+        ("two", "hi"),
+    ]
     assert history.conversation(ID).turn_count == 2
 
 
@@ -102,7 +105,7 @@ def test_a_window_pages_both_ways(history):
     history.save(*turns)
 
     def page(**options):
-        return [int(t.prompt) for t in history.page(ID, 1, limit=2, **options)]
+        return [int(t.prompt.text) for t in history.page(ID, 1, limit=2, **options)]
 
     assert page() == [8, 10]
     assert page(before=turns[8].id) == [4, 6]
@@ -161,7 +164,7 @@ def test_every_file_is_for_the_owner_only(history, home):
 def test_threads_may_share_a_history(history):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: (history.save(turn(str(n))), history.page(ID, 1)), range(40)))
-    assert sorted(int(t.prompt) for t in history.turns(ID)) == list(range(40))
+    assert sorted(int(t.prompt.text) for t in history.turns(ID)) == list(range(40))
 
 
 def test_conversations_unused_for_longer_than_the_setting_are_erased(history, path):

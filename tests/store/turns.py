@@ -2,7 +2,8 @@
 
 import time
 
-from dual_bridge.core.turn import Turn
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Answer, Turn
 
 
 def turn(prompt="hello", text="hi", **fields):
@@ -15,4 +16,7 @@ def turn(prompt="hello", text="hi", **fields):
         "confirmed": fields.get("state", "completed") == "completed",
         "created_at": time.time(),
     }
-    return Turn(prompt=prompt, text=text, **{**usual, **fields})
+    answer = {name: fields.pop(name) for name in Answer.model_fields if name in fields}
+    return Turn(
+        prompt=Prompt(text=prompt), answer=Answer(text=text, **answer), **{**usual, **fields}
+    )

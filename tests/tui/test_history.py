@@ -1,4 +1,5 @@
-from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Answer, Source, Turn, TurnState
 from dual_bridge.store.history import History
 from dual_bridge.tui.widgets.stored import PAGE
 from tests.tui.driver import bridge, on_asyncio
@@ -12,8 +13,8 @@ def store(home, conversation, count, start=1000):
                 window=1,
                 site="qwen",
                 source=Source.USER_UI,
-                prompt=f"{conversation} question {number}.",
-                text=f"{conversation} answer {number}.",
+                prompt=Prompt(text=f"{conversation} question {number}."),
+                answer=Answer(text=f"{conversation} answer {number}."),
                 state=TurnState.COMPLETED,
                 confirmed=True,
                 url=f"https://chat.qwen.ai/c/{conversation}",

@@ -7,7 +7,8 @@ import pytest
 
 from dual_bridge.core.events import Notice, ResponseChunk, ResponseDone
 from dual_bridge.core.notes.tab import SEVERAL_TABS
-from dual_bridge.core.turn import Exchange, Source, Turn
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Answer, Exchange, Source, Turn
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.transcript import turns
 from dual_bridge.tui.transcript.layout import KEPT_RENDERED
@@ -31,9 +32,9 @@ def alive(kind):
 
 
 def a_turn(conversation, number, state="completed"):
-    said = {"prompt": f"q{number}.", "text": f"a{number}.", "created_at": number}
+    said = {"prompt": Prompt(text=f"q{number}."), "answer": Answer(text=f"a{number}.")}
     where = {"conversation_id": conversation, "window": 1, "site": "qwen"}
-    return Turn(**said, **where, source=Source.RELAY, state=state)
+    return Turn(**said, **where, source=Source.RELAY, state=state, created_at=number)
 
 
 async def typed_in_tab(person, panel, numbers):
@@ -116,8 +117,8 @@ def test_while_the_screen_takes_nothing_only_a_turns_last_preview_waits():
     put, turn = link.engine, a_turn("c", 0, "generating")
     before, done = alive(ResponseChunk), ResponseDone.of(a_turn("c", 1))
     for number in range(1000):
-        put(ResponseChunk.of(turn.model_copy(update={"text": str(number)})))
+        put(ResponseChunk.of(turn.model_copy(update={"answer": Answer(text=str(number))})))
         if number == 500:
             put(done)
     assert alive(ResponseChunk) <= before + 1
-    assert [event.turn.text for event in link.take()] == ["a1.", "999"]
+    assert [event.turn.answer.text for event in link.take()] == ["a1.", "999"]

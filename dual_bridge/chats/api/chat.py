@@ -92,7 +92,7 @@ class ApiChat:
 
     async def _generate(self, link: Link, model: str, turn: Turn, config: Config) -> Outcome:
         exchanges = self._exchanges
-        generation = Generation(link, model, exchanges, turn.prompt, config.settings)
+        generation = Generation(link, model, exchanges, turn.prompt.text, config.settings)
         outcome = None
         self._generating = scope = trio.CancelScope()
         try:
@@ -103,7 +103,7 @@ class ApiChat:
             self._cut_off = outcome is None and not scope.cancel_called
             outcome = outcome or generation.reply.stopped()
             # As on a site, an answer that was stopped or cut stays, so "go on" works.
-            _remember(exchanges, Exchange(prompt=turn.prompt, text=outcome.text))
+            _remember(exchanges, Exchange(prompt=turn.prompt.text, text=outcome.text))
             self._generating = None
             self._announce()
             log.info("%s: turn %s %s", self._name, turn.id, outcome.state)

@@ -187,7 +187,7 @@ class BrowserChat:
 
     async def send(self, turn: Turn, commit: Commit) -> Outcome:
         limit = self._profile.max_prompt_chars
-        length = len(turn.prompt.encode("utf-16-le", "replace")) // 2  # as the page counts
+        length = len(turn.prompt.text.encode("utf-16-le", "replace")) // 2  # as the page counts
         if limit and length > limit:
             return sending.failed(errors.TOO_LONG_FOR_SITE(length=length, limit=limit))
         try:

@@ -28,9 +28,9 @@ def failed(problem: Problem) -> Outcome:
 
 async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
     composer = Composer(
-        attached.tab, attached.profile, turn.prompt, attached.settings.timeouts.injection_s
+        attached.tab, attached.profile, turn.prompt.text, attached.settings.timeouts.injection_s
     )
-    live = LiveTurn("bridge", turn.prompt, turn.id, marked=True)
+    live = LiveTurn("bridge", turn.prompt.text, turn.id, marked=True)
     try:
         outcome = await _deliver(attached, composer, live, commit)
         # A site may remount or empty its composer at any time in a turn, a new chat's above all.

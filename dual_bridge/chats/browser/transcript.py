@@ -37,7 +37,7 @@ def _find(
     turn: Turn, exchanges: tuple[Exchange, ...], earlier: tuple[Exchange, ...], *, latest: bool
 ) -> int | None:
     """The one exchange that is this turn. Of several alike, the last, if no turn came since."""
-    prompt, start = _signs(turn.prompt)[:_COMPARED], _letters(turn.text)[:_COMPARED]
+    prompt, start = _signs(turn.prompt.text)[:_COMPARED], _letters(turn.answer.text)[:_COMPARED]
     # The same prompt may have been answered before, and this time never have reached the site.
     taken = Counter(
         _letters(each.text)[:_COMPARED] for each in earlier if prompt in _signs(each.prompt)
@@ -76,12 +76,12 @@ async def read_again(
         done = shown.exchanges[index].done
     text = exchanges[index].text
     # A page marks a cut answer as done too: it is whole only if it has more than broke off here.
-    whole = done and (capture == "network" or len(_letters(text)) > len(_letters(turn.text)))
+    whole = done and (capture == "network" or len(_letters(text)) > len(_letters(turn.answer.text)))
     return Outcome(
         state=TurnState.COMPLETED if whole else TurnState.INCOMPLETE,
         text=text,
-        reasoning=turn.reasoning,
-        model=turn.model,
+        reasoning=turn.answer.reasoning,
+        model=turn.answer.model,
         capture=capture,
         confirmed=whole,
         notes=(notes.READ_AGAIN(),),

@@ -25,7 +25,11 @@ def result_of(turn: Turn) -> Served | Problem:
         return errors.ABANDONED()
     if turn.state is not TurnState.COMPLETED or not turn.confirmed:
         return turn.error or errors.UNCONFIRMED()
-    return Served(turn.text, turn.model, turn.notes) if turn.text.strip() else errors.NO_TEXT()
+    return (
+        Served(turn.answer.text, turn.answer.model, turn.notes)
+        if turn.answer.text.strip()
+        else errors.NO_TEXT()
+    )
 
 
 class Job:

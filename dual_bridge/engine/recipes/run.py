@@ -144,7 +144,7 @@ class Run(Watcher):
             return
         while all(_usable(self._turns.get(ask.label)) for ask in self._stage):
             for ask in self._stage:
-                self._course.answered(ask, self._turns[ask.label].text)
+                self._course.answered(ask, self._turns[ask.label].answer.text)
             if not (stage := next(self._stages, None)):
                 self._result = self._course.result()
                 self._show("done")
@@ -190,4 +190,4 @@ class Run(Watcher):
 
 
 def _usable(turn: Turn | None) -> bool:
-    return turn is not None and turn.state is TurnState.COMPLETED and not is_blank(turn.text)
+    return turn is not None and turn.state is TurnState.COMPLETED and not is_blank(turn.answer.text)

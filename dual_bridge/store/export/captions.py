@@ -56,7 +56,7 @@ def prompt_caption(turn: Turn) -> str:
 
 
 def answer_caption(turn: Turn) -> str:
-    return _joined(turn.site, turn.model)
+    return _joined(turn.site, turn.answer.model)
 
 
 def caveat(turn: Turn) -> str:
@@ -65,7 +65,7 @@ def caveat(turn: Turn) -> str:
         doubt = _(_STATES[turn.state])
     else:
         doubt = "" if turn.confirmed else _("unconfirmed")
-    return _joined(doubt, _("read from the page") if turn.capture == "dom" else None)
+    return _joined(doubt, _("read from the page") if turn.answer.capture == "dom" else None)
 
 
 def remarks(turn: Turn) -> list[str]:

@@ -35,8 +35,8 @@ def turn_data(turn: Turn) -> dict[str, Any]:
     return {
         "id": turn.id,
         "conversation_id": turn.conversation_id,
-        "prompt": turn.prompt,
-        **contract_line(turn, window=turn.window, site=turn.site, iteration=turn.iteration),
+        "prompt": turn.prompt.text,
+        **contract_line(turn.outcome, window=turn.window, site=turn.site, iteration=turn.iteration),
         "source": turn.source.value,
         "url": turn.url,
         "run_id": turn.run_id,

@@ -36,13 +36,13 @@ def as_markdown(transcript: Transcript) -> str:
 def _turn(turn: Turn) -> Iterator[str]:
     window = captions.window_caption(turn.window, turn.site)
     yield f"## {_literal(window)} · {_literal(captions.prompt_caption(turn))}"
-    yield closed(turn.prompt)
+    yield closed(turn.prompt.text)
     caveat = captions.caveat(turn)
     yield f"### {_literal(captions.answer_caption(turn))}" + (f" ({caveat})" if caveat else "")
-    if turn.reasoning:
+    if turn.answer.reasoning:
         yield f"<details><summary>{_('Reasoning')}</summary>"
-        yield closed(turn.reasoning)
+        yield closed(turn.answer.reasoning)
         yield "</details>"
-    yield closed(turn.text)
+    yield closed(turn.answer.text)
     for remark in captions.remarks(turn):
         yield f"> {_literal(remark)}"

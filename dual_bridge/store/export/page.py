@@ -49,15 +49,15 @@ def _folded(caption: str, text: str, kind: str, *, shown: bool) -> str:
 
 def _turn(turn: Turn, column: int, answers: set[str]) -> Iterator[str]:
     yield f'<article style="grid-column:{column}">'
-    repeats = turn.source is Source.RELAY and turn.prompt in answers
-    shown = not repeats and len(turn.prompt) < _LONG_PROMPT
-    yield _folded(captions.prompt_caption(turn), turn.prompt, "prompt", shown=shown)
+    repeats = turn.source is Source.RELAY and turn.prompt.text in answers
+    shown = not repeats and len(turn.prompt.text) < _LONG_PROMPT
+    yield _folded(captions.prompt_caption(turn), turn.prompt.text, "prompt", shown=shown)
     yield _text("h3", captions.answer_caption(turn))
     if caveat := captions.caveat(turn):
         yield _text("span", caveat, "caveat")
-    if turn.reasoning:
-        yield _folded(_("Reasoning"), turn.reasoning, "reasoning", shown=False)
-    yield _message(turn.text)
+    if turn.answer.reasoning:
+        yield _folded(_("Reasoning"), turn.answer.reasoning, "reasoning", shown=False)
+    yield _message(turn.answer.text)
     yield from (_text("p", remark, "remark") for remark in captions.remarks(turn))
     yield "</article>"
 
@@ -75,14 +75,18 @@ def _rows(turns: Iterable[Turn]) -> list[list[Turn]]:
 
 
 def _belong_together(first: Turn, second: Turn) -> bool:
-    return second.source is Source.RELAY or bool(second.step) or first.prompt == second.prompt
+    return (
+        second.source is Source.RELAY
+        or bool(second.step)
+        or first.prompt.text == second.prompt.text
+    )
 
 
 def as_page(transcript: Transcript) -> str:
     conversation, turns = transcript.conversation, transcript.turns
     numbers = {window.number for window in conversation.windows} | {turn.window for turn in turns}
     columns = {number: index for index, number in enumerate(sorted(numbers), 1)}
-    answers = {turn.text for turn in turns}
+    answers = {turn.answer.text for turn in turns}
     parts = [
         '<!doctype html>\n<html><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',

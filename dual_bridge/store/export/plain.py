@@ -41,11 +41,11 @@ def as_text(transcript: Transcript) -> str:
         lines.append(f"{caption}  {window.url}" if window.url else caption)
     for turn in transcript.turns:
         caption, caveat = captions.window_caption(turn.window, turn.site), captions.caveat(turn)
-        lines += [f"\n══ {caption} · {captions.prompt_caption(turn)}", turn.prompt]
-        if turn.reasoning:
-            lines += [f"── {_('Reasoning')}", turn.reasoning]
+        lines += [f"\n══ {caption} · {captions.prompt_caption(turn)}", turn.prompt.text]
+        if turn.answer.reasoning:
+            lines += [f"── {_('Reasoning')}", turn.answer.reasoning]
         lines.append(f"── {captions.answer_caption(turn)}" + (f" ({caveat})" if caveat else ""))
-        lines += [turn.text, *(f"! {remark}" for remark in captions.remarks(turn))]
+        lines += [turn.answer.text, *(f"! {remark}" for remark in captions.remarks(turn))]
     for run in transcript.runs:
         if run.result:
             lines += [f"\n══ {captions.result_caption(run)}", run.result]

@@ -39,7 +39,7 @@ def _seconds(seconds: float | None) -> str:
 def figures(turn: Turn, now: float) -> list[str]:
     """Time to first text, total time and length, in ever shorter forms."""
     first, total = map(_seconds, seconds_taken(turn, now))
-    count = len(turn.text)
+    count = len(turn.answer.text)
     forms = [
         ngettext(
             "first text {first} · total {total} · {count} character",
@@ -93,7 +93,7 @@ class Cell(LivePanel):
         if turn is None or (turn.state is TurnState.QUEUED and loading):
             return chat_state(self.status)
         light, word = _STATES[turn.state]
-        if turn.state is TurnState.GENERATING and turn.text:
+        if turn.state is TurnState.GENERATING and turn.answer.text:
             return light, _("merging") if turn.step == MERGE_STEP else _("writing")
         if turn.state is TurnState.COMPLETED and not turn.confirmed:
             return light, _("unconfirmed")
@@ -142,7 +142,7 @@ class Cell(LivePanel):
 
     def action_copy(self) -> None:
         """The selected message; with none, the last answer."""
-        answers = (turn.text for turn in self.turns.newest_first if turn.text)
+        answers = (turn.answer.text for turn in self.turns.newest_first if turn.answer.text)
         if self.transcript.selected:
             super().action_copy()
         elif answer := next(answers, None):

@@ -145,7 +145,7 @@ class Turns:
     def _twins(self, held: TabTranscript) -> dict[int, Turn]:
         """For each of the tab's exchanges that the panel has already, its turn."""
         candidates = [
-            (turn, _gist(turn.prompt), _gist(turn.text))
+            (turn, _gist(turn.prompt.text), _gist(turn.answer.text))
             for turn in self._turns.values()
             if turn.sent_at is not None
             and turn.created_at <= held.time

@@ -55,7 +55,7 @@ class Panel(Vertical):
 
     def note_answerer(self, turn: Turn) -> None:
         if turn.site == self.site:
-            self.model = turn.model or self.model
+            self.model = turn.answer.model or self.model
             if turn.state is TurnState.COMPLETED:
                 self._unconfirmed = not turn.confirmed
             self._label()

@@ -9,6 +9,7 @@ from dual_bridge.chats.source import open_chats
 from dual_bridge.config.load import build_config, with_changes
 from dual_bridge.config.paths import Paths
 from dual_bridge.config.settings import Settings
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source, Turn
 
@@ -52,7 +53,7 @@ class Running:
             self.commits += 1
 
         fields = {"conversation_id": "c", "window": 1, "source": Source.USER_UI, "created_at": 0}
-        self.turn = Turn(site=self.name, prompt=prompt, **fields)
+        self.turn = Turn(site=self.name, prompt=Prompt(text=prompt), **fields)
         return await self.chat.send(self.turn, commit or count)
 
 

@@ -7,6 +7,7 @@ import trio
 from dual_bridge.chats.chat import Placement, Preview
 from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome.changes import Changes
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Source, Turn
 
 PATIENCE_S = 40
@@ -63,7 +64,7 @@ class Driver:
 
     def turn(self, prompt):
         place = {"conversation_id": "c", "window": 1, "site": "s"}
-        return Turn(**place, source=Source.USER_UI, prompt=prompt, created_at=0)
+        return Turn(**place, source=Source.USER_UI, prompt=Prompt(text=prompt), created_at=0)
 
     def begin(self, prompt, before_click=None):
         turn = self.turn(prompt)

@@ -165,7 +165,7 @@ async def test_from_the_palette_two_cells_go_on_in_the_bridge_and_the_rest_close
             ("user", "More"),
             ("model", "claude answer 2"),
         ]
-        assert person.app.main.panels[1].turns.newest_first[0].capture == "network"
+        assert person.app.main.panels[1].turns.newest_first[0].answer.capture == "network"
     for site in (claude, own.site):
         assert len({prompt.conversation for prompt in site.records.prompts}) == 1
     assert own.answers == other.answers == []
