@@ -10,7 +10,7 @@ from dual_bridge.core.phrase import UsageError
 
 PAIR = (1, 2)
 
-_PREFIX = re.compile(r"(?P<escapes>\\*)-(?P<window>[1-9])(?: |\r?\n|\Z)")
+_PREFIX = re.compile(r"(?P<escapes>\\*)-(?P<window>[1-9][0-9]?)(?: |\r?\n|\Z)")
 
 
 class Routed(NamedTuple):

@@ -8,10 +8,11 @@ from dual_bridge.wire.unreadable import Unreadable, check_frame
 
 _HEAD = 5
 _GZIP, _TRAILER = 1, 2
+FLAGS = range((_GZIP | _TRAILER) + 1)
 
 
 def is_enveloped(body: bytes) -> bool:
-    return len(body) >= _HEAD and body[0] <= _GZIP | _TRAILER and body[1] == 0
+    return len(body) >= _HEAD and body[0] in FLAGS and body[1] == 0
 
 
 def gunzip(payload: bytes) -> bytes:
@@ -35,7 +36,7 @@ class Envelopes:
         self._buffer += chunk
         while len(self._buffer) >= _HEAD:
             flags, size = self._buffer[0], int.from_bytes(self._buffer[1:_HEAD])
-            if flags > _GZIP | _TRAILER:
+            if flags not in FLAGS:
                 raise Unreadable
             check_frame(size)
             if len(self._buffer) < _HEAD + size:

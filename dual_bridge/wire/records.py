@@ -1,4 +1,4 @@
-"""A text body as JSON records, whether it is SSE, NDJSON or one document.
+"""A body as JSON records, whether it is SSE, NDJSON, numbered lines, Connect or one document.
 
 Sites answer one request in any of these, under any content type, so the bytes decide.
 """
@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from dual_bridge.wire.connect import FLAGS, Envelopes
 from dual_bridge.wire.unreadable import Unreadable, check_frame
 from dual_bridge.wire.values import NotJson, parse
 
 DONE = "[DONE]"
+TRAILER = "trailer"  # the event of a Connect stream's last envelope
 # Comments (also a person's), other SSE fields, and the guard and length lines of Google's batches.
 _FRAMING = re.compile(rb"(:|#|//).*|(id|retry):.*|\)\]\}'|\d+|data", re.S)
 _OTHER_FIELD = re.compile(rb"[\w-]+:[^{}\"]*")
+_NUMBERED = re.compile(rb"(\d{1,3}):(.*)", re.S)
 _KEEP_ALIVE = re.compile(rb"[\d\s:.+TZ-]*|ping|pong|keep.?alive|heartbeat", re.I)
 
 
@@ -43,9 +46,18 @@ class Records:
         self._data = bytearray()  # the lines of an event that is not yet JSON
         self._document: bytearray | None = None
         self._framed = False
+        self._numbered = False  # lines of NUMBER:JSON, whose number is the event
+        self._envelopes: Envelopes | None = None
+        self._begun = False
 
     def feed(self, chunk: bytes) -> Iterator[Record]:
         if not chunk:
+            return
+        if not self._begun:
+            self._begun, self._envelopes = True, Envelopes() if chunk[0] in FLAGS else None
+        if self._envelopes:
+            for is_trailer, payload in self._envelopes.feed(chunk):
+                yield Record(parse(payload), TRAILER if is_trailer else "")
             return
         skip, self._after_cr = self._after_cr, chunk.endswith(b"\r")
         for piece in (chunk.removeprefix(b"\n") if skip else chunk).splitlines(keepends=True):
@@ -75,6 +87,9 @@ class Records:
             check_frame(len(self._document))
         elif not line:
             return self._end_event()
+        elif (self._numbered or not self._framed) and (numbered := _NUMBERED.fullmatch(line)):
+            self._framed = self._numbered = True
+            return Record(parse(numbered[2]), numbered[1].decode())
         elif line.startswith(b"data:"):
             self._framed = True
             return self._add_data(line[5:].lstrip())

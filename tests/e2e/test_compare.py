@@ -100,8 +100,8 @@ def test_piped_it_prints_markdown_and_kept_tabs_stay(rig):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["--sites", "qwen", "Hi"], "2 to 8"),
-        (["--sites", ",".join(["qwen"] * 9), "Hi"], "2 to 8"),
+        (["--sites", "qwen", "Hi"], "2 to 10"),
+        (["--sites", ",".join(["qwen"] * 11), "Hi"], "2 to 10"),
         (["--merge", "cluade", "--yes", "Hi"], "--merge"),
         (["--merge", "qwen", "Hi"], "--yes"),
         ([], "EMPTY_PROMPT"),

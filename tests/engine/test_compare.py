@@ -45,9 +45,9 @@ def quotes(prompt):
     return [text for _tag, text in found]
 
 
-def test_a_merger_from_outside_gets_a_window_of_its_own_even_after_eight():
-    plan = Plan(("qwen",) * 8, merger="claude")
-    assert (plan.merging, plan.windows[9], plan.compared[-1]) == (9, "claude", 8)
+def test_a_merger_from_outside_gets_a_window_of_its_own_even_after_ten():
+    plan = Plan(("qwen",) * 10, merger="claude")
+    assert (plan.merging, plan.windows[11], plan.compared[-1]) == (11, "claude", 10)
     assert all(place.own_tab for place in plan.options.placements.values())
     assert Plan(THREE, merger="chatgpt").merging == 2
     assert len(Plan(THREE, merger="chatgpt").windows) == 3

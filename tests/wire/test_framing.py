@@ -83,3 +83,18 @@ def test_each_edit_of_a_document(operation, path, value, expected):
     document.apply("add", [], {"a/b": [1, 2], "other": 1})
     document.apply(operation, steps(path), value)
     assert document.value == {"a/b": expected, "other": 1}
+
+
+def test_numbered_lines_are_records_only_in_a_body_that_begins_with_one():
+    lines = [Record({"a": 1}, "15"), Record(None, "8")]
+    assert list(Records().feed(b'15:{"a":1}\r\n\n8:null\n')) == lines
+    with pytest.raises(Unreadable):
+        list(Records().feed(b'data: 1\n\n15:{"a":1}\n'))
+
+
+def test_connect_envelopes_of_json_are_records():
+    packed = gzip.compress(b"[2]")
+    body = b"\0\0\0\0\x03[1]\x01" + len(packed).to_bytes(4) + packed + b"\x02\0\0\0\x02{}"
+    records = Records()
+    found = [record for byte in body for record in records.feed(bytes([byte]))]
+    assert found == [Record([1]), Record([2]), Record({}, "trailer")]

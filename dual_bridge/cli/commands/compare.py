@@ -19,7 +19,7 @@ Sites = Annotated[
     typer.Option(
         "--sites",
         metavar="A,B,C",
-        help="Two to eight sites or API endpoints; one may repeat. [default: qwen,chatgpt]",
+        help="Two to ten sites or API endpoints; one may repeat. [default: qwen,chatgpt]",
     ),
 ]
 Merge = Annotated[
@@ -44,7 +44,7 @@ def compare(
     as_json: options.Json = False,
     no_history: options.NoHistory = False,
 ) -> None:
-    """Send one prompt to two to eight chats at once, and show the answers in a grid.
+    """Send one prompt to two to ten chats at once, and show the answers in a grid.
 
     Each chat gets a fresh conversation in a background tab; your own tabs are left alone. With
     --json, or in a pipe, the answers are printed as they end.

@@ -36,12 +36,12 @@ class GridHelp(Help):
         return {
             _("In a comparison"): [*self._rows("grid", "app"), *self._named(*SHARED, *PAGING)],
             _("In a cell"): [
-                ("Tab ← → 1…9", _("Go to another cell"), ""),
+                ("Tab ← → 1…9 0", _("Go to another cell"), ""),
                 *self._named(*_OF_CELL, "write"),
                 *self._rows("transcript"),
             ],
             _("Writing"): [
-                ("-1 … -9 …", _("To one chat; anything else goes to all"), ""),
+                ("-1 … -10 …", _("To one chat; anything else goes to all"), ""),
                 *self._named("send", "newline"),
             ],
         }

@@ -10,7 +10,7 @@ from textual.widget import Widget
 ROOMY = 38  # columns in which prose still reads well
 NARROWEST = 26
 _LOW = 8  # with fewer lines than this, narrower cells are the lesser evil
-_LOWEST = 5
+_LOWEST = 4  # ten cells, in four rows, still fit 80 by 24
 
 
 def rows_of(count: int, width: int, height: int) -> list[int]:

@@ -48,7 +48,7 @@ class Grid(PanelScreen[Cell]):
         *bindings("main", "perform('{}')", only=(*guide.SHARED, *PAGING)),
         Binding("left", "step(-1)", priority=True),
         Binding("right", "step(1)", priority=True),
-        *(Binding(str(number), f"go({number})", priority=True) for number in range(1, 10)),
+        *(Binding(str(number % 10), f"go({number})", priority=True) for number in range(1, 11)),
     ]
 
     def __init__(

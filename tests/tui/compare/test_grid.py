@@ -33,13 +33,17 @@ async def says(person, text, *seen):
 
 
 @on_asyncio
-async def test_eight_cells_fit_80_columns_each_with_its_state_and_figures(home):
+async def test_ten_cells_fit_80_columns_each_with_its_state_and_figures(home):
     chats = Chats()
-    sites = (*THREE, "deepseek", "gemini", "grok", "openai", "ollama")
+    sites = (*THREE, "deepseek", "gemini", "grok", "openai", "ollama", "qwen-api", "lmstudio")
     async with grid(home, chats, sites, prompt="Hi") as person:
-        await person.sees("8/8 done", *(f"{site} answer 1" for site in sites))
+        await person.sees("10/10 done", *(f"{site} answer 1" for site in sites))
         figures = re.findall(r"\ds · (?:all )?[\d.]+s · (\d+) ch", person.screen)
         assert figures == [str(len(f"{site} answer 1")) for site in sites]
+        await says(person, "-10 Only you", f"{sites[9]} answer 2")
+        assert [len(chats[site].sent) for site in sites] == [1] * 9 + [2]
+        person.press("tab", "0")
+        await person.until(lambda: getattr(person.grid.focused_panel, "number", 0) == 10)
 
 
 @on_asyncio
