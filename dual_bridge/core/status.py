@@ -5,6 +5,7 @@ from enum import StrEnum
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Capture
+from dual_bridge.core.uploads import FileLimits
 
 
 class ChatState(StrEnum):
@@ -36,3 +37,4 @@ class ChatStatus(Frozen):
     other_tabs: tuple[TabInfo, ...] = ()
     url: str | None = None  # the conversation's lasting URL, once it has one
     max_prompt_chars: int | None = None
+    file_limits: FileLimits = FileLimits()

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.uploads import FileLimits
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -39,6 +40,14 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _rule(rule: tuple[str, str]) -> tuple[str, str]:
+    try:
+        re.sub(*rule, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"a path that uses only its pattern's groups ({error})") from error
+    return rule
+
+
 _one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
@@ -56,6 +65,25 @@ class Profile(Frozen):
     conversation_path: Pattern | None = Field(
         None, description="Matches the whole path of a conversation's lasting URL."
     )
+    provisional_path: Pattern | None = Field(
+        None, description="Matches the whole path that a new chat shows before its lasting one."
+    )
+    new_chat_paths: tuple[Annotated[tuple[Pattern, str], AfterValidator(_rule)], ...] = Field(
+        (),
+        description="Pairs of a pattern for a whole path, and the path where a new chat starts "
+        "from there (`\\1` is the first group). They keep the account, project, GPT or Gem.",
+    )
+    project_link: Selectors = Field(
+        (), description="The link to the open conversation's project, where its URL names none."
+    )
+    temporary_url: str | None = Field(
+        None,
+        pattern=r"^/.*[?#].",
+        description="Where a temporary chat starts, such as `/?temporary-chat=true`.",
+    )
+    temporary: Selectors = Field((), description="Shown only in a temporary chat.")
+    throttle: Selectors = Field((), description="A dialog that says: too many requests.")
+    tool_pill: Selectors = Field((), description="A chosen tool, inside the message box.")
     login_path: Pattern | None = Field(
         None, description="Matches the start of a login page's path."
     )
@@ -68,6 +96,16 @@ class Profile(Frozen):
     max_prompt_chars: int | None = Field(None, gt=0, description="The site's own limit.")
     api: str | None = Field(None, description="The API endpoint to offer in place of the tab.")
     evidence: str = Field("defined in config.toml", description="What the profile rests on.")
+
+    file_input: Selectors = Field(
+        (), description="The file input, hidden or not, or a button that opens a file chooser."
+    )
+    file_types: Selectors = Field(
+        ("*/*",), description="The files that the site takes: `.pdf`, `image/png`, `text/*`."
+    )
+    max_files: int | None = Field(None, gt=0, description="In one message.")
+    max_file_mb: float = Field(50, gt=0, description="For one file.")
+    max_image_mb: float | None = Field(None, gt=0, description="For one image, if that differs.")
 
     capture: Literal["network", "dom"] = Field(
         "dom", description="Read answers from the stream (needs a decoder), or from the page."
@@ -114,6 +152,15 @@ class Profile(Frozen):
     @property
     def origins(self) -> tuple[str, ...]:
         return tuple(filter(None, map(origin_of, (self.url, *self.other_origins))))
+
+    @property
+    def file_limits(self) -> FileLimits:
+        return FileLimits(
+            types=self.file_types if self.file_input else (),
+            max_files=self.max_files,
+            max_file_mb=self.max_file_mb,
+            max_image_mb=self.max_image_mb,
+        )
 
     def owns(self, url: str) -> bool:
         return origin_of(url) in self.origins

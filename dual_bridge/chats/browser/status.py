@@ -48,6 +48,7 @@ def status_of(
         other_tabs=selector.others if link.connection else (),
         url=url,
         max_prompt_chars=profile.max_prompt_chars,
+        file_limits=profile.file_limits,
     )
 
 
