@@ -87,7 +87,18 @@ class Broken:
 
 @dataclass(frozen=True, slots=True)
 class Ended:
-    """The last update of a turn; the decoder forgets it."""
+    """The end of a turn. Only `Amended` can follow it."""
+
+    key: TurnKey
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    """The site changed a turn after its end, and this outcome replaces the earlier one.
+
+    It withdrew or rewrote the answer, wrote on past its marker, or delivered a research report.
+    """
 
     key: TurnKey
     outcome: Outcome
@@ -101,7 +112,7 @@ class HistorySeen:
     exchanges: tuple[Exchange, ...]
 
 
-Update = Began | Alive | Broken | Ended | HistorySeen
+Update = Began | Alive | Broken | Ended | Amended | HistorySeen
 
 
 class Decoder(Protocol):

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.turn import Outcome, TurnState
-from dual_bridge.sites.decoder import Alive, Began, Broken, Ended, TurnKey, Update
+from dual_bridge.sites.decoder import Alive, Amended, Began, Broken, Ended, TurnKey, Update
 from dual_bridge.sites.reading import Reading
 from dual_bridge.wire.unreadable import Unreadable
 
@@ -17,6 +17,7 @@ R = TypeVar("R", bound=Reading)
 JOINED = Began("", action="joined")
 _MAX_OPEN = 16
 _REMEMBERED_IDS = 512
+_AMENDABLE = 4
 
 
 @contextmanager
@@ -34,6 +35,8 @@ class Ledger(Generic[R]):
         self.updates: list[Update] = []
         # Late or replayed traffic of an ended turn must not begin it again.
         self.ended_ids: deque[str] = deque(maxlen=_REMEMBERED_IDS)
+        # Newest first. A shared stream or a history reply may still amend these.
+        self.ended: deque[R] = deque(maxlen=_AMENDABLE)
         self._keys = count(1)
         self._unfinished = ("", "")  # the last answer that was cut short, by conversation
 
@@ -63,16 +66,30 @@ class Ledger(Generic[R]):
     def report(self, turn: R, *, broken: bool = False) -> None:
         """Say that the turn has ended, or else that it lives, or that its stream broke."""
         if turn.key not in self.open:
-            return
-        if turn.outcome:
+            self._report_change(turn, broken)
+        elif turn.outcome:
             self.ended_ids.extend(filter(None, turn.ids()))
             self.updates.append(Ended(turn.key, self._forget(turn, turn.outcome)))
         elif broken:
             self.updates.append(Broken(turn.key, turn.goes_unheard()))
         else:
             turn.replied = True
-            if self.updates[-1:] != [Alive(turn.key)]:
+            last = self.updates[-1] if self.updates else None
+            if not (isinstance(last, Alive) and last.key == turn.key):
                 self.updates.append(Alive(turn.key))
+
+    def _report_change(self, turn: R, broken: bool) -> None:
+        if not turn.reported:
+            return
+        if broken:
+            turn.abandon()
+        # An answer that goes on past its marker is unfinished, which is said once.
+        if not turn.outcome and turn.reported.state is not TurnState.COMPLETED:
+            return
+        outcome = turn.outcome or turn.unfinished()
+        if outcome is not turn.reported and outcome != turn.reported:
+            self.updates.append(Amended(turn.key, outcome))
+        turn.reported = outcome
 
     def stop(self, turn: R | None) -> None:
         if turn:
@@ -93,6 +110,8 @@ class Ledger(Generic[R]):
 
     def _forget(self, turn: R, outcome: Outcome) -> Outcome:
         del self.open[turn.key]
+        turn.reported = outcome
+        self.ended.appendleft(turn)
         # Only where the site itself cut it is the text known to reach the place of the cut.
         cut = outcome.error is not None and outcome.error.code == "LENGTH_LIMIT"
         whole = cut and (turn.head or not turn.continues)

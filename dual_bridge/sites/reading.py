@@ -26,6 +26,10 @@ class Said:
     notes: tuple[Note, ...] = ()
 
 
+def is_withdrawal(problem: Problem | None) -> bool:
+    return problem is not None and problem.code == errors.CONTENT_BLOCKED.code
+
+
 class Reading(ABC):
     """A site's subclass reads records, and calls one of the endings; the first one holds."""
 
@@ -37,6 +41,7 @@ class Reading(ABC):
         self.continues = False  # asked to carry on an answer that was cut short
         self.head = ""  # that answer, if it was seen
         self.outcome: Outcome | None = None
+        self.reported: Outcome | None = None  # the outcome that the listener was last given
         self._amendments = 0
 
     @abstractmethod
@@ -57,18 +62,26 @@ class Reading(ABC):
 
     def is_amended_by(self, record: Record) -> bool:
         """Whether this record, which follows the end marker, withdraws or changes the answer."""
-        return False
+        return is_withdrawal(self.refusal(record.value))
+
+    @property
+    def is_amendable(self) -> bool:
+        return self.outcome is None or self.outcome.state is TurnState.COMPLETED
 
     def take(self, record: Record) -> None:
-        """Until its end is reported, what the site adds to a completed turn still counts."""
+        """Read a record; after the end marker, only one that changes the answer."""
         if self.outcome:
-            if self.outcome.state is not TurnState.COMPLETED or not self.is_amended_by(record):
+            if not (self.is_amendable and self.is_amended_by(record)):
                 return
-            self.outcome = None
-            self._amendments += 1
-            if self._amendments > _MAX_AMENDMENTS:
-                raise Unreadable
+            self.reopen()
         self.read(record)
+
+    def reopen(self) -> None:
+        """Take the ending back, so that another can replace it."""
+        self.outcome = None
+        self._amendments += 1
+        if self._amendments > _MAX_AMENDMENTS:
+            raise Unreadable
 
     def settle(self) -> None:  # noqa: B027
         """Its stream is over: end the turn if what came is enough."""
@@ -102,7 +115,7 @@ class Reading(ABC):
     def fail(self, problem: Problem) -> None:
         """The site reported an error."""
         said = self._whole()
-        if problem.code == errors.CONTENT_BLOCKED.code:
+        if is_withdrawal(problem):
             said = Said(model=said.model)
         self._end(said, TurnState.INCOMPLETE if said.text else TurnState.FAILED, problem)
 
@@ -115,8 +128,13 @@ class Reading(ABC):
         self._end(self._whole(), TurnState.STOPPED)
 
     def abandon(self) -> None:
-        state = TurnState.INCOMPLETE if self.replied else TurnState.UNCERTAIN
-        self._end(self._whole(), state, errors.STREAM_CUT() if self.replied else errors.NO_REPLY())
+        self.outcome = self.outcome or self.unfinished()
+
+    def unfinished(self) -> Outcome:
+        """The outcome if nothing more comes."""
+        if self.replied or self.reported:
+            return _outcome(self._whole(), TurnState.INCOMPLETE, errors.STREAM_CUT())
+        return _outcome(self._whole(), TurnState.UNCERTAIN, errors.NO_REPLY())
 
     def _whole(self, checked: bool = False) -> Said:
         said = self.said()
@@ -131,12 +149,18 @@ class Reading(ABC):
     def _end(
         self, said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False
     ) -> None:
-        self.outcome = self.outcome or Outcome(
-            state=state,
-            text=said.text,
-            reasoning=said.reasoning,
-            model=said.model or None,
-            notes=said.notes,
-            error=error,
-            confirmed=confirmed,
-        )
+        self.outcome = self.outcome or _outcome(said, state, error, confirmed)
+
+
+def _outcome(
+    said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False
+) -> Outcome:
+    return Outcome(
+        state=state,
+        text=said.text,
+        reasoning=said.reasoning,
+        model=said.model or None,
+        notes=said.notes,
+        error=error,
+        confirmed=confirmed,
+    )

@@ -10,6 +10,7 @@ from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.turn import Outcome, TurnState
 from dual_bridge.sites.base import SiteDecoder
 from dual_bridge.sites.decoder import (
+    Amended,
     Began,
     Closed,
     Data,
@@ -35,7 +36,7 @@ def replay(decoder: SiteDecoder[Any], saved: bytes, status: int | None = None) -
         for update in decoder.feed(_STREAM, item):
             if isinstance(update, Began):
                 last, outcome = update.key, None
-            elif isinstance(update, Ended) and update.key == last:
+            elif isinstance(update, Ended | Amended) and update.key == last:
                 outcome = update.outcome
     if last is None:
         return Outcome(state=TurnState.FAILED, error=errors.NO_TURN_SAVED())

@@ -69,7 +69,7 @@ class TurnReply(Generic[R]):
             self.turn.break_off(error.problem)  # in a saved body, a later turn than at the start
 
     def _listening(self) -> bool:
-        return self.turn.outcome is None
+        return self.turn.is_amendable
 
     def _read_all(self, records: Iterable[Record]) -> None:
         for record in records:

@@ -4,6 +4,7 @@ import json
 from itertools import count
 
 from dual_bridge.sites.decoder import (
+    Amended,
     Began,
     Closed,
     Data,
@@ -82,6 +83,10 @@ class Tab:
     @property
     def ends(self):
         return [gist(update.outcome) for update in self.of(Ended)]
+
+    @property
+    def amendments(self):
+        return [gist(update.outcome) for update in self.of(Amended)]
 
     @property
     def outcome(self):

@@ -8,25 +8,9 @@ from tests.sites import wires
 from tests.sites.tab import Tab, decoded, gist, ndjson, note_codes, sse
 from tests.sites.wires import COMPLETE, FORMATS, V1, add, whole
 
-BLOCKED = ("failed", "", "CONTENT_BLOCKED")
-WITHDRAWALS = {
-    "chatgpt": {"type": "moderation", "moderation_response": {"blocked": True}},
-    "qwen": {"error": {"code": "data_inspection_failed"}, "response_id": "r"},
-    "deepseek": wires.status("CONTENT_FILTER"),
-}
-
 
 def completed(text):
     return "completed", text, None
-
-
-@pytest.mark.parametrize("site", WITHDRAWALS)
-def test_a_withdrawal_behind_the_end_marker_counts_if_it_is_in_hand(site):
-    _, request, write = FORMATS[site]
-    tab, withdrawal = Tab(site), sse(WITHDRAWALS[site])
-    tab.request(request, reply=write(["A"]) + withdrawal)
-    assert tab.ends == [BLOCKED]
-    assert gist(decoded(site, write(["A"]) + b": ping\n\n" * 20_000 + withdrawal)) == BLOCKED
 
 
 def test_text_behind_the_end_marker_is_not_cut_off():

@@ -195,7 +195,8 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             self.ledger.report(turn)
 
     def _owner(self, topic: str) -> ChatGptTurn | None:
-        for turn in self.ledger.newest_first():
+        amendable = [turn for turn in self.ledger.ended if turn.topic and turn.is_amendable]
+        for turn in (*self.ledger.newest_first(), *amendable):
             if topic in turn.topic_ids or (turn.exchange and topic.endswith(f"-{turn.exchange}")):
                 turn.topic_ids.add(topic)
                 return turn

@@ -64,7 +64,7 @@ class ChatGptTurn(Reading):
         return bool(self.outcome) and not damaged and messages.is_visible(at(value, "message"))
 
     def is_amended_by(self, record: Record) -> bool:
-        return _is_blocked(record.value)
+        return _is_blocked(record.value) or super().is_amended_by(record)
 
     def resume(self, offset: int | None) -> None:
         """Offset 0 tells the turn again. Any other counts the events that the page has had."""
@@ -88,6 +88,8 @@ class ChatGptTurn(Reading):
         if topic.source is self._http or kind not in ("stream-item", "done"):
             return  # a resume has taken over
         for record in topic.add(item) if kind == "stream-item" else topic.close():
+            if self.outcome and self.is_amendable and self.is_amended_by(record):
+                self.reopen()
             if not self.outcome:
                 self._read(topic.source, record)
 

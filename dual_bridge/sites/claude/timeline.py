@@ -125,6 +125,7 @@ class Timeline:
             self._last_prompt = message.text(1) if message.number(3) == _USER else self._last_prompt
         if messages:
             self._adopt(messages[-1], with_all_state=bool(update.number(1)))
+        self._withdraw(messages)
         turns = self.turns()
         for turn in turns:
             ours = next((m for m in messages if m.text(1) == turn.message), None)
@@ -137,6 +138,14 @@ class Timeline:
                 _upsert(turn, update)
                 self._look_for_end(turn, ours, update)
         return turns
+
+    def _withdraw(self, messages: list[Fields]) -> None:
+        refused = {m.text(1) for m in messages if _STOP_REASONS.get(m.number(7)) == "refusal"}
+        for turn in self.ledger.ended:
+            if turn.message in refused and turn.is_amendable:
+                turn.reopen()
+                turn.conclude("refusal")
+                self.ledger.report(turn)
 
     def _look_for_end(self, turn: TimelineTurn, message: Fields | None, update: Fields) -> None:
         if message and message.number(6) and message.number(7):

@@ -58,6 +58,11 @@ class ClaudeTurn(Reading):
     def is_followed_by(self, record: Record) -> bool:
         return at(record.value, "type") == "message_start" and bool(self.outcome or self.blocks)
 
+    def is_amended_by(self, record: Record) -> bool:
+        return at(record.value, "delta", "stop_reason") == "refusal" or super().is_amended_by(
+            record
+        )
+
     def said(self) -> Said:
         # Text blocks in a row are one text, cut at its citations.
         runs = groupby(self.blocks.values(), lambda block: (block.kind, block.group))
@@ -83,6 +88,8 @@ class ClaudeTurn(Reading):
                 self._add(event)
             case "message_delta":
                 self._stop_reason = text_at(event, "delta", "stop_reason") or self._stop_reason
+                if self._stop_reason == "refusal":
+                    self.conclude("refusal")
             case "message_stop":
                 self.conclude(self._stop_reason or "end_turn")
             case "completion":

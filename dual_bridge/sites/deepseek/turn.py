@@ -87,7 +87,8 @@ class DeepSeekTurn(Reading):
         return record.event == "ready" and bool(self.outcome or self._patches)
 
     def is_amended_by(self, record: Record) -> bool:
-        return not record.event and at(record.value, "v") is not None
+        is_patch = record.event in ("", "message") and at(record.value, "v") is not None
+        return is_patch or super().is_amended_by(record)
 
     def resume(self) -> None:
         """Only a new snapshot proves that nothing was missed."""

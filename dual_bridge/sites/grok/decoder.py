@@ -88,7 +88,7 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
         ):
             turn.socket = socket
             with guarded(turn):
-                turn.read_event(event)
+                turn.take_event(event)
             self.ledger.report(turn)
 
     def _owner(self, socket: StreamId, kind: str, event: Any) -> GrokTurn | None:
@@ -108,7 +108,7 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
         if found := next((turn for turn in turns if turn.response == response), None):
             return found
         if response in self.ledger.ended_ids:
-            return None
+            return next((turn for turn in self.ledger.ended if turn.response == response), None)
         request = text_at(event, "client_event_id")
         waiting = [turn for turn in turns if not turn.response and turn.socket == socket]
         if kind == "response.created" and request and request in self.ledger.ended_ids:

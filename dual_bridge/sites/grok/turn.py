@@ -8,7 +8,7 @@ from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
 from dual_bridge.sites.markdown import in_prose
-from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
@@ -94,7 +94,13 @@ class GrokTurn(Reading):
             else:
                 self.finish()
 
-    def read_event(self, event: Any) -> None:
+    def take_event(self, event: Any) -> None:
+        """Read a socket event; after the end marker, only a withdrawal."""
+        if self.outcome:
+            error = at(event, "output", "stream_error") or at(event, "error")
+            if not (self.is_amendable and error and is_withdrawal(_problem(error))):
+                return
+            self.reopen()
         self._model = text_at(event, "response", "x_grok", "model") or self._model
         match at(event, "type"):
             case "response.chunk":

@@ -8,7 +8,7 @@ from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
 from dual_bridge.sites.qwen.phases import ANSWER_PHASES, THINKING_PHASES, Phases, with_links
 from dual_bridge.sites.qwen.resume import rejoin, starts_at_the_top
-from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import DONE, Record
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
@@ -66,7 +66,9 @@ class QwenTurn(Reading):
         if text_at(frame, "response_id") not in ("", self.response):
             return False
         if problem := self.refusal(frame):
-            return problem.code == errors.CONTENT_BLOCKED.code
+            return is_withdrawal(problem)
+        if at(frame, "choices", 0, "finish_reason") == "content_filter":
+            return True
         return text_at(delta, "phase") in ANSWER_PHASES and bool(text_at(delta, "content"))
 
     def resume(self) -> None:
