@@ -7,11 +7,14 @@ from dual_bridge.core.limits import MAX_ANSWER_CHARS
 
 Replace = Callable[[re.Match[str]], str]
 
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
-_CODE_SPAN = re.compile(r"(``[^\n]{1,500}?``|`[^`\n]{1,500}`)")
+FENCE_START = r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?"  # what may precede a fence on its line
+CODE_SPAN = r"``[^\n]{1,500}?``|`[^`\n]{1,500}`"
+_FENCE = re.compile(FENCE_START + r"(`{3,}(?=[^`]*$)|~{3,})(.*)", re.S)
+_CODE_SPAN = re.compile(f"({CODE_SPAN})")
 
 
-def _blocks(text: str) -> Iterator[tuple[bool, str]]:
+def blocks(text: str) -> Iterator[tuple[bool, str]]:
+    """The text in pieces, each with whether it is fenced code."""
     fence = ""
     lines: list[str] = []
     for line in text.splitlines(keepends=True):
@@ -28,7 +31,7 @@ def _blocks(text: str) -> Iterator[tuple[bool, str]]:
 
 
 def _parts(text: str) -> Iterator[tuple[bool, str]]:
-    for is_code, block in _blocks(text):
+    for is_code, block in blocks(text):
         for index, part in enumerate([block] if is_code else _CODE_SPAN.split(block)):
             yield is_code or index % 2 == 1, part
 
@@ -54,16 +57,27 @@ def bounded(replace: Replace) -> Replace:
     return limited
 
 
+def is_web_address(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
 def link(label: str, url: str) -> str:
     """Plain words, where the address is not a web address."""
     label = " ".join(label.split())
-    if not url.startswith(("http://", "https://")):
+    if not is_web_address(url):
         return label
     target = re.sub(r"[\s()<>]", lambda match: f"%{ord(match[0]) & 0xFF:02X}", url)
     label = label or url.split("/")[2]
     if not re.fullmatch(r"\[\d+\]", label):
         label = re.sub(r"[\[\]\\]", r"\\\g<0>", label)
     return f"[{label}]({target})"
+
+
+def fenced(code: str, language: str = "") -> str:
+    """The fence is longer than any inside the code."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    language = re.sub(r"[^\w+#.-]", "", language)
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def paragraphs(*texts: str) -> str:

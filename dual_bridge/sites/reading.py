@@ -15,6 +15,12 @@ from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Unreadable, check_answer
 
 _SAME_OPENING = 200
+_MAX_NOTES = 20
+# With one of these, an answer without text is not empty.
+_IN_THE_TAB = {
+    note.code
+    for note in (notes.IMAGE, notes.DOCUMENT, notes.CANVAS_EDITED, notes.UNKNOWN_COMPONENT)
+}
 _MAX_AMENDMENTS = 32  # each builds the whole answer again
 
 
@@ -107,7 +113,7 @@ class Reading(ABC):
         said = self._whole(checked=True)
         if self.continues and not self.head:
             self._end(said, TurnState.INCOMPLETE, errors.TAIL_ONLY())
-        elif said.text.strip() or notes.IMAGE() in said.notes:
+        elif said.text.strip() or any(note.code in _IN_THE_TAB for note in said.notes):
             self._end(said, TurnState.COMPLETED, confirmed=True)
         else:
             self._end(said, TurnState.FAILED, errors.EMPTY_RESPONSE(), confirmed=True)
@@ -144,7 +150,8 @@ class Reading(ABC):
         if checked:
             check_answer(len(text))
         reasoning, model = well_formed(said.reasoning), well_formed(said.model[:100])
-        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, said.notes)
+        told = tuple({repr(note): note for note in said.notes}.values())[:_MAX_NOTES]
+        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, told)
 
     def _end(
         self, said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False

@@ -206,7 +206,8 @@ def test_an_image_card_and_a_lesser_model_are_notes():
         ('<Cite refs={["turn0search3"]}/>', CITED),
         ('<Entity category="city" value="A &amp; B"/>', "A & B"),
         ('<AsyncImage query="a > b"/>', ""),
-        ('<Novel a="1"/> <row> `<Cite refs={[]}/>`', '<Novel a="1"/> <row> `<Cite refs={[]}/>`'),
+        ("<row> `<Cite refs={[]}/>`", "<row> `<Cite refs={[]}/>`"),
+        ('<Link ref="turn0search3" title="Docs"/>', "[Docs](https://a.example/)"),
         ('\n:::writing{id="1"}\nDear you\n:::\n', "\nDear you\n"),
     ],
 )

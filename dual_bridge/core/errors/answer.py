@@ -44,6 +44,20 @@ RATE_LIMITED_UNTIL = ErrorWording(
     "The site's usage limit is reached. Wait until {time}, or pick another model in its tab.",
     retryable=True,
 )
+ACCOUNT_SUSPENDED = ErrorWording(
+    "ACCOUNT_SUSPENDED",
+    "The site has suspended this account ({detail}). Use another site, or see its tab for why.",
+)
+ACCOUNT_SUSPENDED_UNTIL = ErrorWording(
+    "ACCOUNT_SUSPENDED",
+    "The site has suspended this account until {time} ({detail}). "
+    "Wait until then, or use another site.",
+)
+RESEARCH_RUNNING = ErrorWording(
+    "RESEARCH_RUNNING",
+    "Deep research is running in the tab, and takes some minutes. Its report will appear there. "
+    "Do not repeat the prompt: that would spend a second run.",
+)
 SITE_BUSY = ErrorWording(
     "SITE_ERROR",
     "The site is too busy to answer. Wait a moment, then send again.",

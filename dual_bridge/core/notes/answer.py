@@ -11,3 +11,18 @@ LESSER_MODEL = NoteWording(
 )
 DOCUMENT = NoteWording("DOCUMENT", "The site also wrote a document. It is in the tab.")
 CANVAS_EDITED = NoteWording("CANVAS_EDITED", "The site edited a canvas document. It is in the tab.")
+FILE_IN_TAB = NoteWording("DOCUMENT", "The site also wrote the file {name}. It is in the tab.")
+FILE_IN_ANSWER = NoteWording(
+    "DOCUMENT", "The site also wrote the file {name}. Its text is included in the answer."
+)
+DRAFT_SUBJECT = NoteWording("DRAFT_SUBJECT", "The draft's subject line is: {subject}")
+UNKNOWN_COMPONENT = NoteWording(
+    "UNKNOWN_COMPONENT",
+    "The answer has components that the bridge does not know ({names}). "
+    "Their text is kept; see the tab for the rest.",
+)
+PAID_OVERAGE = NoteWording(
+    "PAID_OVERAGE",
+    "The plan's usage limit is reached, and the site is now spending paid credits. "
+    "Check its usage settings before you go on.",
+)

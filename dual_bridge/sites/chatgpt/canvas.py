@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from dual_bridge.core.limits import MAX_ANSWER_CHARS
+from dual_bridge.sites.markdown import fenced
 from dual_bridge.wire.values import at, list_at, parse_or_none, text_at
 
 CREATE, UPDATE = "canmore.create_textdoc", "canmore.update_textdoc"
@@ -29,10 +30,7 @@ class Canvas:
     def markdown(self) -> str:
         if not self._content or not self._kind.startswith("code/"):
             return self._content
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", self._content))])
-        language = re.sub(r"[^\w+#-]", "", self._kind.removeprefix("code/"))
-        body = self._content.removesuffix("\n")
-        return f"{fence}{language}\n{body}\n{fence}"
+        return fenced(self._content.removesuffix("\n"), self._kind.removeprefix("code/"))
 
     def _update(self, update: Any) -> None:
         """A model's pattern is never run: it could take for ever."""

@@ -1,17 +1,30 @@
-"""The interface components that newer models write into an answer, as Markdown."""
+"""The components that newer models write into an answer, and the site's own rendition of them."""
 
-import html
 import re
 
+from dual_bridge.core.notes import answer as notes
+from dual_bridge.core.phrase import Note
+from dual_bridge.core.plain import well_formed
+from dual_bridge.sites import components
 from dual_bridge.sites.chatgpt.markers import Sources, cite
-from dual_bridge.sites.markdown import bounded, in_prose, link, prose_of
+from dual_bridge.sites.components import CODE, INLINE, TEXT, Component, Kind
+from dual_bridge.sites.markdown import blocks, in_prose, link, prose_of
+from dual_bridge.sites.reading import Said
+from dual_bridge.wire.values import text_at
 
-_ATTRIBUTES = r"""(?:\s(?:"[^"\n]{0,2000}"|=>|[^<>"]){0,2000}+)?"""
-_NAMES = "Cite|MemoryCite|Entity|Link|AsyncImage"
-_INLINE = re.compile(rf"<({_NAMES})(?=\s+\w+=){_ATTRIBUTES}(?<=/)>")
-_ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
-_LAYOUT = re.compile(rf"</?(?:box|row|grid|grid-item|divider){_ATTRIBUTES}/?>")
-_OPEN_INLINE = re.compile(rf"<(?:{_NAMES})\s+\w+=[^<>]{{0,2000}}\Z")
+_LAYOUT_TAG = re.compile(r"<(box|row|grid|grid-item|divider|carousel|table-row|list-item)[\s/>]")
+_TAG_NAME = re.compile(r"<([\w.-]+)")
+_BOXES = "box row col grid grid-item card carousel carousel-item list text caption divider spacer"
+_LAYOUT = {
+    **dict.fromkeys(_BOXES.split(), TEXT),
+    **dict.fromkeys(("badge", "icon"), INLINE),
+    "title": Kind(lambda title: f"**{title.inner}**", block=True),
+    "list-item": Kind(lambda item: f"- {item.inner}", block=True),
+}
+_INLINE_NAMES = frozenset({"Cite", "MemoryCite", "Entity", "Link", "AsyncImage"})
+_ENTITY = re.compile(r'<Entity\b[^<>]*?\bvalue="([^"]*)"[^<>]*>')
+_ADDRESS = re.compile(r"\]\((https?://[^\s)?]+)")
+_SUBJECT_CHARS = 200
 _NOT_WORDS = re.compile(
     r"<(?:=>|[^<>]){1,4000}+>|\{[^{}]*\}|\ue200[^\ue200\ue201]*\ue201|\]\([^()]*\)"
 )
@@ -21,13 +34,32 @@ _DRAFT = re.compile(r"^:::writing(?:\{.*\})? *(?:\n|\Z)|^::: *(?:\n|\Z)", re.M)
 _TAIL_LETTERS = 16
 
 
-def _inline(match: re.Match[str], sources: Sources) -> str:
-    if match[1] == "Cite":
-        return cite(re.findall(r'"(\w+)"', match[0]), sources)
-    given = {key: html.unescape(value) for key, value in _ATTRIBUTE.findall(match[0])}
-    if match[1] == "Link":
-        return link(given.get("title", ""), given.get("url", "")) if "url" in given else match[0]
-    return given.get("value", "") if match[1] == "Entity" else ""
+def _kinds(sources: Sources, told: list[Note]) -> dict[str, Kind]:
+    def citation(tag: Component) -> str:
+        return tag.inner + cite(re.findall(r"\w+", " ".join(tag.attributes.values())), sources)
+
+    def anchor(tag: Component) -> str | None:
+        given = tag.attributes
+        if not given.keys() & {"url", "href", "ref"}:
+            return None
+        page = sources.get(given.get("ref", "").strip('{}"'))
+        url = given.get("url") or given.get("href") or text_at(page, "url")
+        return link(tag.inner or given.get("title") or text_at(page, "title"), url)
+
+    def draft(tag: Component) -> str:
+        if subject := tag.attributes.get("subject"):
+            told.append(notes.DRAFT_SUBJECT(subject=well_formed(subject[:_SUBJECT_CHARS])))
+        return tag.inner
+
+    return {
+        "CodeBlock": CODE,
+        "WritingBlock": Kind(draft, block=True),
+        "Cite": Kind(citation),
+        "Link": Kind(anchor),
+        "Entity": Kind(lambda tag: tag.inner or tag.attributes.get("value")),
+        "MemoryCite": INLINE,
+        "AsyncImage": INLINE,
+    }
 
 
 def _letters(text: str) -> str:
@@ -36,9 +68,23 @@ def _letters(text: str) -> str:
 
 def _has_caught_up(rendition: str, source: str) -> bool:
     """The rendition lags behind the source, whose last words it must hold."""
-    source = _INLINE.sub(lambda tag: f"<x>{_inline(tag, {})}<x>", source)
+    source = _ENTITY.sub(r"<x>\1<x>", source)
     runs = [letters for run in _NOT_WORDS.split(source) if (letters := _letters(run))]
     return not runs or runs[-1][-_TAIL_LETTERS:] in _letters(rendition)
+
+
+def _with_exact_code(rendition: str, converted: str) -> str | None:
+    """The rendition collapses blank lines in code. None if it lacks a block altogether."""
+    exact = {_letters(code): code for is_code, code in blocks(converted) if is_code}
+    pieces = list(blocks(rendition))
+    if exact.keys() - {_letters(piece) for is_code, piece in pieces if is_code}:
+        return None
+    return "".join(
+        exact.get(_letters(piece), piece).rstrip("\n") + "\n" * piece.endswith("\n")
+        if is_code
+        else piece
+        for is_code, piece in pieces
+    )
 
 
 def _unescaped(rendition: str, source: str) -> str:
@@ -68,20 +114,29 @@ def _without_drafts(text: str) -> str:
     return plain.removesuffix("\n") if text.endswith("\n:::") else plain
 
 
-def as_markdown(source: str, rendition: str, sources: Sources) -> str:
-    """`rendition` is the site's own Markdown for the answer. Unknown tags stay as sent."""
-    prose = prose_of(source) if "<" in source else ""
+def as_markdown(source: str, rendition: str, sources: Sources) -> Said:
+    """`rendition` is the site's own Markdown for the answer. It is used where it loses nothing."""
+    shown = prose_of(rendition) if "<" in source else ""
+    literal = set(_TAG_NAME.findall(shown))  # the site itself shows these as text
     # Only a model that has a rendition writes layout; from any other, <row> is just text.
-    has_layout = bool(rendition and _LAYOUT.search(prose))
-    if not (has_layout or _INLINE.search(prose) or _OPEN_INLINE.search(prose)):
-        return _without_drafts(source)
-    if rendition and _has_caught_up(rendition, source):
-        return _without_drafts(_unescaped(rendition, source))
+    has_layout = bool(shown and set(_LAYOUT_TAG.findall(prose_of(source))) - literal)
 
-    inline = bounded(lambda match: _inline(match, sources))
+    def is_component(name: str, has_attributes: bool) -> bool:
+        if name in literal:
+            return False
+        if name[0].islower():
+            return has_layout and ("-" in name or "." in name)
+        return bool(shown and not name.isupper()) or components.looks_like_component(
+            name, has_attributes
+        )
 
-    def convert(part: str) -> str:
-        part = _INLINE.sub(inline, part)
-        return _LAYOUT.sub("", part) if has_layout else part
-
-    return _without_drafts(_OPEN_INLINE.sub("", in_prose(source, convert)))
+    told: list[Note] = []
+    kinds = _kinds(sources, told) | (_LAYOUT if has_layout else {})
+    converted = components.convert(source, kinds, is_component)
+    text = converted.text
+    is_wanted = has_layout or (converted.known & _INLINE_NAMES and not converted.unknown)
+    if rendition and is_wanted and _has_caught_up(rendition, source):
+        keeps_links = set(_ADDRESS.findall(text)) <= set(_ADDRESS.findall(rendition))
+        if keeps_links or "\ue200" in rendition:
+            text = _with_exact_code(_unescaped(rendition, source), text) or text
+    return Said(_without_drafts(text), notes=(*told[:1], *converted.notes))

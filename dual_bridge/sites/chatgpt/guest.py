@@ -5,6 +5,7 @@ from typing import Any
 from dual_bridge.sites.chatgpt.components import as_markdown
 from dual_bridge.sites.chatgpt.markers import resolve
 from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.sites.reading import Said
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at
@@ -44,10 +45,12 @@ class GuestAnswer:
         message.rendition = text_at(record, "dil", "fallbackMarkdown") or message.rendition
         message.references = list_at(record, "references") or message.references
 
-    def text(self) -> str:
-        return paragraphs(
-            *(
-                resolve(as_markdown(str(m.text), m.rendition, {}), m.references, {})
-                for m in self._messages.values()
-            )
+    def has_text(self) -> bool:
+        return any(message.text for message in self._messages.values())
+
+    def said(self) -> Said:
+        parts = [(as_markdown(str(m.text), m.rendition, {}), m) for m in self._messages.values()]
+        return Said(
+            paragraphs(*(resolve(part.text, message.references, {}) for part, message in parts)),
+            notes=tuple(note for part, _ in parts for note in part.notes),
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from dual_bridge.sites import citations
 from dual_bridge.sites.markdown import bounded, link, paragraphs
 from dual_bridge.wire.values import at, int_at, list_at, parse_or_none, text_at
 
@@ -24,18 +25,12 @@ def search_results(messages: Iterable[Any]) -> Sources:
     }
 
 
-def _links(items: Iterable[Any]) -> list[str]:
-    found = (
-        link(text_at(item, "title") or text_at(item, "attribution"), url)
-        for item in items
-        if (url := text_at(item, "url")).startswith("http")
-    )
-    return list(dict.fromkeys(found))
+def _pages(items: Iterable[Any]) -> list[tuple[str, str]]:
+    return [(text_at(i, "title") or text_at(i, "attribution"), text_at(i, "url")) for i in items]
 
 
 def _bracketed(items: Iterable[Any]) -> str:
-    links = _links(items)
-    return f"({', '.join(links)})" if links else ""
+    return citations.titled(_pages(items))
 
 
 def cite(names: Iterable[str], sources: Sources) -> str:
@@ -55,9 +50,9 @@ def _from_arguments(marker: str, sources: Sources) -> str:
     return first if name == "navlist" else ""
 
 
-def older_references(text: str, citations: list[Any]) -> list[Any]:
+def older_references(text: str, older: list[Any]) -> list[Any]:
     """The first kind of citation has offsets alone, which count only if a marker stands there."""
-    found = ((int_at(each, "start_ix"), at(each, "metadata")) for each in citations)
+    found = ((int_at(each, "start_ix"), at(each, "metadata")) for each in older)
     return [
         {"matched_text": marker[0], "items": [page]}
         for start, page in found
@@ -90,4 +85,4 @@ def with_source_list(text: str, references: list[Any]) -> str:
         for source in list_at(reference, "sources")
         if text_at(source, "url").partition("?")[0] not in linked
     ]
-    return paragraphs(text, "\n".join(f"- {item}" for item in _links(unlinked)))
+    return paragraphs(text, "\n".join(f"- {item}" for item in citations.links(_pages(unlinked))))

@@ -1,14 +1,20 @@
 """Which of a turn's messages are its answer, and what they say."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from dual_bridge.core.notes import answer as notes
+from dual_bridge.core.phrase import Note
 from dual_bridge.sites.chatgpt import canvas, markers
 from dual_bridge.sites.chatgpt.components import as_markdown
-from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.sites.files import file_in_tab
+from dual_bridge.sites.markdown import paragraphs, prose_of
 from dual_bridge.sites.reading import Said
 from dual_bridge.wire.values import at, list_at, text_at, texts_at
+
+_SANDBOX_LINK = re.compile(r"\]\(sandbox:([^()\n]{1,300})\)")
 
 
 def role(message: Any) -> str:
@@ -77,18 +83,23 @@ def answer_of(messages: Sequence[Any], has_variants: bool = False) -> tuple[list
     return visible, False
 
 
-def _markdown(message: Any, sources: markers.Sources) -> str:
+def _markdown(message: Any, sources: markers.Sources) -> Said:
     references = list_at(message, "metadata", "content_references")
     rendition = text_at(message, "metadata", "model_dil_v2", "fallbackMarkdown")
     source = raw_text(message)
     older = markers.older_references(source, list_at(message, "metadata", "citations"))
-    text = markers.resolve(as_markdown(source, rendition, sources), older + references, sources)
-    return markers.with_source_list(text, references) if references else text
+    converted = as_markdown(source, rendition, sources)
+    text = markers.resolve(converted.text, older + references, sources)
+    files = _SANDBOX_LINK.findall(prose_of(text)) if "sandbox:" in text else []
+    return Said(
+        markers.with_source_list(text, references) if references else text,
+        notes=(*converted.notes, *(file_in_tab(unquote(path)) for path in files)),
+    )
 
 
 def _reasoning(message: Any, sources: markers.Sources) -> str:
     if _is_spoken(message) and not is_visible(message):
-        return _markdown(message, sources)
+        return _markdown(message, sources).text
     thoughts = list_at(message, "content", "thoughts")
     return paragraphs(*(text_at(t, key) for t in thoughts for key in ("summary", "content")))
 
@@ -108,10 +119,13 @@ def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
     sources = markers.search_results(messages)
     parts: list[str | canvas.Canvas] = []
     document: canvas.Canvas | None = None
+    part_notes: list[Note] = []
     for message in messages:
         tool = text_at(message, "recipient")
         if id(message) in chosen:
-            parts.append(_markdown(message, sources))
+            part = _markdown(message, sources)
+            parts.append(part.text)
+            part_notes += part.notes
         elif tool in (canvas.CREATE, canvas.UPDATE) and not is_candidate:
             if tool == canvas.CREATE or document is None:
                 parts.append(document := canvas.Canvas())
@@ -127,5 +141,5 @@ def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
         paragraphs(*(part if isinstance(part, str) else part.markdown() for part in parts)),
         paragraphs(*(_reasoning(message, sources) for message in messages)),
         _model([*reversed(answer), *reversed(messages)]),
-        tuple(note() for note, applies in told.items() if applies),
+        (*(note() for note, applies in told.items() if applies), *part_notes),
     )

@@ -1,6 +1,5 @@
 """One turn of ChatGPT's, over whichever streams carry it."""
 
-from dataclasses import replace
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
@@ -46,8 +45,9 @@ class ChatGptTurn(Reading):
         return [self.conversation, *topics]
 
     def said(self) -> Said:
-        said = messages.said_in(self._shown.messages(), self._has_variants)
-        return replace(said, text=said.text or self._guest.text())
+        if self._guest.has_text():
+            return self._guest.said()
+        return messages.said_in(self._shown.messages(), self._has_variants)
 
     def goes_on(self) -> bool:
         return self._http.handed_off or bool(self.socket)
@@ -55,7 +55,7 @@ class ChatGptTurn(Reading):
     def is_followed_by(self, record: Record) -> bool:
         value = record.value
         if record.event == "delta_encoding" or at(value, "detail", "kind") == "started":
-            return bool(self.outcome or self._shown.messages() or self._guest.text())
+            return bool(self.outcome or self._shown.messages() or self._guest.has_text())
         message = at(value, "message") or at(value, "v", "message")
         if messages.role(message) == "user" and not messages.is_hidden(message):
             return bool(self.outcome or self._shown.latest_answers())
@@ -189,7 +189,7 @@ class ChatGptTurn(Reading):
         ending = text_at(detail, "terminalKind")
         if ending not in ("complete", ""):
             self.fail(refusals.named(ending, text_at(detail, "message")))
-        elif self._guest.complete or not self._guest.text():
+        elif self._guest.complete or not self._guest.has_text():
             self.finish()
 
     def _is_over(self, source: Source) -> bool:

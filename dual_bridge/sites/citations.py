@@ -1,0 +1,34 @@
+"""Citations as Markdown links: `[[3]](url)` where a site numbers them, else `([title](url))`."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from dual_bridge.sites.markdown import bounded, in_prose, is_web_address, link
+
+
+def numbered(number: int | str, url: str) -> str:
+    """Empty without a web address."""
+    return link(f"[{number}]", url) if is_web_address(url) else ""
+
+
+def links(pages: Iterable[tuple[str, str]]) -> list[str]:
+    """A link for each distinct (title, url) that has a web address."""
+    return list(dict.fromkeys(link(title, url) for title, url in pages if is_web_address(url)))
+
+
+def titled(pages: Iterable[tuple[str, str]]) -> str:
+    """The sources of one statement, in brackets; empty if none has a web address."""
+    found = links(pages)
+    return f"({', '.join(found)})" if found else ""
+
+
+def link_marks(text: str, mark: re.Pattern[str], url_of: Callable[[int], str]) -> str:
+    """Link each mark outside code, whose first group is its number. One with no address stays."""
+    if not mark.search(text):
+        return text
+
+    @bounded
+    def cite(match: re.Match[str]) -> str:
+        return numbered(match[1], url_of(int(match[1]))) or match[0]
+
+    return in_prose(text, lambda prose: mark.sub(cite, prose))
