@@ -14,6 +14,7 @@ from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.sites.decoder import (
     Alive,
+    Amended,
     Began,
     Broken,
     Decoder,
@@ -141,7 +142,7 @@ class Turns:
             elif isinstance(update, Began):
                 if not self._began(update, stream) and update.key not in ended:
                     self._decoder.abandon(update.key)
-            elif live and live.key == update.key:
+            elif live and live.key == update.key and not isinstance(update, Amended):
                 self._advance(live, update)
 
     def _began(self, began: Began, stream: StreamId) -> bool:
