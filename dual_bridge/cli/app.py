@@ -4,6 +4,7 @@ import importlib
 import io
 import pkgutil
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -54,7 +55,8 @@ def build_app() -> typer.Typer:
 def _run() -> None:
     try:
         try:
-            build_app()(prog_name="dual-bridge")
+            # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
+            build_app()(prog_name="dual-bridge", windows_expand_args=False)
         finally:
             if sys.stdout:
                 sys.stdout.flush()
@@ -69,10 +71,18 @@ def _run() -> None:
         sys.exit(1)
 
 
+def _format_warning(message: Warning | str, *_where: object, **_more: object) -> str:
+    """Without the file and line of our source, which say nothing to the person."""
+    from dual_bridge.core.plain import printable
+
+    return printable(str(message)) + "\n"
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    warnings.formatwarning = _format_warning
     set_language("auto")  # until the settings are read
     try:
         _run()

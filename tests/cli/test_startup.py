@@ -1,5 +1,12 @@
-import pytest
+import os
+import sys
+import warnings
+from types import SimpleNamespace
 
+import pytest
+import typer.core
+
+from dual_bridge.cli.app import main
 from dual_bridge.cli.startup import configured
 from dual_bridge.core.phrase import UsageError
 
@@ -58,3 +65,16 @@ def test_a_wrong_window_in_the_file_names_the_file(home):
     (home / "config.toml").write_text('windows = ["qwen", "gpt"]')
     with pytest.raises(UsageError, match=r"config\.toml: windows"):
         settings()
+
+
+def test_on_windows_too_arguments_arrive_as_typed(monkeypatch, capsys):
+    typed = "Why is $MY_API_KEY or %MY_API_KEY% empty? *"
+    monkeypatch.setenv("MY_API_KEY", "planted")
+    monkeypatch.setattr(sys, "argv", ["dual-bridge", "decode", "--site", typed, "-"])
+    monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
+    # Typer alone is told so: pathlib would make Windows paths.
+    windows = SimpleNamespace(**{**vars(os), "name": "nt"})
+    monkeypatch.setattr(typer.core, "os", windows)
+    with pytest.raises(SystemExit):
+        main()
+    assert typed in capsys.readouterr().err
