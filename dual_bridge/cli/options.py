@@ -29,3 +29,22 @@ Files = Annotated[
 Yes = Annotated[
     bool, typer.Option("--yes", help="Agree that answers pass from one provider to another.")
 ]
+
+
+def _known_encoding(name: str | None) -> str | None:
+    if name is not None:
+        from dual_bridge.config.textfile import check_encoding
+
+        check_encoding(name)
+    return name
+
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        callback=_known_encoding,
+        help="The encoding of the files and of standard input. [default: detected]",
+    ),
+]

@@ -8,10 +8,9 @@ from typing import Any
 from dual_bridge.config.atomic import private_dir, write_failed, write_private
 from dual_bridge.config.check import same_key
 from dual_bridge.config.config import Config
-from dual_bridge.config.encoding import decode
 from dual_bridge.config.load import config_of, split_key, with_changes
 from dual_bridge.config.paths import Paths
-from dual_bridge.config.textfile import decode_text, parse_toml, read_bytes
+from dual_bridge.config.textfile import decode, parse_toml, read_bytes
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.phrase import BridgeError
@@ -40,12 +39,12 @@ def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
 def _edited(paths: Paths, changes: Mapping[str, object]) -> str:
     name = str(paths.config_file)
     data = read_bytes(paths.config_file) if paths.has_config_file else b""
-    text = decode_text(data, name)
+    text, crlf, _guess = decode(data, name)
     config_of(parse_toml(text, name), paths)  # a wrong file is its owner's to mend
     for dotted, value in changes.items():
         text = _with_value(text, dotted, list(value) if isinstance(value, tuple) else value, name)
     config_of(parse_toml(text, name), paths)
-    return text.replace("\n", "\r\n") if "\r\n" in decode(data, name)[0] else text
+    return text.replace("\n", "\r\n") if crlf else text
 
 
 def _with_value(text: str, dotted: str, value: object, name: str) -> str:

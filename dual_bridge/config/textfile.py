@@ -1,44 +1,93 @@
-"""Reading the text that people supply: files, standard input and attachments."""
+"""Reading the text that people supply: files and standard input."""
 
+import codecs
 import os
 import re
 import sys
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from dual_bridge.config.encoding import decode
+import cchardet
+
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
-from dual_bridge.core.phrase import Problem, UsageError
+from dual_bridge.core.notes import files as notes
+from dual_bridge.core.phrase import BridgeWarning, Note, Problem, UsageError
 from dual_bridge.core.plain import well_formed
-from dual_bridge.core.quoting import fenced
 from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
 
+# Bell, backspace, form feed and escape do occur in logs and source files.
+_CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
-def decode_text(data: bytes, name: str) -> str:
-    """Text with plain newlines. Binary data is refused, as `name`."""
-    return decode(data, name)[0].replace("\r\n", "\n").replace("\r", "\n")
+
+class Decoded(NamedTuple):
+    text: str  # with plain newlines
+    crlf: bool
+    guess: Note | None  # to be shown: the bytes were not Unicode
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    """Bytes as text. Binary data is refused, as `name`."""
+    used = encoding or cchardet.detect(data)["encoding"] or "UTF-8"
+    try:
+        # Less the byte order mark, and the end-of-file mark of DOS tools.
+        text = data.decode(used).removeprefix("\ufeff").removesuffix("\x1a")
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        damaged = errors.FILE_DAMAGED(file=name, encoding=used.upper(), line=line)
+        binary = looks_binary(data.decode("latin-1")) and not encoding
+        raise UsageError(errors.FILE_NOT_TEXT(file=name) if binary else damaged) from error
+    except (LookupError, UnicodeError) as error:
+        raise UsageError(errors.FILE_NOT_TEXT(file=name)) from error
+    if looks_binary(text):
+        raise UsageError(errors.FILE_NOT_TEXT(file=name))
+    guessed = not encoding and not used.upper().startswith(("ASCII", "UTF"))
+    guess = notes.READ_AS(file=name, encoding=used) if guessed else None
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), "\r\n" in text, guess)
+
+
+def looks_binary(text: str) -> bool:
+    controls = len(_CONTROLS.findall(text))
+    return "\0" in text or text.startswith("%PDF-") or controls > 1 + len(text) // 50
+
+
+def check_encoding(name: str) -> None:
+    try:
+        codecs.lookup(name)
+        "".encode(name)  # refuses codecs that are not for text, such as base64
+    except (LookupError, ValueError) as error:
+        raise UsageError(errors.UNKNOWN_ENCODING(name=name)) from error
+
+
+def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
+    """Like `decode`, with its guess given as a `BridgeWarning`."""
+    decoded = decode(data, name, encoding)
+    if decoded.guess:
+        warnings.warn(BridgeWarning(decoded.guess), stacklevel=1)
+    return decoded.text
 
 
 def decode_argument(text: str, name: str) -> str:
     """An argument, which Python leaves undecoded where it is not in the locale's encoding."""
-    if os.name == "posix" and re.search("[\udc80-\udcff]", text):
-        return decode(os.fsencode(text), name)[0]
-    return well_formed(text)
+    return text if well_formed(text) == text else decode_text(os.fsencode(text), name)
 
 
-def read_bytes(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
+@contextmanager
+def reading(path: Path) -> Iterator[BufferedReader]:
     name = str(path)
     try:
         if path.is_dir():
             raise UsageError(errors.FILE_IS_FOLDER(file=name))
         with path.open("rb") as file:
-            return _within(file.read(max_bytes + 1), max_bytes, name)
+            yield file
     except (FileNotFoundError, ValueError) as error:
         raise UsageError(errors.FILE_NOT_FOUND(file=name)) from error
     except OSError as error:
@@ -46,14 +95,19 @@ def read_bytes(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
         raise UsageError(errors.FILE_UNREADABLE(file=name, reason=reason)) from error
 
 
-def read_text(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> str:
-    return decode_text(read_bytes(path, max_bytes=max_bytes), str(path))
+def read_bytes(path: Path, *, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
+    with reading(path) as file:
+        return _within(file.read(max_bytes + 1), max_bytes, str(path))
 
 
-def read_stdin() -> str:
+def read_text(path: Path, *, max_bytes: int = MAX_TEXT_BYTES, encoding: str | None = None) -> str:
+    return decode_text(read_bytes(path, max_bytes=max_bytes), str(path), encoding)
+
+
+def read_stdin(encoding: str | None = None, *, max_bytes: int = MAX_TEXT_BYTES) -> str:
     name = _("Standard input")
-    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1) if sys.stdin else b""
-    return decode_text(_within(data, MAX_TEXT_BYTES, name), name)
+    data = sys.stdin.buffer.read(max_bytes + 1) if sys.stdin else b""
+    return decode_text(_within(data, max_bytes, name), name, encoding)
 
 
 def _within(data: bytes, max_bytes: int, name: str) -> bytes:
@@ -86,21 +140,6 @@ def _not_toml(text: str, file: str, reason: str) -> Problem:
 
 
 def with_files(text: str, paths: Iterable[Path | str]) -> str:
-    """A prompt followed by each file, under its name and in a code fence."""
-    for given in paths:
-        path = _expanded(Path(given))
-        # An absolute path would tell the site the person's user name and folders.
-        label = path.name if path.is_absolute() else path.as_posix()
-        language = path.suffix[1:].lower() if path.suffix[1:].isalnum() else ""
-        block = f"{label}:\n" + fenced(read_text(path).removesuffix("\n"), language)
-        text = f"{text}\n\n{block}" if text else block
-        if len(text) > MAX_PROMPT_CHARS:
-            raise UsageError(errors.FILE_OVERFILLS(file=str(path), limit=f"{MAX_PROMPT_CHARS:,}"))
-    return text
+    from dual_bridge.config.context import Context
 
-
-def _expanded(path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:  # such as "~draft.txt", which names no user
-        return path
+    return Context().add(paths).prompt(text).text

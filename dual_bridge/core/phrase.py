@@ -44,6 +44,14 @@ class UsageError(BridgeError):
     """Wrong usage or configuration: exit status 2."""
 
 
+class BridgeWarning(UserWarning):
+    """A note from where no session is at hand to show it, such as the reading of settings."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note.message)
+        self.note = note
+
+
 @dataclass(frozen=True)
 class ErrorWording:
     """One way to say an error. Several wordings may share a code."""

@@ -32,7 +32,8 @@ def run(*arguments, saved):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_is_read_as_people_save_it(kind, encoding):
     saved = SAVED[kind].decode().replace("\n", "\r\n").encode(encoding)
-    result = run("--site", "ChatGPT", saved=saved)
+    named = ["--encoding", encoding] if encoding == "utf-16-be" else []  # it has no mark
+    result = run("--site", "ChatGPT", *named, saved=saved)
     assert (result.exit_code, result.stdout) == (0, f"{ANSWER}\n")
 
 

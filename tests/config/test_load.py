@@ -37,14 +37,17 @@ def test_a_new_name_defines_a_site_that_is_read_from_the_page(file):
     assert (site.name, site.title, site.capture) == ("my-chat", "my-chat", "dom")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1251"])
-def test_the_file_works_as_people_save_it(file, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_the_file_works_as_people_save_it(file, encoding, recwarn):
     text = (
         'Windows = ["ChatGPT", "Qwen"]\r\n[Relay]\r\nDebounce-MS = 5\r\nstop_phrase = "Хватит"\r\n'
         '[UI]\r\ntheme = "Light"\r\n[Sites.QWEN]\r\nURL = "http://127.0.0.1:1"\r\n'
     )
     file.with_name("Config.TOML").write_bytes(text.encode(encoding))
     config = load_config()
+    assert ["WINDOWS-1251" in str(each.message) for each in recwarn] == [True] * (
+        encoding == "cp1251"
+    )
     settings = config.settings
     assert (settings.windows, settings.ui.theme) == (("chatgpt", "qwen"), "light")
     assert (settings.relay.debounce_ms, settings.relay.stop_phrase) == (5, "Хватит")

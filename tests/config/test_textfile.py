@@ -8,37 +8,69 @@ import pytest
 
 from dual_bridge.config.textfile import (
     MAX_TEXT_BYTES,
+    check_encoding,
     decode_text,
     read_stdin,
     read_text,
-    with_files,
 )
-from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.phrase import BridgeWarning, UsageError
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-SAMPLES = [
-    *((text, name) for text in ("hi", "Привет", "你好，世界\n", "a😀\n") for name in UNICODE),
-    *((text, name) for text in ("Привет, мир", "как дела?") for name in ("cp1251", "cp866")),
-    ("ОШИБКА: файл не найден", "koi8-r"),
-    ("x = 1\n" * 40_000 + "# сумма чисел\n", "cp1251"),
-    ("先检查数据，再比较两个回答，最后把结论写进报告。", "utf-16-le"),
-    ("你好，世界", "gbk"),
-    ("def f(x):\n    # 计算总和\n    return x\n", "gbk"),
-    ("先檢查資料，再比較兩個回答。", "big5"),
-    ("こんにちは、世界", "cp932"),
-    ("안녕하세요 세계", "cp949"),
-    ("naïve résumé", "cp1252"),
-    ("È già così, perché più", "cp1252"),
-    ("It’s 20 °C – and 5 €", "cp1252"),
-    ("Dziękuję bardzo za pomoc, proszę sprawdzić błędy.", "cp1250"),
+MARKED = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
+UNICODE = [
+    *((text, name) for text in ("hi", "Привет", "你好，世界\n", "a😀\n") for name in MARKED),
     ("\x1b[31mred\x1b[0m\n", "utf-8"),
     ("", "utf-8"),
 ]
+LEGACY = [
+    *(("Привет, мир", name) for name in ("cp1251", "cp866")),
+    ("как дела?", "cp1251"),
+    ("ОШИБКА: файл не найден", "koi8-r"),
+    ("x = 1\n" * 40_000 + "# сумма чисел\n", "cp1251"),
+    ("def f(x):\n    # 请检查这段代码并找出错误。\n    return x\n", "gbk"),
+    ("先檢查資料，再比較兩個回答。", "big5"),
+    ("こんにちは、世界", "cp932"),
+    ("안녕하세요 세계", "cp949"),
+    ("È già così, perché più", "cp1252"),
+    ("Dziękuję bardzo za pomoc, proszę sprawdzić błędy.", "cp1250"),
+]
+# UTF-16 without a mark, and texts with too few letters to tell their code page by.
+AMBIGUOUS = [
+    *((text, name) for text in ("hi", "Привет", "a😀\n") for name in ("utf-16-le", "utf-16-be")),
+    ("先检查数据，再比较两个回答，最后把结论写进报告。", "utf-16-le"),
+    ("как дела?", "cp866"),
+    ("你好，世界", "gbk"),
+    ("def f(x):\n    # 计算总和\n    return x\n", "gbk"),
+    ("naïve résumé", "cp1252"),
+    ("It’s 20 °C – and 5 €", "cp1252"),
+]
 
 
-@pytest.mark.parametrize(("text", "encoding"), SAMPLES, ids=lambda value: value[:12])
-def test_text_is_read_in_its_real_encoding(text, encoding):
-    assert decode_text(text.replace("\n", "\r\n").encode(encoding), "f") == text
+def saved(text, encoding):
+    return text.replace("\n", "\r\n").encode(encoding)
+
+
+@pytest.mark.parametrize(("text", "encoding"), UNICODE, ids=lambda value: value[:12])
+def test_unicode_is_read_without_a_word(text, encoding):
+    assert decode_text(saved(text, encoding), "f") == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), LEGACY, ids=lambda value: value[:12])
+def test_a_code_page_is_detected_and_the_guess_is_told(text, encoding):
+    with pytest.warns(BridgeWarning, match="old.txt is not Unicode, and was read as"):
+        assert decode_text(saved(text, encoding), "old.txt") == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), AMBIGUOUS, ids=lambda value: value[:12])
+def test_what_cannot_be_detected_is_never_misread_in_silence_and_can_be_named(text, encoding):
+    with pytest.raises((UsageError, BridgeWarning), match="--encoding"):
+        decode_text(saved(text, encoding), "f")
+    assert decode_text(saved(text, encoding), "f", encoding) == text
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "", "a\0"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(UsageError, match="There is no encoding"):
+        check_encoding(name)
 
 
 @pytest.mark.parametrize(
@@ -75,16 +107,3 @@ def test_standard_input_is_read_as_bytes_whatever_the_code_page(monkeypatch):
     piped = io.BytesIO("вопрос\r\n".encode("utf-16"))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped, "ascii"))
     assert read_stdin() == "вопрос\n"
-
-
-def test_an_attached_file_cannot_close_its_fence_or_reveal_its_folder(tmp_path):
-    file = tmp_path / "notes.MD"
-    file.write_text("```\ncode\n```\n")
-    assert with_files("Review", [file]) == "Review\n\nnotes.MD:\n````md\n```\ncode\n```\n````"
-
-
-def test_the_file_that_overfills_the_prompt_is_named(tmp_path):
-    for name in ("first", "second"):
-        (tmp_path / name).write_text("x" * 600_000)
-    with pytest.raises(UsageError, match="second takes the prompt past"):
-        with_files("", [tmp_path / "first", tmp_path / "second"])

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from dual_bridge.cli.options import Json
+from dual_bridge.cli.options import Encoding, Json
 
 app = typer.Typer()
 
@@ -31,6 +31,7 @@ def decode(
             "--status", metavar="HTTP_CODE", min=100, max=599, help="Its status, if not 200."
         ),
     ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Print the answer that a site's saved reply holds; of several turns, the last."""
@@ -45,7 +46,7 @@ def decode(
     decoder = new_decoder(name)
     if decoder is None:
         raise UsageError(errors.NOT_DECODABLE(site=site, sites=", ".join(site_names())))
-    outcome = replay(decoder, _read(file), status)
+    outcome = replay(decoder, _read(file, encoding), status)
     if as_json:
         print(json.dumps(contract_line(outcome, window=1, site=name, iteration=0)))
     else:
@@ -61,7 +62,7 @@ def decode(
     raise typer.Exit(0 if outcome.state is TurnState.COMPLETED else 1)
 
 
-def _read(file: str) -> bytes:
+def _read(file: str, encoding: str | None) -> bytes:
     """The bytes as the site sent them. A shell or an editor may have saved them as UTF-16."""
     from dual_bridge.config.textfile import decode_text, read_bytes
     from dual_bridge.core.errors import config as errors
@@ -71,8 +72,9 @@ def _read(file: str) -> bytes:
         saved = read_bytes(Path(file), max_bytes=_MAX_SAVED_BYTES)
     elif len(saved := sys.stdin.buffer.read(_MAX_SAVED_BYTES + 1)) > _MAX_SAVED_BYTES:
         raise UsageError(errors.FILE_TOO_LARGE(file=file, limit=f"{_MAX_SAVED_BYTES:,}"))
-    zeros = [index for index, byte in enumerate(saved[:4]) if not byte]
-    if saved.startswith(_WIDE_MARKS) or zeros in ([0, 2], [1, 3]):
+    if encoding:
+        return decode_text(saved, file, encoding).encode()
+    if saved.startswith(_WIDE_MARKS):
         with suppress(UsageError):  # then it is not text, and the decoder will say so
             return decode_text(saved, file).encode()
     return saved

@@ -56,16 +56,19 @@ FILE_UNREADABLE = ErrorWording(
 )
 FILE_NOT_TEXT = ErrorWording(
     "BAD_FILE",
-    "{file} is not text: it holds binary data, or has an unknown encoding. Save it as UTF-8 text.",
+    "{file} is not text: it holds binary data, or has an unknown encoding. "
+    "Save it as UTF-8 text, or name its encoding with --encoding.",
 )
 FILE_DAMAGED = ErrorWording(
-    "BAD_FILE", "{file} is {encoding} with broken bytes in line {line}. Save it again as UTF-8."
+    "BAD_FILE",
+    "{file} is {encoding} with broken bytes in line {line}. "
+    "Save it again as UTF-8, or name its encoding with --encoding.",
+)
+UNKNOWN_ENCODING = ErrorWording(
+    "BAD_USAGE", "There is no encoding {name}. Use a name such as utf-16le, cp1251 or gbk."
 )
 FILE_TOO_LARGE = ErrorWording(
     "BAD_FILE", "{file} is over the limit of {limit} bytes. Use a part of it."
-)
-FILE_OVERFILLS = ErrorWording(
-    "PROMPT_TOO_LONG", "{file} takes the prompt past {limit} characters. Use a part of it."
 )
 WRITE_FAILED = ErrorWording(
     "WRITE_FAILED", "{file} cannot be written: {reason}. Check the folder and its free space."

@@ -1,0 +1,59 @@
+"""Files on disk, and bytes in memory, as attachments to upload."""
+
+import atexit
+import functools
+import hashlib
+import mimetypes
+import shutil
+import tempfile
+from pathlib import Path
+
+from dual_bridge.config.atomic import write_private
+from dual_bridge.config.textfile import reading
+from dual_bridge.core.prompt import Attachment
+
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_MISSING_FROM_PYTHON = {
+    ".docx": _OFFICE + "wordprocessingml.document",
+    ".xlsx": _OFFICE + "spreadsheetml.sheet",
+    ".pptx": _OFFICE + "presentationml.presentation",
+    ".odt": "application/vnd.oasis.opendocument.text",
+    ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+    ".epub": "application/epub+zip",
+    ".webp": "image/webp",
+    ".md": "text/markdown",
+}
+UNKNOWN_TYPE = "application/octet-stream"
+
+
+@functools.cache
+def _media_types() -> dict[str, str]:
+    # Python's own table: the system's differs between machines, and calls `.ts` a video.
+    return {**mimetypes.MimeTypes().types_map[True], **_MISSING_FROM_PYTHON}
+
+
+def media_type_of(name: str) -> str:
+    return _media_types().get(Path(name).suffix.lower(), UNKNOWN_TYPE)
+
+
+def attachment_of(path: Path) -> Attachment:
+    with reading(path) as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        size = file.tell()
+    kind, where = media_type_of(path.name), str(path.absolute())
+    return Attachment(name=path.name, size=size, sha256=digest, path=where, media_type=kind)
+
+
+@functools.cache
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="dual-bridge-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def temporary_attachment(name: str, data: bytes) -> Attachment:
+    """A browser uploads from disk, so `data` lies in a private file until the process ends."""
+    path = _temporary_folder() / hashlib.sha256(data).hexdigest()[:16] / Path(name).name
+    if not path.exists():
+        write_private(path, data)
+    return attachment_of(path)

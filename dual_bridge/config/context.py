@@ -1,0 +1,199 @@
+"""A prompt from a text and the files, folders and globs that go with it."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dual_bridge.config.attachments import UNKNOWN_TYPE, attachment_of, media_type_of
+from dual_bridge.config.secrets import is_secret
+from dual_bridge.config.textfile import (
+    MAX_TEXT_BYTES,
+    decode,
+    looks_binary,
+    read_bytes,
+    reading,
+)
+from dual_bridge.core.errors import files as errors
+from dual_bridge.core.limits import MAX_CONTEXT_FILES, MAX_PROMPT_CHARS
+from dual_bridge.core.notes import files as notes
+from dual_bridge.core.phrase import Note, NoteWording, UsageError
+from dual_bridge.core.plain import printable
+from dual_bridge.core.prompt import Attachment, FileInfo, Options, Prompt
+from dual_bridge.core.quoting import fenced
+
+_MOST_NAMED = 20  # in one note; --dry-run lists all
+# Reading goes on a little past the limit, so that the refusal can name the largest files.
+_MOST_READ_CHARS = 16 * MAX_PROMPT_CHARS
+
+
+@dataclass
+class Context:
+    """The files of one prompt: text is quoted in it, and images and documents are uploaded.
+
+    With a `root`, the caller is not trusted: nothing outside it and no likely secret is taken,
+    even when named.
+    """
+
+    exclude: Sequence[str] = ()
+    encoding: str | None = None
+    root: Path | None = None
+    skipped: dict[NoteWording, list[str]] = field(default_factory=dict, init=False)
+    _blocks: list[tuple[FileInfo, str]] = field(default_factory=list, init=False)
+    _uploads: list[Attachment] = field(default_factory=list, init=False)
+    _guesses: list[Note] = field(default_factory=list, init=False)
+    _taken: set[Path] = field(default_factory=set, init=False)
+    _chars: int = field(default=0, init=False)
+
+    def add(self, given: Iterable[Path | str]) -> "Context":
+        # Path's own expanduser raises for "~draft.txt", which names no user.
+        for path in (Path(os.path.expanduser(each)) for each in given):  # noqa: PTH111
+            self._add(self.root / path if self.root else path)
+        return self
+
+    def add_text(self, name: str, text: str, data: bytes | None = None) -> None:
+        data = text.encode() if data is None else data
+        info = FileInfo(name=name, size=len(data), sha256=hashlib.sha256(data).hexdigest())
+        language = suffix.lower() if (suffix := Path(name).suffix[1:]).isalnum() else ""
+        block = f"{name}:\n" + fenced(text.removesuffix("\n"), language)
+        self._blocks.append((info, block))
+        self._chars += len(block)
+        if self._chars > _MOST_READ_CHARS:
+            raise self._too_long()
+
+    def prompt(self, text: str, options: Options = Options()) -> Prompt:  # noqa: B008
+        context = "\n\n".join(block for _, block in self._blocks)
+        whole = "\n\n".join(filter(None, (text, context)))
+        if context and len(whole) > MAX_PROMPT_CHARS:
+            raise self._too_long()
+        return Prompt(
+            text=whole,
+            attachments=tuple(self._uploads),
+            options=options,
+            text_files=tuple(info for info, _ in self._blocks),
+            context_span=(len(whole) - len(context), len(whole)) if context else (0, 0),
+        )
+
+    @property
+    def notes(self) -> list[Note]:
+        """What the person must be told: every guessed encoding, and what was skipped."""
+        said = list(self._guesses)
+        for why, names in self.skipped.items():
+            more = f" (+{len(names) - _MOST_NAMED})" if len(names) > _MOST_NAMED else ""
+            said.append(why(files=", ".join(names[:_MOST_NAMED]) + more))
+        return said
+
+    def _too_long(self) -> UsageError:
+        largest = largest_files(info for info, _ in self._blocks)
+        limit = f"{MAX_PROMPT_CHARS:,}"
+        return UsageError(errors.CONTEXT_OVER_OUR_LIMIT(limit=limit, largest=largest))
+
+    def _add(self, path: Path) -> None:
+        from dual_bridge.config.file_search import split_glob
+
+        base, glob = split_glob(path)
+        if self.root and not Path(os.path.realpath(base)).is_relative_to(self.root.resolve()):
+            raise UsageError(errors.OUTSIDE_ROOT(file=str(path), root=str(self.root)))
+        if glob or os.path.isdir(base):  # noqa: PTH112  (Path's raises for a name too long)
+            self._add_folder(base, glob)
+            return
+        name = self._name_of(path, path.parent)
+        upload = _is_upload(path)
+        data = b"" if upload else read_bytes(path)
+        text, _crlf, guess = decode(data, str(path), self.encoding)
+        if self.root and is_secret(path, text):
+            raise UsageError(errors.LIKELY_SECRET(file=name))
+        for names in self.skipped.values():
+            names[:] = [each for each in names if each != name]
+        self.skipped = {why: names for why, names in self.skipped.items() if names}
+        self._take(path, name, None if upload else (text, data), guess)
+
+    def _add_folder(self, folder: Path, glob: Sequence[str]) -> None:
+        from dual_bridge.config.file_search import patterns, search
+
+        shown, top = str(folder.joinpath(*glob)), folder.resolve()
+        # A glob such as *.png asks for those files; a folder's images would only be noise.
+        uploads = bool(glob) and media_type_of(glob[-1]) != UNKNOWN_TYPE
+        count = taken = 0
+        for count, path in enumerate(search(folder, glob, patterns(self.exclude)), 1):
+            if count > MAX_CONTEXT_FILES:
+                limit = f"{MAX_CONTEXT_FILES:,}"
+                raise UsageError(errors.TOO_MANY_FILES(folder=shown, limit=limit))
+            name = self._name_of(path, folder.parent)
+            if why := self._add_found(path, name, top, uploads=uploads):
+                self.skipped.setdefault(why, []).append(name)
+            else:
+                taken += 1
+        if not taken:
+            nothing = errors.NO_MATCH(pattern=shown) if glob and not count else None
+            raise UsageError(nothing or errors.NOTHING_LEFT(folder=shown))
+
+    def _add_found(self, path: Path, name: str, top: Path, *, uploads: bool) -> NoteWording | None:
+        """Take a file that was not named outright, or say why it is skipped."""
+        real = Path(os.path.realpath(path))
+        if real in self._taken:
+            return None
+        if path.is_symlink() and not (real.is_relative_to(top) and os.path.isfile(real)):  # noqa: PTH113
+            return notes.SKIPPED_LINK
+        if not (os.path.isfile(real) and os.access(real, os.R_OK)):  # noqa: PTH113
+            return notes.SKIPPED_UNREADABLE
+        if is_secret(path):
+            return notes.SKIPPED_SECRET
+        if _is_upload(path):
+            if not uploads:
+                return notes.SKIPPED_BINARY
+            self._take(path, name, None, None)
+            return None
+        if real.stat().st_size > MAX_TEXT_BYTES:
+            return notes.SKIPPED_LARGE
+        data = read_bytes(path)
+        try:
+            text, _crlf, guess = decode(data, name, self.encoding)
+        except UsageError:
+            return notes.SKIPPED_BINARY
+        if is_secret(path, text):
+            return notes.SKIPPED_SECRET
+        self._take(path, name, (text, data), guess)
+        return None
+
+    def _take(
+        self, path: Path, name: str, content: tuple[str, bytes] | None, guess: Note | None
+    ) -> None:
+        if (real := Path(os.path.realpath(path))) in self._taken:
+            return
+        self._taken.add(real)
+        self._guesses += filter(None, [guess])
+        if content is None:
+            self._uploads.append(attachment_of(path))
+        else:
+            self.add_text(name, *content)
+
+    def _name_of(self, path: Path, above: Path) -> str:
+        """An absolute path would tell the site the person's user name and folders."""
+        if self.root and path.is_relative_to(self.root):
+            path = path.relative_to(self.root)
+        elif path.is_absolute():
+            path = path.relative_to(above)
+        return printable(path.as_posix()).replace("\n", " ")
+
+
+def largest_files(files: Iterable[FileInfo]) -> str:
+    by_size = sorted(files, key=lambda each: -each.size)
+    return ", ".join(f"{each.name} ({each.size:,} B)" for each in by_size[:3])
+
+
+def _is_upload(path: Path) -> bool:
+    """An image or a document, by its name and its first bytes."""
+    kind = media_type_of(path.name)
+    if kind == UNKNOWN_TYPE or kind.startswith("text/") or kind.endswith(("json", "xml")):
+        return False
+    if not os.path.isfile(path):  # noqa: PTH113  (a pipe can be read only once)
+        return False
+    with reading(path) as file:
+        start = file.read(4096)
+    if not start:
+        return kind.startswith(("image/", "application/pdf", "application/vnd"))
+    return looks_binary(start.decode("latin-1")) and not start.startswith(
+        (b"\xff\xfe", b"\xfe\xff")
+    )

@@ -1,0 +1,28 @@
+"""The files, folders and globs that go with a prompt."""
+
+from dual_bridge.core.phrase import ErrorWording
+
+NO_MATCH = ErrorWording("BAD_FILE", "No file matches {pattern}. Check the pattern.")
+NOTHING_LEFT = ErrorWording(
+    "BAD_FILE",
+    "{folder} has no file to send: it is empty, or all in it is ignored, excluded or skipped. "
+    "Name a file outright to send it anyway.",
+)
+TOO_MANY_FILES = ErrorWording(
+    "BAD_FILE", "{folder} takes the prompt past {limit} files. Name a part of it, or use --exclude."
+)
+BAD_GLOB = ErrorWording("BAD_USAGE", "{pattern} is not a valid pattern. Use one such as *.lock.")
+OUTSIDE_ROOT = ErrorWording("BAD_FILE", "{file} is outside {root}. Name a file inside it.")
+LIKELY_SECRET = ErrorWording(
+    "BAD_FILE", "{file} looks like a secret, and is not sent. Leave it out."
+)
+CONTEXT_OVER_OUR_LIMIT = ErrorWording(
+    "PROMPT_TOO_LONG",
+    "The files take the prompt past {limit} characters. The largest are {largest}. "
+    "Name fewer, or use --exclude.",
+)
+CONTEXT_OVER_SITE_LIMIT = ErrorWording(
+    "PROMPT_TOO_LONG",
+    "With its files the message has {length} characters, and {site} takes at most {limit}. "
+    "The largest are {largest}. Name fewer, or use --exclude.",
+)

@@ -1,0 +1,140 @@
+import hashlib
+import os
+from pathlib import Path
+
+import pytest
+
+from dual_bridge.config import context as module
+from dual_bridge.config.context import Context
+from dual_bridge.core.phrase import UsageError
+
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40)
+KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "b3BlbnNzaC1r" * 6 + "\n"
+
+
+@pytest.fixture
+def tree(tmp_path, monkeypatch):
+    def make(files):
+        for name, content in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    return make
+
+
+def names(*given, **options):
+    return [each.name for each in Context(**options).add(given).prompt("").text_files]
+
+
+def test_a_file_cannot_close_its_fence_or_reveal_its_folder(tmp_path):
+    file = tmp_path / "notes.MD"
+    file.write_text("```\ncode\n```\n")
+    prompt = Context().add([file]).prompt("Review")
+    assert prompt.text == "Review\n\nnotes.MD:\n````md\n```\ncode\n```\n````"
+    assert prompt.without_context == "Review"
+    assert prompt.text_files[0].sha256 == hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def test_a_folder_goes_in_order_under_relative_paths_and_no_file_twice(tree):
+    tree({"src/b.py": "b", "src/a/z.ts": "z", "src/.git/config": "c", "src/[id].ts": ""})
+    assert names("src", "src/b.py") == ["src/[id].ts", "src/a/z.ts", "src/b.py"]
+    assert names(Path("src/a").absolute()) == ["a/z.ts"]
+    assert names("src/[id].ts") == ["src/[id].ts"]
+
+
+def test_gitignore_holds_from_the_repository_down_unless_a_path_is_named(tree):
+    tree(
+        {
+            ".git/info/exclude": "mine.txt",
+            ".gitignore": "\ufeff*.log\r\nbuild/\r\n/top.txt\r\n!\r\n",
+            "src/.gitignore": "!keep.log\n",
+            **dict.fromkeys(["src/a.log", "src/keep.log", "src/top.txt", "src/mine.txt"], "x"),
+            **dict.fromkeys(["src/build/out.js", "top.txt"], "x"),
+        }
+    )
+    assert names("src") == ["src/.gitignore", "src/keep.log", "src/top.txt"]
+    assert names("src/build", "src/a.log") == ["src/build/out.js", "src/a.log"]
+
+
+def test_globs_and_exclusions(tree):
+    tree(dict.fromkeys(["a.py", "b.md", "src/c.py", "src/deep/d.py", "src/deep/e.lock"], "x"))
+    assert names("*.py") == ["a.py"]
+    assert names("**/*.py") == ["a.py", "src/c.py", "src/deep/d.py"]
+    assert names("s*/*/*.py") == ["src/deep/d.py"]
+    assert names("src", exclude=["*.lock", "c.py"]) == ["src/deep/d.py"]
+    assert names("src", exclude=["src/deep"]) == names("src", exclude=["deep/"]) == ["src/c.py"]
+    with pytest.raises(UsageError, match=r"No file matches \*\.rs"):
+        names("*.rs")
+    with pytest.raises(UsageError, match="src has no file to send"):
+        names("src", exclude=["*"])
+
+
+def test_secrets_binaries_and_links_out_are_skipped_by_name(tree, tmp_path):
+    tree({"p/.env": "A=1", "p/.env.example": "A=", "p/deploy": KEY, "p/a.png": PNG, "p/x": b"\0"})
+    (tmp_path / "outside.txt").write_text("private")
+    Path("p/out").symlink_to(tmp_path / "outside.txt")
+    Path("p/up").symlink_to(tmp_path)
+    Path("p/settings").symlink_to(".env")
+    os.mkfifo("p/pipe")
+    context = Context().add(["p"])
+    assert context.prompt("").text == "p/.env.example:\n```example\nA=\n```"
+    assert [note.message for note in context.notes] == [
+        "Skipped, as likely secrets: p/.env, p/deploy, p/settings.",
+        "Skipped, as not text: p/a.png, p/x.",
+        "Skipped, as links to folders or out of the folder: p/out, p/up.",
+        "Skipped, as unreadable: p/pipe.",
+    ]
+    assert "A=1" in context.add(["p/.env"]).prompt("").text
+    assert context.notes[0].message == "Skipped, as likely secrets: p/deploy, p/settings."
+
+
+def test_under_a_root_nothing_outside_and_no_secret_is_taken_even_by_name(tree, tmp_path):
+    tree({"a.txt": "a", ".env": "A=1", "deploy": KEY})
+    (tmp_path / "outside.txt").write_text("private")
+    Path("link").symlink_to(tmp_path)
+    root = Path.cwd()
+    assert names("a.txt", root=root) == names(root / "a.txt", root=root) == ["a.txt"]
+    for path in ("../outside.txt", "link/outside.txt", "link", "../*.txt", tmp_path, "~"):
+        with pytest.raises(UsageError, match="is outside"):
+            names(path, root=root)
+    for path in (".env", "deploy"):
+        with pytest.raises(UsageError, match="looks like a secret"):
+            names(path, root=root)
+    with pytest.raises(UsageError, match="No file matches"):
+        names("*/../../outside.txt", root=root)
+
+
+def test_images_and_documents_are_uploads_and_text_under_their_names_is_text(tree):
+    tree({"a.png": PNG, "b.PDF": "%PDF-1.4\n", "c.svg": "<svg/>", "d.doc": "text", "e.bin": b"\0"})
+    prompt = Context().add(["*.png", "b.PDF", "c.svg", "d.doc"]).prompt("Look")
+    assert [(each.name, each.media_type, each.size) for each in prompt.attachments] == [
+        ("a.png", "image/png", len(PNG)),
+        ("b.PDF", "application/pdf", 9),
+    ]
+    assert [each.name for each in prompt.text_files] == ["c.svg", "d.doc"]
+    with pytest.raises(UsageError, match=r"e\.bin is not text"):
+        names("e.bin")
+
+
+def test_a_guessed_encoding_is_told_and_a_named_one_is_used(tree):
+    tree({"old.txt": "Проверь этот код.".encode("cp1251"), "wide.txt": "hi".encode("utf-16-le")})
+    assert "old.txt is not Unicode" in Context().add(["old.txt"]).notes[0].message
+    assert "\nhi\n" in Context(encoding="utf-16le").add(["wide.txt"]).prompt("").text
+
+
+def test_past_the_limits_the_largest_files_or_the_folder_are_named(tree, monkeypatch):
+    tree({"p/small": "x", "p/first": "x" * 500_000, "p/second": "x" * 600_000})
+    with pytest.raises(UsageError, match=r"largest are p/second \(600,000 B\), p/first"):
+        names("p")
+    monkeypatch.setattr(module, "MAX_CONTEXT_FILES", 2)
+    with pytest.raises(UsageError, match="p takes the prompt past 2 files"):
+        names("p")
+
+
+def test_the_context_is_found_again_in_a_template_that_holds_it(tree):
+    tree({"a.py": "x = 1"})
+    prompt = Context().add(["a.py"]).prompt("Review")
+    assert prompt.with_text(f"Task: {prompt.text} Go.").context == prompt.context
+    assert prompt.with_text("Something else").text_files == ()
