@@ -3,7 +3,7 @@
 /**
  * @typedef {"composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
  *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
- *   | "answer_error"} SelectorKey
+ *   | "answer_error" | "code_block" | "inline_code" | "card"} SelectorKey
  * @typedef {Record<SelectorKey, string[]> & {
  *   fill: string[], enter_sends: boolean, literal_attribute: string | null }} Profile
  * @typedef {{ element: HTMLElement, guessed: boolean }} Found
@@ -13,6 +13,7 @@
 const SELECTOR_KEYS = [
   "composer", "send", "stop", "ignore", "attachment", "logged_out", "challenge", "choice",
   "prompt", "answer", "answer_text", "reasoning", "not_text", "done", "busy", "answer_error",
+  "code_block", "inline_code", "card",
 ];
 const ANY_COMPOSER = "textarea, [contenteditable='true'], [contenteditable='plaintext-only']";
 const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*='submit' i], "
@@ -20,6 +21,9 @@ const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*=
 const ANY_STOP = "[data-testid*='stop' i], [id*='stop' i], [aria-label^='stop' i]";
 const ANY_BUTTON = "button, [role='button'], input[type='submit']";
 const FILE_NAME = /\S\.[a-z][a-z\d]{0,4}$/i;
+// Bare text could as well be a host or a product, so there only a usual file type counts.
+const USUAL_FILE_NAME =
+  /\S\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|md|[ct]sv|json|ya?ml|xml|html?|log|py|zip|png|jpe?g|gif|webp)$/i;
 const REMOVE_FILE = /^(remove|delete) (file|attachment|image)|^удалить (файл|вложение)|^(移除|删除)(文件|附件)/i;
 const VOICE = /voice|speech|dictat|microphone|\bmic\b|голос|диктов|语音|語音|听写/i;
 
@@ -134,9 +138,29 @@ function holdsAttachment() {
     && messages.length && !wider.querySelector(messages.join())) area = wider;
   if (!area) return false;
   const label = (/** @type {Element} */ element) => element.getAttribute("aria-label") ?? "";
+  const labels = shownMatches("button[aria-label]", area).map(label);
+  // "NAME" beside "Remove NAME", in whatever language.
+  const removable = (/** @type {string} */ name) => labels.some((each) => each !== name && each.includes(name));
   return shownMatches("img[src^='blob:']", area).length > 0
     || shownMatches("[role='group'][aria-label]", area).some((chip) => FILE_NAME.test(label(chip)))
-    || shownMatches("button[aria-label]", area).some((button) => REMOVE_FILE.test(label(button)));
+    || labels.some((each) => REMOVE_FILE.test(each) || USUAL_FILE_NAME.test(each) || (FILE_NAME.test(each) && removable(each)))
+    || namesFileAboveEditor(area);
+}
+
+/** A chip with no role or label still shows its file's name. @param {Element} area */
+function namesFileAboveEditor(area) {
+  const editor = findComposer()?.element;
+  if (!editor) return false;
+  const draft = editorText(editor);
+  const walker = document.createTreeWalker(area, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node && precedes(node, editor); node = walker.nextNode()) {
+    const text = node.textContent?.trim() ?? "";
+    const holder = node.parentElement;
+    // Some editors measure themselves on a copy of the draft.
+    if (holder && USUAL_FILE_NAME.test(text) && !draft.includes(text) && isShown(holder)
+      && !within(holder, ["a, [role='listbox'], [role='menu']", ...profile.ignore])) return true;
+  }
+  return false;
 }
 
 /** @param {Element} element */
@@ -147,7 +171,7 @@ function isVoice(element) {
 
 /** @param {Element} element */
 function isEnabled(element) {
-  return !element.matches(":disabled, [aria-disabled='true'], .disabled, [class*='--disabled']");
+  return !element.matches(":disabled, .disabled, [class*='--disabled']") && !element.closest("[aria-disabled='true']");
 }
 
 /** @param {boolean} guess @returns {Found | null} */
@@ -160,7 +184,8 @@ function findStop(guess) {
 /** @param {boolean} guess @param {(element: HTMLElement) => boolean} [fits] @returns {Found | null} */
 function findSend(guess, fits = () => true) {
   const stopButton = findStop(guess)?.element;
-  const sends = (/** @type {HTMLElement} */ element) => element !== stopButton && !isVoice(element);
+  const sends = (/** @type {HTMLElement} */ element) => !element.contains(stopButton ?? null)
+    && !stopButton?.contains(element) && !isVoice(element);
   for (const [rank, selector] of profile.send.entries()) {
     const element = shownMatches(selector).findLast((each) => sends(each) && (!rank || fits(each)));
     if (element) return { element, guessed: false };

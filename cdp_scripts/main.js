@@ -25,6 +25,7 @@ function enter(origins) {
     readConversation,
     markTurn,
     survey,
+    readability,
     lookOutForStop,
     stopSighting,
     startPicking,

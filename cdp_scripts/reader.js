@@ -15,23 +15,12 @@
  * @typedef {{ count: number, last: HTMLElement | undefined, text: string }} Snapshot
  */
 
-const ANY_MESSAGE = {
-  prompt: ["[data-message-author-role='user']", "[data-role='user']", "[data-testid*='user-message']"],
-  answer: ["[data-message-author-role='assistant']", "[data-role='assistant']", "[data-testid*='assistant']"],
-};
+const SLICE_MS = 8;
 const PICTURE = "img:not([alt*='avatar' i], [class*='avatar' i], [src*='avatar' i])";
 const MESSAGE_ID = /^(id|data-.*(message|msg)-id)$/;
 
 /** @type {Mark | null} */
 let mark = null;
-
-/** @param {"prompt" | "answer"} kind */
-function messages(kind) {
-  const named = firstMatches(profile[kind]);
-  if (named.length) return outermost(named);
-  const fitting = ANY_MESSAGE[kind].map((each) => shownMatches(each)).filter((found) => found.length);
-  return fitting.length === 1 ? outermost(fitting[0]) : [];
-}
 
 /** @param {HTMLElement[]} elements @returns {Snapshot} */
 function snapshot(elements) {
@@ -73,11 +62,6 @@ function alike(one, other) {
   return covers(one, other) || covers(other, one);
 }
 
-/** @param {Node} first @param {Node} second */
-function precedes(first, second) {
-  return Boolean(first.compareDocumentPosition(second) & Node.DOCUMENT_POSITION_FOLLOWING);
-}
-
 /** @param {HTMLElement[]} elements @param {Snapshot | null} before */
 function lastIsNew(elements, before) {
   const last = elements.at(-1);
@@ -86,101 +70,78 @@ function lastIsNew(elements, before) {
   return last !== before.last && Boolean(before.last?.isConnected || elements.length > before.count);
 }
 
-/** @param {HTMLElement} prompt @param {HTMLElement[]} prompts @param {HTMLElement[]} answers */
-function answerTo(prompt, prompts, answers) {
-  const next = prompts[prompts.indexOf(prompt) + 1];
-  return answers.findLast((each) => precedes(prompt, each) && (!next || precedes(each, next)));
-}
-
-/** A done marker counts on this answer, around it, or after it and before any other message. @param {HTMLElement} answer @param {HTMLElement[]} others */
-function isDone(answer, others) {
-  const next = others.filter((each) => precedes(answer, each) && !answer.contains(each));
-  return profile.done.some((selector) => [...document.querySelectorAll(selector)].some((marker) => {
-    if (within(marker, profile.ignore) || !isRendered(marker)) return false;
-    if (answer.contains(marker)) return true;
-    if (marker.contains(answer)) return others.filter((each) => each !== answer && marker.contains(each)).length <= 1;
-    return precedes(answer, marker) && next.every((each) => precedes(marker, each) && !marker.contains(each));
-  }));
-}
-
-/** @param {HTMLElement} answer */
-function answerParts(answer) {
-  const parts = outermost(firstMatches(profile.answer_text, answer))
-    .filter((part) => !within(part, profile.reasoning));
-  return shows("choice") ? parts.slice(0, 1) : parts;
-}
-
-/** @param {HTMLElement} answer @param {HTMLElement[]} parts */
-function answerHtml(answer, parts) {
-  const skipped = [...profile.not_text, ...profile.reasoning, ...profile.answer_error];
-  return (parts.length ? parts : [answer])
-    .map((part) => serialize(part, skipped)).filter(Boolean).map((html) => `<div>${html}</div>`).join("");
-}
-
-/** @param {Mark} turn @param {HTMLElement[]} prompts @param {HTMLElement[]} answers */
-function locate(turn, prompts, answers) {
+/** @param {Mark} turn @param {Conversation} shown */
+function locate(turn, { prompts, answers, answersTo }) {
+  const isFresh = (/** @type {HTMLElement} */ answer) => !turn.oldAnswers.has(identity(answer));
   const last = prompts.at(-1);
   if (!last) {
-    if (!lastIsNew(answers, turn.answers) && !(turn.sawUnanswered && answers.at(-1) !== turn.answers?.last)) {
-      return undefined;
-    }
-    return answers.at(-1);
+    const fresh = answers.filter(isFresh);
+    const isNew = lastIsNew(fresh, turn.answers) || (turn.sawUnanswered && fresh.at(-1) !== turn.answers?.last);
+    return isNew ? fresh.at(-1) : undefined;
   }
-  if (!turn.anchor || !prompts.includes(turn.anchor)) {
+  if (!turn.anchor || !answersTo.has(turn.anchor)) {
     const isNew = lastIsNew(prompts, turn.prompts) || (turn.sawUnanswered && last !== turn.prompts?.last);
     turn.anchor = isNew && alike(turn.text, last.textContent ?? "") ? last : null;
   }
-  return turn.anchor ? answerTo(turn.anchor, prompts, answers) : undefined;
+  return turn.anchor ? answersTo.get(turn.anchor)?.findLast(isFresh) : undefined;
 }
 
 function readTurn() {
   if (!mark) return null;
-  const prompts = messages("prompt");
-  const answers = messages("answer");
-  const all = [...prompts, ...answers];
-  const lastPrompt = prompts.at(-1);
-  const lastAnswer = lastPrompt ? answerTo(lastPrompt, prompts, answers) : answers.at(-1);
-  if (!lastAnswer || (profile.done.length && isBusy(true) && !isDone(lastAnswer, all))) mark.sawUnanswered = true;
-
-  const { oldAnswers, faultless } = mark;
-  const answer = locate(mark, prompts, answers.filter((each) => !oldAnswers.size || !oldAnswers.has(identity(each))));
-  const parts = answer ? answerParts(answer) : [];
-  const done = Boolean(answer && isDone(answer, all));
+  const shown = conversation();
   const busy = isBusy(true);
-  const bare = !parts.length && profile.answer_text.length > 0;
+  const lastAnswer = exchangesOf(shown).at(-1)?.answer;
+  if (!lastAnswer || (profile.done.length && busy && !shown.done.has(lastAnswer))) mark.sawUnanswered = true;
+
+  const { faultless } = mark;
+  const answer = locate(mark, shown);
+  const content = answer && contentOf(answer, shown);
   const after = mark.anchor ?? answer;
   const failure = after && firstMatches(profile.answer_error).findLast((each) => faultless || precedes(after, each));
   return {
     begun: Boolean(after) || busy,
-    prompt: mark.text || (mark.anchor?.innerText.trim() ?? ""),
-    html: answer && !(bare && busy) ? answerHtml(answer, parts) : "",
+    prompt: mark.text || (mark.anchor ? promptText(mark.anchor) : ""),
+    html: content && !(content.bare && busy) ? content.html : "",
     reasoning_html: answer ? outermost(firstMatches(profile.reasoning, answer)).map((each) => serialize(each, [])).join("") : "",
     image: Boolean(answer?.querySelector(PICTURE)),
+    cards: content?.cards ?? [],
     busy,
-    done,
-    // Monaco draws only the lines that are on screen.
-    doubtful: bare || Boolean(answer?.querySelector(".monaco-editor")),
+    done: Boolean(answer && shown.done.has(answer)),
+    doubtful: content ? content.bare || content.partial : profile.answer_text.length > 0,
     guessed: Boolean(answer) && !shows("answer"),
     error: failure ? failure.innerText.trim().slice(0, 300) : null,
   };
 }
 
-function readConversation() {
-  const prompts = messages("prompt");
-  const answers = messages("answer");
-  const all = [...prompts, ...answers];
-  const busy = isBusy(true);
-  const exchange = (/** @type {string} */ prompt, /** @type {HTMLElement | undefined} */ answer) => {
-    const last = answer === answers.at(-1);
-    return {
-      prompt,
-      html: answer ? answerHtml(answer, answerParts(answer)) : "",
-      done: Boolean(answer && !(last && busy) && isDone(answer, all) && !answer.querySelector(".monaco-editor")),
+/** Not a timer, which a hidden tab delays. @returns {Promise<unknown>} */
+function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = (event) => {
+      port1.close();
+      resolve(event);
     };
-  };
-  return {
-    exchanges: prompts.length
-      ? prompts.map((each) => exchange(each.innerText.trim(), answerTo(each, prompts, answers)))
-      : answers.map((each) => exchange("", each)),
-  };
+    port2.postMessage(null);
+  });
+}
+
+/** In slices, so that a send never waits for a long conversation. */
+async function readConversation() {
+  const shown = conversation();
+  const unfinished = isBusy(true) ? shown.answers.at(-1) : undefined;
+  const exchanges = [];
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (const { prompt, answer } of exchangesOf(shown)) {
+    if (performance.now() > sliceEnd) {
+      await nextTask();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    const content = answer && contentOf(answer, shown);
+    exchanges.push({
+      prompt: prompt ? promptText(prompt) : "",
+      html: content?.html ?? "",
+      done: Boolean(answer && answer !== unfinished && shown.done.has(answer) && !content?.partial),
+    });
+  }
+  return { exchanges };
 }

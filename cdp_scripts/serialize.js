@@ -1,10 +1,15 @@
 // An answer's DOM, reduced to the markup that Markdown can express.
 
 const KEPT_TAGS = /^(p|div|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|code|a)$/;
-const NEVER_TEXT = "button, [role='button'], svg, script, style, template, textarea, .sr-only, [aria-hidden='true']";
+const SCREEN_READER_ONLY = ".sr-only, [class*='visually-hidden']";
+const NEVER_TEXT = `button, [role='button'], svg, script, style, template, [aria-hidden='true'], ${SCREEN_READER_ONLY}`;
+const TEX_ATTRIBUTES = ["data-math", "data-math-source", "data-latex"];
+const TEX_HOLDER = TEX_ATTRIBUTES.map((name) => `[${name}]`).join();
+const FORMULA = `.katex, .katex-display, math, mjx-container, ${TEX_HOLDER}`;
+const DISPLAY_FORMULA = ".katex-display, [display='block'], [display='true']";
 const RULE = "hr, [role='separator']:empty, div[data-orientation='horizontal']:empty";
 const MAX_DEPTH = 64;
-const MAX_CODE_LABEL = 30;
+const MAX_CARD_NAME = 100;
 
 /** @param {string} text */
 function escapeHtml(text) {
@@ -16,42 +21,29 @@ function isRendered(element) {
   return element.checkVisibility() || getComputedStyle(element).display === "contents";
 }
 
-/** @param {Element} element */
-function texOf(element) {
-  if (!element.matches(".katex, .katex-display, math, [data-math]")) return null;
-  const source = element.getAttribute("data-math")
-    ?? element.querySelector("annotation[encoding*='tex']")?.textContent;
-  if (!source) return null;
-  const display = element.matches(".katex-display, [display='block'], div") ? " display" : "";
-  return `<tex${display}>${escapeHtml(source)}</tex>`;
+/** The source of a formula, or "" if the page does not keep it. @param {Element} formula */
+function texOf(formula) {
+  const holder = formula.closest(TEX_HOLDER) ?? formula.querySelector(TEX_HOLDER);
+  const given = TEX_ATTRIBUTES.map((name) => holder?.getAttribute(name)).find(Boolean)
+    ?? formula.querySelector("annotation[encoding*='tex']")?.textContent;
+  // A sanitizer that removes the annotation's tags leaves its text at the end of the MathML.
+  const last = (formula.closest("math") ?? formula.querySelector("math"))?.lastChild;
+  return (given ?? (last instanceof Text ? last.data : "")).trim();
 }
 
-/** Sites put a header and a copy button inside the block, around the code. @param {HTMLElement} block */
-function codeOf(block) {
-  const editorLines = [...block.querySelectorAll(".cm-line, .view-line")];
-  const code = /** @type {HTMLElement} */ ([...block.querySelectorAll("code")].at(-1) ?? block);
-  const text = editorLines.length
-    ? editorLines.map((line) => line.textContent?.replaceAll("\u00a0", " ")).join("\n")
-    : code.querySelector("br, div") ? code.innerText : code.textContent;
-  const language = /\blang(?:uage)?-([\w+#.-]+)/.exec(`${code.className} ${block.className}`)?.[1]
-    ?? block.closest("[data-language]")?.getAttribute("data-language") ?? "";
-  return `<pre lang="${escapeHtml(language)}"><code>${escapeHtml(text ?? "")}</code></pre>`;
+/** @param {Element} formula */
+function formulaHtml(formula) {
+  const source = texOf(formula);
+  if (!source) return escapeHtml((formula.querySelector(".katex-html") ?? formula).textContent ?? "");
+  const display = formula.matches(`${DISPLAY_FORMULA}, div`) || formula.querySelector(DISPLAY_FORMULA);
+  return `<tex${display ? " display" : ""}>${escapeHtml(source)}</tex>`;
 }
 
-/** Inline code never ends in a line break. @param {Element} element */
-function isCodeBlock(element) {
-  return element.matches("pre, .monaco-editor")
-    || (element.matches("div > code:only-child") && Boolean(element.textContent?.endsWith("\n")));
-}
-
-/** The bar with the language and a copy button, where it stands beside the block. @param {Element} element */
-function isCodeHeader(element) {
-  const block = element.nextElementSibling;
-  if (element.localName !== "div" || !block || element.parentElement?.childElementCount !== 2) return false;
-  let code = block;
-  while (!isCodeBlock(code) && code.childElementCount === 1) code = code.children[0];
-  return isCodeBlock(code) && Boolean(element.querySelector("button") && !element.querySelector("p, pre, code"))
-    && (element.textContent ?? "").length <= MAX_CODE_LABEL;
+/** @param {Element} card */
+function cardName(card) {
+  const title = card.querySelector("[title]:not(button, button *)")?.getAttribute("title");
+  const shown = card instanceof HTMLElement ? card.innerText : "";
+  return (title || shown.trim().split("\n")[0]).trim().slice(0, MAX_CARD_NAME);
 }
 
 /** Some renderers draw emphasis with a styled span. @param {Element} span @param {string} html */
@@ -76,6 +68,9 @@ function attributesOf(element) {
 /** @param {Element} root @param {string[]} skipped */
 function serialize(root, skipped) {
   const unwanted = [NEVER_TEXT, ...skipped].join(",");
+  const { languages, headers } = codeBlocksIn(root);
+  const is = (/** @type {Element} */ element, /** @type {string[]} */ selectors) =>
+    selectors.some((selector) => element.matches(selector));
   /** @param {Node} node @param {number} depth @returns {string} */
   const walk = (node, depth) => {
     if (node instanceof Text) {
@@ -85,11 +80,18 @@ function serialize(root, skipped) {
       return keepsLines ? text.replaceAll("\n", "<br>") : text;
     }
     if (!(node instanceof Element)) return "";
-    const tex = texOf(node);
-    if (tex) return tex;
-    if (node !== root && (node.matches(unwanted) || !isRendered(node) || isCodeHeader(node))) return "";
+    if (node !== root && !isRendered(node)) return "";
+    if (node.matches(FORMULA)) return formulaHtml(node);
+    if (node !== root && is(node, profile.card)) return `<p>${escapeHtml(cardName(node))}</p>`;
+    if (node !== root && (node.matches(unwanted) || headers.has(node))) return "";
     const tag = node.localName;
-    if (node instanceof HTMLElement && isCodeBlock(node)) return codeOf(node);
+    const language = languages.get(node);
+    if (language !== undefined) {
+      return `<pre lang="${escapeHtml(language)}"><code>${escapeHtml(codeText(node))}</code></pre>`;
+    }
+    if (is(node, profile.inline_code)) return `<code>${escapeHtml(node.textContent ?? "")}</code>`;
+    // An editable draft keeps its subject in a field.
+    if (node instanceof HTMLTextAreaElement) return `<p>${escapeHtml(node.value).replaceAll("\n", "<br>")}</p>`;
     if (node instanceof HTMLInputElement && node.type === "checkbox") return node.checked ? "[x]" : "[ ]";
     if (tag === "br") return "<br>";
     if (node.matches(RULE)) return "<hr>";

@@ -3,6 +3,7 @@
 /** @typedef {"profile" | "guess" | "none"} FoundBy */
 
 const MAX_OUTLINED = 16;
+const JUDGED_ANSWERS = 3;
 const MAX_INNER_PARTS = 40;
 const OUTLINED_VALUES = /^(class|role|type|contenteditable|aria-label|data-test-?id|data-.*(role|type|state))$/;
 
@@ -28,6 +29,24 @@ function answerOutline() {
   const answer = messages("answer").at(-1);
   const parts = answer ? [answer, ...answer.querySelectorAll("div, button")] : [];
   return parts.slice(0, MAX_INNER_PARTS).map(outlineOf);
+}
+
+/** How the reading selectors do on the latest answers, of which one may be a picture or have failed. */
+function readability() {
+  const shown = conversation();
+  const finished = isBusy(true) ? shown.answers.slice(0, -1) : shown.answers;
+  const latest = finished.slice(-JUDGED_ANSWERS).map((answer) => ({ answer, ...contentOf(answer, shown) }));
+  const textual = latest.filter(({ answer, bare, cards }) => !bare || !(cards.length || answer.querySelector(PICTURE)));
+  /** @param {"prompt" | "answer"} kind @returns {FoundBy} */
+  const by = (kind) => (shows(kind) ? "profile" : messages(kind).length ? "guess" : "none");
+  return {
+    prompt: by("prompt"),
+    answer: by("answer"),
+    judged: textual.length,
+    text: textual.some(({ bare, html }) => html && !bare),
+    done: latest.some(({ answer }) => shown.done.has(answer)),
+    partial: Boolean(latest.at(-1)?.partial),
+  };
 }
 
 function survey() {

@@ -43,6 +43,7 @@ class Reading(Frozen):
     html: PageText
     reasoning_html: PageText
     image: bool
+    cards: tuple[PageText, ...]  # the names of files and widgets, which have no text form
     busy: bool
     done: bool
     doubtful: bool  # the text may not be all of the answer, or not the answer alone

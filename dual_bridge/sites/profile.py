@@ -140,6 +140,9 @@ class Profile(Frozen):
     answer_text: Selectors = Field((), description="Its text, inside `answer`; else all of it.")
     reasoning: Selectors = Field((), description="Its reasoning, inside `answer`.")
     not_text: Selectors = Field((), description="Parts of a message that are not its text.")
+    code_block: Selectors = Field((), description="A code block, together with its header.")
+    inline_code: Selectors = Field((), description="Inline code that is not in a `code` element.")
+    card: Selectors = Field((), description="A file or widget in an answer; a note names it.")
     done: Selectors = Field(
         (), description="Marks an answer as finished: on it, inside it, or around it alone."
     )

@@ -25,7 +25,7 @@ run({
       "aria-disabled": String(disabled),
       "data-ui": state === "busy" ? "stop" : "send",
     };
-    const icon = h("path", { d: state === "busy" ? "M2 2h12v12H2z" : "M8 2l6 6H2z" });
+    const icon = h("path", { d: state === "busy" ? "M2 4.88V14h12V2H2z" : "M8 2l6 6H2z" });
     return h("div", attributes, h("svg", {}, icon));
   },
 
