@@ -214,13 +214,6 @@ function pressEnter(editor) {
   editor.dispatchEvent(new KeyboardEvent("keyup", init));
 }
 
-function pressStop() {
-  const button = findStop(true)?.element;
-  if (!button || button.matches(":disabled")) return false;
-  act(() => button.click());
-  return true;
-}
-
 /** @param {string} id @param {string} draft @param {number} patienceMs */
 function giveBack(id, draft, patienceMs) {
   if (wanted === id) wanted = "";

@@ -18,7 +18,6 @@ const SELECTOR_KEYS = [
 const ANY_COMPOSER = "textarea, [contenteditable='true'], [contenteditable='plaintext-only']";
 const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*='submit' i], "
   + "[id*='send' i], [aria-label^='send' i]";
-const ANY_STOP = "[data-testid*='stop' i], [id*='stop' i], [aria-label^='stop' i]";
 const ANY_BUTTON = "button, [role='button'], input[type='submit']";
 const FILE_NAME = /\S\.[a-z][a-z\d]{0,4}$/i;
 // Bare text could as well be a host or a product, so there only a usual file type counts.
@@ -172,13 +171,6 @@ function isVoice(element) {
 /** @param {Element} element */
 function isEnabled(element) {
   return !element.matches(":disabled, .disabled, [class*='--disabled']") && !element.closest("[aria-disabled='true']");
-}
-
-/** @param {boolean} guess @returns {Found | null} */
-function findStop(guess) {
-  const named = firstMatches(profile.stop).find((element) => !isVoice(element));
-  if (named) return { element: named, guessed: false };
-  return guess ? theOnly(buttonsByComposer(ANY_STOP).filter((element) => !isVoice(element))) : null;
 }
 
 /** @param {boolean} guess @param {(element: HTMLElement) => boolean} [fits] @returns {Found | null} */

@@ -106,5 +106,6 @@ function startWatching() {
   document.addEventListener("readystatechange", changed, early);
   addEventListener("keydown", onKey, early);
   addEventListener("click", onClick, early);
+  addEventListener("click", rememberSend, early);
   for (const type of ["beforeinput", "paste", "drop"]) addEventListener(type, onEdit, early);
 }

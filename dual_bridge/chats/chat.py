@@ -136,5 +136,6 @@ class Placement:
     """
 
     own_tab: bool = False
+    or_own_tab: bool = False  # only if the person's tab is held or missing
     keep: bool = False
     tab_id: str | None = None

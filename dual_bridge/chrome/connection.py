@@ -50,6 +50,7 @@ class Session:
         self._handlers: dict[str, Handler] = {}
         self._waiting: dict[int, Callable[[Json | CdpError], None]] = {}
         self.closed = False
+        self.on_dropped: Callable[[], None] = lambda: None  # a message was lost or mishandled
 
     def on(self, event: str, handler: Handler) -> None:
         self._handlers[event] = handler
@@ -155,13 +156,15 @@ class Connection:
                 session.close()
 
     def _dispatch(self, text: str | bytes) -> None:
+        session = None
         try:
             message = json.loads(text)
             if session := self.sessions.get(message.get("sessionId")):
                 session.receive(message)
-        except Exception as error:  # no one message may end the reader
-            # Its text could hold a header or chat text, so only its kind is logged.
-            _invalid.warning("dropped a DevTools message: %s", type(error).__name__)
+        except Exception:  # no one message may end the reader
+            _invalid.exception("dropped a DevTools message")
+            for each in [session] if session else list(self.sessions.values()):
+                each.on_dropped()
 
 
 async def _open_socket(

@@ -26,7 +26,8 @@ from dual_bridge.sites.decoder import (
 from dual_bridge.sites.profile import Profile
 
 # "missed": a good reply's bytes got past us. "severed": the network broke it, not the page.
-Fault = Literal["missed", "severed", "unsupported"]
+# "lost": a frame is missing from the middle of a stream, or with None, of an unknown one.
+Fault = Literal["missed", "lost", "severed", "unsupported"]
 
 # Chrome's default buffers make the renderer grow; much smaller ones lose a reply's beginning.
 _BUFFER_BYTES = 10_000_000
@@ -44,6 +45,7 @@ class _Request:
     switching_on: int = 0
     unseen_bytes: int = 0
     missed: bool = False
+    lost: bool = False
     status: int = 0
     finished: bool = False
     held: list[Traffic] = field(default_factory=list)  # waits for the request's body
@@ -56,7 +58,7 @@ class Tap:
         profile: Profile,
         wants: Callable[[RequestHead], bool],
         on_traffic: Callable[[StreamId, Traffic], None],
-        on_fault: Callable[[StreamId, Fault], None],
+        on_fault: Callable[[StreamId | None, Fault], None],
     ) -> None:
         self._session = session
         self._profile = profile
@@ -77,6 +79,7 @@ class Tap:
             "Network.webSocketClosed", lambda event: on_traffic(event["requestId"], Closed())
         )
         session.on("Fetch.requestPaused", self._was_paused)
+        session.on_dropped = self._lost
         session.post(network.enable(_BUFFER_BYTES, _REPLY_BUFFER_BYTES))
 
     def is_open(self, stream: StreamId | None) -> bool:
@@ -156,7 +159,10 @@ class Tap:
         if (request := self._requests.get(stream)) and not request.opened:
             request.opened = True
             opened = Opened(request.head, body if isinstance(body, bytes) else b"")
-            for item in (opened, *request.held):
+            self._on_traffic(stream, opened)
+            if request.lost:
+                self._on_fault(stream, "lost")
+            for item in request.held:
                 self._on_traffic(stream, item)
             request.held.clear()
             self._settle(stream)
@@ -199,6 +205,13 @@ class Tap:
                 request.unseen_bytes += event["dataLength"]
             elif data := event.get("data"):
                 self._pass(event["requestId"], Data(b64decode(data)))
+            elif event["dataLength"]:
+                self._lost()
+
+    def _lost(self) -> None:
+        for request in self._requests.values():
+            request.lost = True  # for one whose turn is yet to begin
+        self._on_fault(None, "lost")
 
     def _finished(self, event: Json) -> None:
         if request := self._requests.get(event["requestId"]):

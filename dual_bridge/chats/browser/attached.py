@@ -16,6 +16,7 @@ from dual_bridge.chats.browser.place import Place
 from dual_bridge.chats.browser.transcript import exchanges_of, shown_in
 from dual_bridge.chats.browser.turns import Turns
 from dual_bridge.chats.chat import (
+    Amended,
     ChatUpdate,
     Preview,
     Switched,
@@ -32,8 +33,8 @@ from dual_bridge.config.settings import Settings
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import Problem
-from dual_bridge.core.turn import Answer, Exchange
-from dual_bridge.sites.decoder import HistorySeen
+from dual_bridge.core.turn import Answer, Exchange, Outcome
+from dual_bridge.sites.decoder import Began, HistorySeen
 from dual_bridge.sites.registry import new_decoder
 
 Args = TypeVarTuple("Args")
@@ -73,7 +74,7 @@ class AttachedTab:
         self._emit = emit
         self._nursery = nursery
         decoder = new_decoder(profile.name) if profile.capture == "network" else None
-        self.turns = Turns(tab, profile, decoder, self)
+        self.turns = Turns(tab, decoder, self)
         self.page: PageState | None = None
         self.trouble: Problem | None = None
         self.document_at = trio.current_time()
@@ -150,8 +151,7 @@ class AttachedTab:
         if notice.state:
             self._page_seen(notice.state)
         elif notice.kind == "stopped" and live:
-            live.stop_pressed = True
-            live.changes.announce()
+            live.note_stop()
         elif notice.kind == "typed" and not (live and live.key):
             self.turns.open(LiveTurn("tab", notice.prompt, marked=True))
         self.refresh()
@@ -181,8 +181,7 @@ class AttachedTab:
         switched = self.place.moved(self.tab.url, now, new_document=new_document)
         if switched:
             self.moves += 1
-            if live and not live.key:  # the page that we were reading is gone
-                self.turns.give_up(errors.TAB_RELOADED())
+            self.turns.conversation_left()
             if not self.navigating:
                 self._emit(Switched(self.place.url))
         if switched or announce:
@@ -217,15 +216,15 @@ class AttachedTab:
             self._emit(Preview(live.id, answer))
             self.refresh()
 
-        self.in_background(follow, live, self.turns, self.tab, self.profile, self.settings, show)
+        self.in_background(follow, live, self.turns, self.tab, self.settings, show)
 
-    def turn_requested(self, live: LiveTurn, *, guest: bool) -> None:
+    def turn_requested(self, live: LiveTurn, began: Began) -> None:
         login = self.login
-        if guest and login.was_member:
+        if began.guest and login.was_member:
             live.notes.append(notes.SENT_AS_GUEST())
-        login.turn_began(guest=guest)
+        login.turn_began(guest=began.guest)
 
-    def turn_proved(self, live: LiveTurn) -> None:
+    def turn_accepted(self, live: LiveTurn) -> None:
         self._history = None
         self.place.turn_seen(trio.current_time())
         if live.origin == "tab":
@@ -240,7 +239,7 @@ class AttachedTab:
         # The page's last report can be older than the turn, so a Stop may be yet to be told.
         self.lingering = True
         self._page_due.announce()
-        if live.real:
+        if live.accepted:
             self.last = live
             if self.place.has_turns:
                 self.place.turn_seen(trio.current_time())
@@ -249,6 +248,9 @@ class AttachedTab:
             if live.origin != "bridge":
                 self._emit(TabTurnEnded(live.id, outcome))
         self.refresh()
+
+    def turn_amended(self, live: LiveTurn, outcome: Outcome) -> None:
+        self._emit(Amended(live.id, outcome))
 
     def history_seen(self, history: HistorySeen) -> None:
         self._history = history

@@ -1,15 +1,110 @@
-"""The turn that a tab is working on."""
+"""The turn that a tab is working on, as a state table. Nothing here does I/O or reads a clock.
 
-from dataclasses import dataclass, field
+Invariants: `Finished` is final; the decoder follows a turn only in a state that has its key; a
+turn that fell back to the page never returns to its stream, which may have a hole in it.
+"""
+
+from dataclasses import dataclass, field, replace
 from typing import Literal
-
-import trio
 
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.core.model import new_id
-from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.phrase import Note
 from dual_bridge.core.turn import Answer, Outcome
 from dual_bridge.sites.decoder import StreamId, TurnKey
+
+# Why an answer is read from the page of a site that has a decoder.
+PageReason = Literal["no-request", "no-marker", "unreadable", "lost", "unheard", "old-browser"]
+# "unheard": nothing broke, but the answer is due on a stream older than our listening.
+Break = Literal["closed", "reloaded", "unheard"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unrequested:
+    """No request has been seen. A site without a decoder stays here."""
+
+
+@dataclass(frozen=True, slots=True)
+class Requested:
+    key: TurnKey
+
+
+@dataclass(frozen=True, slots=True)
+class Streaming:
+    key: TurnKey
+
+
+@dataclass(frozen=True, slots=True)
+class AwaitingResume:
+    key: TurnKey
+    since: float
+    how: Break
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingPage:
+    reason: PageReason
+    fallback: Outcome  # what stands if the page cannot be read either
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    outcome: Outcome
+
+
+State = Unrequested | Requested | Streaming | AwaitingResume | ReadingPage | Finished
+
+
+@dataclass(frozen=True, slots=True)
+class RequestSeen:
+    key: TurnKey
+
+
+@dataclass(frozen=True, slots=True)
+class BytesArrived:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class StreamBroke:
+    at: float
+    how: Break
+
+
+@dataclass(frozen=True, slots=True)
+class StreamFailed:
+    reason: PageReason
+    partial: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Slept:
+    """This process did not run for a while, which counts against no deadline."""
+
+    seconds: float
+    until: float
+
+
+Event = RequestSeen | BytesArrived | StreamBroke | StreamFailed | Slept | Finished
+
+
+def next_state(state: State, event: Event) -> State:
+    match state, event:
+        case _, Finished() if not isinstance(state, Finished):
+            return event
+        case Unrequested(), RequestSeen(key):
+            return Requested(key)
+        case Requested(key) | AwaitingResume(key), BytesArrived():
+            return Streaming(key)
+        case AwaitingResume(key, how="reloaded"), StreamBroke(at):
+            return AwaitingResume(key, at, "reloaded")
+        case Requested(key) | Streaming(key) | AwaitingResume(key), StreamBroke(at, how):
+            return AwaitingResume(key, at, how)
+        case AwaitingResume(since=since) as waiting, Slept(seconds, until):
+            return replace(waiting, since=min(since + seconds, until))
+        case Requested() | Streaming() | AwaitingResume(), StreamFailed(reason, partial):
+            return ReadingPage(reason, partial)
+    return state
 
 
 @dataclass(eq=False)
@@ -17,26 +112,54 @@ class LiveTurn:
     origin: Literal["bridge", "tab", "joined"]
     prompt: str = ""
     id: str = field(default_factory=new_id)
-    changes: Changes = field(default_factory=Changes)
-    began_at: float = field(default_factory=trio.current_time)
-    life_at: float = field(default_factory=trio.current_time)
-    # Until the site shows that it has the prompt, a turn in the tab is only a suspicion.
-    real: bool = False
-
-    key: TurnKey | None = None  # set while the decoder follows it
-    stream: StreamId | None = None
-    requested: bool = False
-    heard: bool = False
-    unshown: bool = False  # the decoder has more than the last preview
-    broken_at: float | None = None
-    unheard: bool = False  # nothing broke: its stream is older than our listening
-    severed: bool = False
-    unreadable: Outcome | None = None  # what stands if the page cannot be read either
-
     marked: bool = False  # the page knows how things stood before it
+    state: State = Unrequested()
+    changes: Changes = field(default_factory=Changes)
+    began_at: float = 0
+    alive_at: float = 0
+    # Until the site shows that it has the prompt, a turn in the tab is only a suspicion.
+    accepted: bool = False
+    stream: StreamId | None = None
+    severed: bool = False  # the network cut the stream, so the page's done marker proves nothing
+    off_page: bool = False  # the tab has moved on to another conversation
     from_page: Answer | None = None
-
+    preview_due: bool = False
     stop_pressed: bool = False
-    cause: Problem | None = None
     notes: list[Note] = field(default_factory=list)
-    outcome: Outcome | None = None
+
+    @property
+    def key(self) -> TurnKey | None:
+        state = self.state
+        return state.key if isinstance(state, Requested | Streaming | AwaitingResume) else None
+
+    @property
+    def requested(self) -> bool:
+        return self.stream is not None
+
+    @property
+    def answering(self) -> bool:
+        """Whether the wait for a first sign of the answer is over."""
+        return bool(self.from_page) or not isinstance(self.state, Unrequested | Requested)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.state.outcome if isinstance(self.state, Finished) else None
+
+    def apply(self, event: Event) -> None:
+        before, self.state = self.state, next_state(self.state, event)
+        if isinstance(event, Slept):
+            self.began_at = min(self.began_at + event.seconds, event.until)
+            self.alive_at = min(self.alive_at + event.seconds, event.until)
+        elif self.state is not before:
+            self.changes.announce()
+
+    def show(self, from_page: Answer | None) -> None:
+        """There is more to preview: this from the page, or else whatever the decoder has."""
+        self.from_page = from_page
+        if from_page or not self.preview_due:  # most frames then wake no task
+            self.preview_due = True
+            self.changes.announce()
+
+    def note_stop(self) -> None:
+        self.stop_pressed = True
+        self.changes.announce()

@@ -34,9 +34,9 @@ async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
     try:
         outcome = await _deliver(attached, composer, live, commit)
         # A site may remount or empty its composer at any time in a turn, a new chat's above all.
-        safe = (live.real and not composer.draft) or await composer.give_back()
+        safe = (live.accepted and not composer.draft) or await composer.give_back()
     except BaseException:
-        if attached.turns.live is live and not live.real:
+        if attached.turns.live is live and not live.accepted:
             # The page may not have read its composer yet: a draft put back now could be sent.
             attached.in_background(_give_back_or_show, attached, composer, live)
         else:
@@ -71,7 +71,7 @@ async def _deliver(
             return failed(errors.PERSON_TYPING())
         _submit(attached, composer, live)
         # The paused request, if any, is let go as soon as its stream is switched on.
-        await live.changes.until(lambda: live.heard or live.from_page or live.outcome, _HOLD_S)
+        await live.changes.until(lambda: live.answering, _HOLD_S)
     await _give_back_when_taken(composer, live)
     await live.changes.until(lambda: live.outcome)
     assert live.outcome
@@ -110,12 +110,11 @@ async def _prepare(attached: AttachedTab, composer: Composer) -> Problem | None:
 
 def _submit(attached: AttachedTab, composer: Composer, live: LiveTurn) -> None:
     """From here on there is no second try."""
-    live.began_at = live.life_at = trio.current_time()
     attached.turns.open(live)
     attached.refresh()
 
     def refused(problem: Problem) -> None:
-        if not live.real:
+        if not live.accepted:
             attached.turns.finish(live, failed(problem))
 
     composer.submit(refused)
@@ -123,8 +122,8 @@ def _submit(attached: AttachedTab, composer: Composer, live: LiveTurn) -> None:
 
 
 async def _give_back_when_taken(composer: Composer, live: LiveTurn) -> None:
-    await live.changes.until(lambda: live.real or live.outcome)
-    if live.real:
+    await live.changes.until(lambda: live.accepted or live.outcome)
+    if live.accepted:
         composer.start_giving_back(patience=_EMPTIED_S)
     else:
         await composer.give_back()

@@ -1,204 +1,274 @@
 """Matching a tab's traffic to its one live turn, and ending that turn exactly once."""
 
 import logging
-from typing import Protocol
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol, TypeVar
 
 import trio
 
-from dual_bridge.chats.browser.live import LiveTurn
+from dual_bridge.chats.browser.live import (
+    AwaitingResume,
+    BytesArrived,
+    Finished,
+    LiveTurn,
+    PageReason,
+    ReadingPage,
+    RequestSeen,
+    StreamBroke,
+    StreamFailed,
+)
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.chrome.tap import Fault, Tap
 from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
-from dual_bridge.core.phrase import Problem
+from dual_bridge.core.notes import fallback as notes
+from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
-from dual_bridge.sites.decoder import (
-    Alive,
-    Amended,
-    Began,
-    Broken,
-    Decoder,
-    Ended,
-    HistorySeen,
-    StreamId,
-    Traffic,
-)
-from dual_bridge.sites.profile import Profile
+from dual_bridge.sites import decoder as seen
+from dual_bridge.sites.decoder import Decoder, StreamId, Traffic, TurnKey
 
+T = TypeVar("T")
+
+_AMENDABLE = 8  # ended turns that the site may still change
+_FALLBACKS_TO_REPORT = 2  # in a row
+_PROBABLE_CHANGE = {
+    "no-request": notes.ADDRESS_CHANGED,
+    "no-marker": notes.MARKER_CHANGED,
+    "unreadable": notes.FORMAT_CHANGED,
+    "lost": notes.FRAMES_LOST,
+}
 _log = logging.getLogger("bridge.stream")
-
-
-def _blamed(outcome: Outcome, cause: Problem | None) -> Outcome:
-    """What befell the tab says more than that its stream stopped."""
-    if cause and outcome.state in (TurnState.INCOMPLETE, TurnState.UNCERTAIN):
-        return outcome.model_copy(update={"error": cause})
-    return outcome
 
 
 class TurnListener(Protocol):
     def turn_opened(self, live: LiveTurn) -> None: ...
-    def turn_requested(self, live: LiveTurn, *, guest: bool) -> None: ...
-    def turn_proved(self, live: LiveTurn) -> None: ...
+    def turn_requested(self, live: LiveTurn, began: seen.Began) -> None: ...
+    def turn_accepted(self, live: LiveTurn) -> None: ...
     def turn_closed(self, live: LiveTurn) -> None: ...
-    def history_seen(self, history: HistorySeen) -> None: ...
+    def turn_amended(self, live: LiveTurn, outcome: Outcome) -> None: ...
+    def history_seen(self, history: seen.HistorySeen) -> None: ...
 
 
 class Turns:
-    def __init__(
-        self, tab: Tab, profile: Profile, decoder: Decoder | None, listener: TurnListener
-    ) -> None:
+    """Feeds a tab's traffic to its decoder, and what the decoder finds to the live turn."""
+
+    def __init__(self, tab: Tab, decoder: Decoder | None, listener: TurnListener) -> None:
+        self._profile = tab.profile
         self._decoder = decoder
         self._listener = listener
+        self._ended: deque[tuple[TurnKey, LiveTurn]] = deque(maxlen=_AMENDABLE)
+        self._feed_failed = False
+        self._fallbacks = 0
+        self._change_reported = False
         self.live: LiveTurn | None = None
         self.tap: Tap | None = None
         if decoder:
-            self.tap = Tap(tab.session, profile, decoder.wants, self._traffic, self._fault)
+            self.tap = Tap(tab.session, tab.profile, decoder.wants, self._traffic, self._fault)
 
     def open(self, live: LiveTurn) -> LiveTurn:
         self.give_up()
         self.live = live
+        live.began_at = live.alive_at = trio.current_time()
         self._listener.turn_opened(live)
         return live
 
-    def prove(self, live: LiveTurn) -> None:
-        if not live.real:
-            live.real = True
-            self._listener.turn_proved(live)
+    def accept(self, live: LiveTurn) -> None:
+        if not live.accepted:
+            live.accepted = True
+            self._listener.turn_accepted(live)
             live.changes.announce()
 
     def preview(self, live: LiveTurn) -> Answer:
-        if live.from_page:
-            return live.from_page
-        return self._decoder.preview(live.key) if self._decoder and live.key else Answer()
+        if live.from_page or not (key := live.key):
+            return live.from_page or Answer()
+        if not (answer := self._ask(lambda decoder: decoder.preview(key))):
+            self._void(live, "lost", errors.FRAME_LOST())
+        return answer or Answer()
 
-    def finish(self, live: LiveTurn, outcome: Outcome) -> None:
+    def finish(self, live: LiveTurn, outcome: Outcome, reason: PageReason | None = None) -> None:
+        """`reason` says why the stream was not enough, if it was not."""
         if live is not self.live:
             return
-        self._drop_key(live)
-        if live.stop_pressed and outcome.state is not TurnState.FAILED:
-            # A site may close a stopped answer with its usual end marker.
-            outcome = outcome.model_copy(
-                update={"state": TurnState.STOPPED, "confirmed": False, "error": None}
-            )
-        live.outcome = outcome.model_copy(update={"notes": (*outcome.notes, *live.notes)})
+        self._abandon(live)
+        if outcome.confirmed and outcome.capture == "network":
+            self._fallbacks = 0
+        elif reason and not live.stop_pressed and live.origin != "joined":
+            live.notes += self._probable_change(reason)
+        live.apply(Finished(_as_told(outcome, live)))
         self.live = None
         _log.info("turn %s ended %s, by %s", live.id, outcome.state, outcome.capture)
         self._listener.turn_closed(live)
-        live.changes.announce()
 
     def give_up(self, cause: Problem | None = None) -> None:
         """End the live turn, of which nothing more will come, with what there is."""
         if not (live := self.live):
             return
-        outcome = self._drop_key(live) or live.unreadable
+        state = live.state
+        outcome = state.fallback if isinstance(state, ReadingPage) else self._abandon(live)
         if live.from_page and live.from_page.text:
             outcome = Outcome(
                 **vars(live.from_page), state=TurnState.INCOMPLETE, error=errors.UNCONFIRMED()
             )
+        elif not outcome and live.accepted:
+            outcome = Outcome(state=TurnState.INCOMPLETE, error=errors.NO_ANSWER_SHOWN())
         elif not outcome:
-            state = TurnState.INCOMPLETE if live.real else TurnState.UNCERTAIN
-            error = errors.NO_ANSWER_SHOWN() if live.real else errors.NO_REQUEST()
-            outcome = Outcome(state=state, error=error)
-        self.finish(live, _blamed(outcome, cause or live.cause))
+            outcome = Outcome(state=TurnState.UNCERTAIN, error=errors.NO_REQUEST())
+        # What befell the tab says more than that its stream stopped.
+        if cause and outcome.state in (TurnState.INCOMPLETE, TurnState.UNCERTAIN):
+            outcome = outcome.model_copy(update={"error": cause})
+        self.finish(live, outcome, state.reason if isinstance(state, ReadingPage) else None)
 
-    def not_resumed(self, live: LiveTurn) -> None:
-        if outcome := self._drop_key(live):
-            self._decoded(live, _blamed(outcome, live.cause))
-        else:
+    def not_resumed(self, live: LiveTurn, state: AwaitingResume) -> None:
+        if state.how == "reloaded":
+            self.give_up(errors.TAB_RELOADED())
+        elif not (outcome := self._abandon(live)):
             self.give_up()
+        elif _code(outcome) == "STREAM_CUT" and outcome.text and not live.severed:
+            self._read_page(live, "no-marker", outcome)
+        else:
+            self._decoded(live, outcome, "unheard" if state.how == "unheard" else "unreadable")
 
     def document_replaced(self) -> None:
         """The new page may still resume the stream; what the old one showed is gone."""
-        live = self.live
-        if live:
-            live.cause = errors.TAB_RELOADED()
         if self.tap:
             self.tap.close_all()
-        if live and live is self.live:
-            if live.key:
-                live.marked = False
-                self._broke(live)
-            else:
-                self.give_up()
+        if (live := self.live) and live.key:
+            live.marked = False
+            live.apply(StreamBroke(trio.current_time(), "reloaded"))
+        else:
+            self.give_up(errors.TAB_RELOADED())
 
-    def _drop_key(self, live: LiveTurn) -> Outcome | None:
-        key, live.key = live.key, None
-        return self._decoder.abandon(key) if self._decoder and key else None
+    def conversation_left(self) -> None:
+        """The stream may go on, but the page now shows other turns."""
+        if self.live and self.live.key:
+            self.live.off_page = True
+        else:
+            self.give_up(errors.TAB_RELOADED())
 
-    def _broke(self, live: LiveTurn, *, unheard: bool = False) -> None:
-        live.broken_at, live.unheard = trio.current_time(), unheard
-        live.changes.announce()
+    def _ask(self, call: Callable[[Decoder], T]) -> T | None:
+        """None if the decoder raised, which is a bug of ours."""
+        assert self._decoder
+        try:
+            return call(self._decoder)
+        except Exception:
+            _log.exception("the decoder of %s failed", self._profile.name)
+            return None
+
+    def _abandon(self, live: LiveTurn) -> Outcome | None:
+        key = live.key
+        return self._ask(lambda decoder: decoder.abandon(key)) if key else None
 
     def _traffic(self, stream: StreamId, item: Traffic) -> None:
-        assert self._decoder
         if self.live and self.live.stream == stream:
-            self.live.life_at = trio.current_time()
-        updates = self._decoder.feed(stream, item)
-        ended = {update.key for update in updates if isinstance(update, Ended)}
-        for update in updates:
+            self.live.alive_at = trio.current_time()
+        updates = self._ask(lambda decoder: decoder.feed(stream, item))
+        # A turn that began in the frame that failed is announced only with the next one.
+        late = self._feed_failed and not isinstance(item, seen.Opened)
+        self._feed_failed = updates is None
+        if updates is None:
+            self._fault(None, "lost")
+        for update in updates or ():
             live = self.live
-            if isinstance(update, HistorySeen):
-                self._listener.history_seen(update)
-            elif isinstance(update, Began):
-                if not self._began(update, stream) and update.key not in ended:
-                    self._decoder.abandon(update.key)
-            elif live and live.key == update.key and not isinstance(update, Amended):
-                self._advance(live, update)
+            match update:
+                case seen.HistorySeen():
+                    self._listener.history_seen(update)
+                case seen.Amended(key, outcome):
+                    self._amend(key, outcome)
+                case seen.Began():
+                    self._began(update, stream)
+                    if late:
+                        self._fault(None, "lost")
+                case _ if live and live.key == update.key:
+                    self._advance(live, update)
 
-    def _began(self, began: Began, stream: StreamId) -> bool:
+    def _began(self, began: seen.Began, stream: StreamId) -> None:
         live, joined = self.live, began.action == "joined"
         if joined and live and (live.requested or live.origin != "joined"):
-            return False  # a turn from elsewhere, seen on a socket that the account shares
-        ours = live and live.origin == "bridge"
-        if not live or live.requested or (ours and began.action != "send"):
+            # A turn from elsewhere, seen on a socket that the account shares.
+            self._ask(lambda decoder: decoder.abandon(began.key))
+            return
+        if not live or live.requested or (live.origin == "bridge" and began.action != "send"):
             live = self.open(LiveTurn("joined"))
-        if live.origin != "bridge" and not live.real:
+        if live.origin != "bridge" and not live.accepted:
             live.origin = "joined" if joined else "tab"
             live.prompt = began.prompt or live.prompt
-        live.key, live.stream, live.requested = began.key, stream, True
-        live.life_at, live.from_page = trio.current_time(), None
+        live.stream, live.alive_at, live.from_page = stream, trio.current_time(), None
+        live.apply(RequestSeen(began.key))
         _log.info("turn %s was requested (%s)", live.id, began.action)
         if not joined:
-            self._listener.turn_requested(live, guest=began.guest)
-        self.prove(live)
-        live.changes.announce()
-        return True
+            self._listener.turn_requested(live, began)
+        self.accept(live)
 
-    def _advance(self, live: LiveTurn, update: Alive | Broken | Ended) -> None:
-        if isinstance(update, Broken):
-            self._broke(live, unheard=update.unheard)
-        elif isinstance(update, Alive):
-            wake = not live.unshown or live.broken_at is not None
-            if live.broken_at is not None:
-                live.broken_at, live.cause, live.severed, live.unheard = None, None, False, False
-            live.heard = live.unshown = True
-            live.life_at, live.from_page = trio.current_time(), None
-            if wake:
-                live.changes.announce()
-        else:
-            live.key = None
-            self._decoded(live, update.outcome)
+    def _advance(self, live: LiveTurn, update: seen.Alive | seen.Broken | seen.Ended) -> None:
+        match update:
+            case seen.Alive():
+                live.severed &= not isinstance(live.state, AwaitingResume)
+                live.alive_at = trio.current_time()
+                live.apply(BytesArrived())
+                live.show(None)
+            case seen.Broken(unheard=unheard):
+                live.apply(StreamBroke(trio.current_time(), "unheard" if unheard else "closed"))
+            case seen.Ended(outcome=outcome):
+                self._decoded(live, outcome, "unreadable")
 
-    def _decoded(self, live: LiveTurn, outcome: Outcome) -> None:
-        if outcome.error and outcome.error.code == "STREAM_PARSE_ERROR":
-            self._unreadable(live, outcome)
-        else:
+    def _decoded(self, live: LiveTurn, outcome: Outcome, if_unreadable: PageReason) -> None:
+        if _code(outcome) == "STREAM_PARSE_ERROR":
+            self._read_page(live, if_unreadable, outcome)
+        elif key := live.key:
+            self._ended.append((key, live))
             self.finish(live, outcome)
 
-    def _unreadable(self, live: LiveTurn, outcome: Outcome) -> None:
-        _log.warning("turn %s: the stream cannot be read; reading the page", live.id)
-        live.unreadable, live.broken_at = outcome, None
-        live.changes.announce()
+    def _amend(self, key: TurnKey, outcome: Outcome) -> None:
+        if live := dict(self._ended).get(key):
+            _log.info("turn %s was amended to %s", live.id, outcome.state)
+            self._listener.turn_amended(live, _as_told(outcome, live))
 
-    def _fault(self, stream: StreamId, fault: Fault) -> None:
+    def _fault(self, stream: StreamId | None, fault: Fault) -> None:
         live = self.live
-        if not live or live.stream != stream:
+        # A turn can go on in any stream or socket, so a frame lost anywhere counts.
+        if not live or (fault != "lost" and live.stream != stream):
             return
         if fault == "severed":
             live.severed = True
-        elif live.key and (outcome := self._drop_key(live)):
-            too_old = fault == "unsupported"
-            error = browser_errors.BROWSER_TOO_OLD() if too_old else errors.NO_ANSWER_SHOWN()
-            if too_old:
-                live.notes.append(error)
-            self._unreadable(live, outcome.model_copy(update={"error": error}))
+        elif fault == "unsupported" and live.key:
+            live.notes.append(browser_errors.BROWSER_TOO_OLD())
+            self._void(live, "old-browser", browser_errors.BROWSER_TOO_OLD())
+        else:
+            self._void(live, "lost", errors.FRAME_LOST())
+
+    def _void(self, live: LiveTurn, reason: PageReason, error: Problem) -> None:
+        """Take nothing more from a stream that has a hole in it."""
+        if live.key:
+            partial = self._abandon(live) or Outcome(state=TurnState.INCOMPLETE)
+            void = {"state": TurnState.INCOMPLETE, "confirmed": False, "error": error}
+            self._read_page(live, reason, partial.model_copy(update=void))
+
+    def _read_page(self, live: LiveTurn, reason: PageReason, fallback: Outcome) -> None:
+        _log.warning("turn %s: the stream is not enough (%s)", live.id, reason)
+        live.apply(StreamFailed(reason, fallback))
+        unprovable = reason == "no-marker" and (live.stop_pressed or not self._profile.done)
+        if live.off_page or unprovable:
+            self.give_up()
+
+    def _probable_change(self, reason: PageReason) -> list[Note]:
+        if not self.tap or reason not in _PROBABLE_CHANGE:
+            return []
+        self._fallbacks += 1
+        if self._change_reported or self._fallbacks < _FALLBACKS_TO_REPORT:
+            return []
+        self._change_reported = True
+        return [_PROBABLE_CHANGE[reason](title=self._profile.title, site=self._profile.name)]
+
+
+def _code(outcome: Outcome) -> str | None:
+    return outcome.error.code if outcome.error else None
+
+
+def _as_told(outcome: Outcome, live: LiveTurn) -> Outcome:
+    """The outcome with what only the tab knows: its notes, and a press of Stop."""
+    changes: dict[str, object] = {"notes": (*outcome.notes, *live.notes)}
+    if live.stop_pressed and outcome.state is not TurnState.FAILED:
+        # A site may close a stopped answer with its usual end marker.
+        changes |= {"state": TurnState.STOPPED, "confirmed": False, "error": None}
+    return outcome.model_copy(update=changes)

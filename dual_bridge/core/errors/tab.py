@@ -119,6 +119,11 @@ NO_ANSWER_SHOWN = ErrorWording(
     "STREAM_PARSE_ERROR",
     "The answer could be read neither from the stream nor from the page. Run `dual-bridge doctor`.",
 )
+FRAME_LOST = ErrorWording(
+    "STREAM_PARSE_ERROR",
+    "The bridge lost a part of the site's reply, and the page could not stand in. "
+    "Read the answer in the tab; the log has the cause.",
+)
 NOT_IN_TAB = ErrorWording(
     "ANSWER_NOT_FOUND",
     "The tab shows no answer to this prompt. Open its conversation there, and try again.",
