@@ -30,6 +30,7 @@ from .script import (
     Cite,
     Cut,
     DropStop,
+    End,
     Entity,
     Fail,
     Frames,
@@ -51,7 +52,8 @@ from .server import MockServer, site_names
 from .site import MockSite
 
 __all__ = [
-    "Candidates", "Cite", "Cut", "DropStop", "Entity", "Fail", "Frames", "Gate", "HandOff", "Http",
+    "Candidates", "Cite", "Cut", "DropStop", "End", "Entity", "Fail", "Frames", "Gate", "HandOff",
+    "Http",
     "Image", "KeepAlive", "MockServer", "MockSite", "Options", "Pause", "Preamble", "Prompt", "Raw",
     "Records", "RemoteSite", "Reply", "Rewrite", "Search", "Text", "Think", "site_names",
 ]  # fmt: skip

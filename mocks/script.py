@@ -90,6 +90,13 @@ class DropStop:
 
 
 @dataclass(frozen=True)
+class End:
+    """The end marker comes here and not last, so that further steps follow it; or it never does."""
+
+    marker: bool = True
+
+
+@dataclass(frozen=True)
 class HandOff:
     """ChatGPT, as a first step: the answer moves to the WebSocket, with one item repeated."""
 
@@ -191,7 +198,7 @@ class Gate:
 
 Step: TypeAlias = (
     Text | Think | Preamble | Search | Cite | Entity | Image | Candidates | Rewrite | KeepAlive
-    | Pause | DropStop | HandOff | Cut | Fail | Http | Raw | Frames | Gate
+    | Pause | DropStop | End | HandOff | Cut | Fail | Http | Raw | Frames | Gate
 )  # fmt: skip
 
 

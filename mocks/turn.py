@@ -145,7 +145,7 @@ class Turn:
                     self.text += step.text
                 case _:
                     await self._play_step(step)
-        if not self._is_replay:
+        if not self._is_replay and not self.reply.has(script.End):
             self._emit(self.wire.ending())
         self._end_marker_at = len(self.frames)
         return "finished"
@@ -182,6 +182,8 @@ class Turn:
             case script.DropStop():
                 self._extras["stopDropped"] = True
                 self._touch()
+            case script.End(marker=True):
+                self._emit(wire.ending())
             case script.Search():
                 await self._drip(wire.search(step))
             case script.Cite():

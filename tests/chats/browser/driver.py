@@ -89,7 +89,7 @@ class Driver:
     async def stop(self, sending):
         sending.scope.cancel()
         await sending.outcome()
-        await self.chat.stop()
+        return await self.chat.stop()
 
 
 @contextlib.asynccontextmanager

@@ -245,7 +245,7 @@ async def test_a_cut_answer_that_the_tab_has_whole_is_read_again_without_a_send(
     async with driving(rig, name) as chat:
         sending = chat.begin("Hi")
         turn = sending.turn.with_outcome(await sending.outcome())
-        assert ending(turn) == ("incomplete", "Half", "STREAM_CUT")
+        assert ending(turn.outcome) == ("incomplete", "Half", "STREAM_CUT")
         await aside(tab.wait_idle)
         assert ending(await chat.chat.reread(turn, ())) == ("completed", "Half and **all**.", None)
 
