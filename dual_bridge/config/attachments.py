@@ -36,6 +36,11 @@ def media_type_of(name: str) -> str:
     return _media_types().get(Path(name).suffix.lower(), UNKNOWN_TYPE)
 
 
+def extension_of(media_type: str) -> str:
+    known = (suffix for suffix, kind in _MISSING_FROM_PYTHON.items() if kind == media_type)
+    return next(known, None) or mimetypes.guess_extension(media_type) or ""
+
+
 def attachment_of(path: Path) -> Attachment:
     with reading(path) as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,5 +1,6 @@
 """Every setting and its default."""
 
+import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
@@ -81,21 +82,41 @@ class LogSettings(Frozen):
     chat_text: bool = Field(False, description="Also log prompts and answers.")
 
 
+def _host(name: str) -> str:
+    if not re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?", name):
+        raise ValueError("give a host name, with a port if need be, as in host.docker.internal")
+    return name.lower()
+
+
+def _origin(url: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s/*]+/?", url):
+        raise ValueError("give a scheme, host and port only, as in http://localhost:3000")
+    return url.lower().removesuffix("/")
+
+
+_Host = Annotated[str, AfterValidator(_host)]
+_Origin = Annotated[str, AfterValidator(_origin)]
+
+
 class ServeSettings(Frozen):
     port: int = Field(
         8765, ge=0, le=65535, description="The port on 127.0.0.1; 0 takes any free one."
     )
     queue: int = Field(8, ge=1, le=1000, description="Requests that may wait per site.")
     history: bool = Field(False, description="Store served turns.")
-    ignore_sampling: bool = Field(False, description="Ignore sampling options; else refuse them.")
+    ignore_sampling: bool = Field(True, description="Ignore sampling options; else refuse them.")
     context_openings: tuple[str, ...] = Field(
         (
             "<system-reminder>",
             "Current runtime context",
             "Time sampled while preparing",
             "<goal_round>",
+            "<environment_context>",
+            "<user_instructions>",
+            "<turn_aborted>",
+            "# AGENTS.md instructions",
         ),
-        description="A user message that starts with one of these is context, not the question.",
+        description="A part of a user message that starts with one of these is context.",
     )
     keep_alive_s: float = Field(3, gt=0, description="Between signs of life to a waiting caller.")
     disconnect_grace_s: float = Field(
@@ -105,6 +126,12 @@ class ServeSettings(Frozen):
         120, ge=0, description="How long an identical request gets the same failure."
     )
     max_body_bytes: int = Field(8_000_000, gt=0, description="The largest request.")
+    allowed_hosts: tuple[_Host, ...] = Field(
+        (), description="Further names in a request's Host, such as host.docker.internal."
+    )
+    allowed_origins: tuple[_Origin, ...] = Field(
+        (), description="Web pages that may call, such as http://localhost:3000."
+    )
 
 
 class ApiSettings(Frozen):

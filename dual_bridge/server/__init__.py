@@ -1,1 +1,1 @@
-"""`dual-bridge serve`: the provider behind OpenAI's chat completions API."""
+"""`dual-bridge serve`: the provider behind OpenAI's and Anthropic's APIs."""

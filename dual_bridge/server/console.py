@@ -37,7 +37,7 @@ def serve(config: Config, sites: Sequence[str]) -> int:
                 _say(_("Serving on {url}").format(url=url))
                 _say(_("Models: {models}").format(models=", ".join(models.sites)))
                 _say(_("Bearer token: in {place}").format(place=kept_in))
-                _say(_("It is text only: no images, and no tool calls. Ctrl+C ends it."))
+                _say(_("Tool calls are taught by prompt, and run by the caller. Ctrl+C ends it."))
                 return 128 + await anext(signals)
 
     return trio.run(until_signal)
@@ -52,6 +52,8 @@ def _report(job: Job) -> None:
         words = ngettext(
             "answered with {count} character.", "answered with {count} characters.", count
         ).format(count=count)
+        if result.calls:
+            words = _("called {names}.").format(names=", ".join(c.name for c in result.calls))
         words = " ".join([words, *(note.message for note in result.notes)])
     else:
         return

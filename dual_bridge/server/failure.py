@@ -6,12 +6,10 @@ that header and reads the error's text, in which `invalid_request` holds it back
 
 from dataclasses import dataclass, field
 
-from starlette.responses import JSONResponse
-
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import Problem
 
-_TURN_FAILED = 422
+TURN_FAILED = 422
 
 
 @dataclass
@@ -21,7 +19,7 @@ class Failure(Exception):
     headers: dict[str, str] = field(default_factory=dict)
 
     @property
-    def body(self) -> dict[str, object]:
+    def body(self) -> dict[str, dict[str, object]]:
         problem, words = self.problem, self.problem.in_english
         again = self.status == 429
         return {
@@ -33,10 +31,6 @@ class Failure(Exception):
             }
         }
 
-    def response(self) -> JSONResponse:
-        headers = {"x-should-retry": "true" if self.status == 429 else "false", **self.headers}
-        return JSONResponse(self.body, self.status, headers)
-
 
 def failure_of(problem: Problem) -> Failure:
     """What a caller is told of a request that the provider did not answer."""
@@ -45,4 +39,4 @@ def failure_of(problem: Problem) -> Failure:
     if problem.code in (errors.CONTEXT_TOO_LONG.code, "PROMPT_TOO_LONG"):
         return Failure(400, errors.CONTEXT_TOO_LONG(param="messages"))
     wording = errors.TURN_FAILURES.get(problem.code, errors.OTHER_FAILURE)
-    return Failure(_TURN_FAILED, wording().model_copy(update={"code": problem.code}))
+    return Failure(TURN_FAILED, wording().model_copy(update={"code": problem.code}))

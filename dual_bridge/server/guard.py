@@ -6,20 +6,22 @@ import trio
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dual_bridge.config.settings import ServeSettings
 from dual_bridge.core.errors import serve as errors
+from dual_bridge.server.dialects import dialect_at
 from dual_bridge.server.failure import Failure
 
 _DISCARD_S = 2
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, *, token: str, port: int, max_body_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, *, token: str, port: int, settings: ServeSettings) -> None:
         self._app = app
         self._token = token.encode()
         self._port = port
-        self._max_body_bytes = max_body_bytes
-        names = ("127.0.0.1", "localhost")
-        self._hosts = {*names, *(f"{name}:{port}" for name in names)}
+        self._max_body_bytes = settings.max_body_bytes
+        self._hosts = {"127.0.0.1", "localhost", *settings.allowed_hosts}
+        self._origins = settings.allowed_origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -49,13 +51,14 @@ class Guard:
 
     def _check(self, headers: Headers) -> Failure | None:
         # A web page can reach loopback under a name of its own (DNS rebinding), or by a form.
-        if headers.get("host", "").lower() not in self._hosts:
+        host = headers.get("host", "").lower()
+        if self._hosts.isdisjoint((host, host.removesuffix(f":{self._port}"))):
             return Failure(403, errors.FOREIGN_HOST(port=self._port))
-        if "origin" in headers:
+        if "origin" in headers and headers["origin"] not in self._origins:
             return Failure(403, errors.BROWSER_ORIGIN())
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        right = hmac.compare_digest(token.strip().encode("latin-1"), self._token)
-        if scheme.lower() != "bearer" or not right:
+        given = (token if scheme.lower() == "bearer" else "", headers.get("x-api-key", ""))
+        if not any(hmac.compare_digest(t.strip().encode("latin-1"), self._token) for t in given):
             return Failure(401, errors.WRONG_TOKEN(), {"www-authenticate": "Bearer"})
         length = headers.get("content-length", "")
         return (
@@ -83,5 +86,5 @@ async def _refuse(
         if more:
             with trio.move_on_after(_DISCARD_S):
                 await written.wait()
-        await failure.response()(scope, receive, send)
+        await dialect_at(scope["path"]).error_response(failure)(scope, receive, send)
         nursery.cancel_scope.cancel()

@@ -12,6 +12,8 @@ import hypercorn
 import hypercorn.trio
 import trio
 from hypercorn.typing import Framework
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from dual_bridge.config.config import Config
 from dual_bridge.core.errors import serve as errors
@@ -57,7 +59,15 @@ async def serving(
         trio.open_nursery() as nursery,
     ):
         app = build_app(provider, models, settings)
-        guard = Guard(app, token=token, port=port, max_body_bytes=settings.max_body_bytes)
+        guard: ASGIApp = Guard(app, token=token, port=port, settings=settings)
+        if origins := settings.allowed_origins:  # outermost: a preflight carries no token
+            guard = CORSMiddleware(
+                guard,
+                origins,
+                ["GET", "POST"],
+                allow_headers=["*"],
+                expose_headers=["x-should-retry"],
+            )
         serve = partial(hypercorn.trio.serve, shutdown_trigger=closing.wait, mode="asgi")
         await nursery.start(serve, cast(Framework, guard), options)
         yield f"http://{HOST}:{port}/v1"

@@ -48,7 +48,7 @@ def test_callers_keep_their_conversations_and_the_persons_tab_is_left_alone(rig)
     command.interrupt()
     ended = command.wait()
     assert (ended.status, ended.stderr) == (130, "")
-    assert "text only" in ended.stdout
+    assert "taught by prompt" in ended.stdout
     assert TOKEN not in ended.stdout
 
     site.forget(site.records.prompts[1].conversation)

@@ -74,9 +74,10 @@ async def test_a_plain_reply_has_the_final_text_and_no_invented_usage(home):
     async with served(home) as s:
         s.qwen.script(Reply("Да\u2028🙂", more={"notes": (note,), "reasoning": "Hm"}))
         body = (await s.http.post(CHAT, json=HI)).json()
-    message = {"role": "assistant", "content": "Да\u2028🙂"}
+    message = {"role": "assistant", "content": "Да\u2028🙂", "reasoning_content": "Hm"}
     assert body["choices"] == [{"index": 0, "message": message, "finish_reason": "stop"}]
-    assert (body["object"], body["model"], body["usage"]) == ("chat.completion", HI["model"], {})
+    assert (body["object"], body["model"]) == ("chat.completion", HI["model"])
+    assert body["usage"] == {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
     assert body["dual_bridge"]["notes"] == ["A lesser model answered."]
 
 
@@ -88,7 +89,7 @@ async def test_a_stream_has_keep_alives_and_then_only_the_final_text(home):
     assert response.text.count(": keep-alive\n\n") > 1
     assert {json.dumps(choice["delta"]) for choice in waiting} == {'{"reasoning_content": " "}'}
     assert (text["delta"]["content"], last["finish_reason"]) == ("Final", "stop")
-    assert not re.search("Rewritten|usage", response.text)
+    assert "Rewritten" not in response.text
 
 
 async def test_a_cut_answer_is_an_error_in_both_forms_and_is_sent_once(home):
@@ -156,6 +157,7 @@ async def test_strangers_are_refused_before_anything_is_sent(home):
             ({"authorization": "Bearer é".encode()}, 401),
             ({"authorization": "Basic secret"}, 401),
             ({"authorization": ""}, 401),
+            ({"authorization": "", "x-api-key": "wrong"}, 401),
             ({"host": f"rebound.invalid:{s.port}"}, 403),
             ({"host": f"127.0.0.1.rebound.invalid:{s.port}"}, 403),
             ({"origin": "https://page.invalid"}, 403),
@@ -168,6 +170,33 @@ async def test_strangers_are_refused_before_anything_is_sent(home):
                 assert response.status_code == status, headers
                 assert response.json()["error"]["message"]
     assert s.qwen.sent == []
+
+
+async def test_settings_let_in_a_further_host_and_origin_and_no_other(home):
+    page = "http://localhost:3000"
+    allowed = {"serve__allowed_hosts": ["Box.invalid"], "serve__allowed_origins": [f"{page}/"]}
+    async with served(home, **allowed) as s:
+        for headers, status in [
+            ({"host": f"box.invalid:{s.port}"}, 200),
+            ({"host": f"other.invalid:{s.port}"}, 403),
+            ({"origin": page}, 200),
+            ({"origin": page, "authorization": ""}, 401),
+            ({"origin": f"{page}1"}, 403),
+            ({"authorization": "", "x-api-key": "secret"}, 200),
+        ]:
+            response = await s.http.get("/models", headers=headers)
+            assert response.status_code == status, headers
+            readable = "access-control-allow-origin" in response.headers
+            assert readable is (headers.get("origin") == page)
+        asking = {"access-control-request-method": "POST", "authorization": ""}
+        preflight = await s.http.options(CHAT, headers={"origin": page, **asking})
+    assert preflight.headers["access-control-allow-origin"] == page
+
+
+@pytest.mark.parametrize("name", ["serve__allowed_hosts", "serve__allowed_origins"])
+def test_no_setting_lets_in_everyone(home, name):
+    with pytest.raises(BridgeError, match=name[7:]):
+        FakeSites(home, **{name: ["*"]})
 
 
 async def test_an_oversized_body_gets_its_refusal_however_it_is_framed(home):
@@ -184,7 +213,7 @@ async def test_an_oversized_body_gets_its_refusal_however_it_is_framed(home):
 async def test_wrong_routes_and_bodies_are_errors_in_openais_shape(home):
     async with served(home) as s:
         responses = [
-            await s.http.post("/responses", json=HI),
+            await s.http.post("/embeddings", json=HI),
             await s.http.get(CHAT),
             await s.http.get("/models/gpt"),
             await s.http.post(CHAT, content=b"{"),

@@ -22,7 +22,10 @@ def serve(
         str | None, typer.Option(metavar="A,B", help="Offer only these sites. [default: all]")
     ] = None,
     ignore_sampling: Annotated[
-        bool, typer.Option("--ignore-sampling", help="Ignore temperature and its kind.")
+        bool,
+        typer.Option(
+            "--ignore-sampling", help="Ignore temperature and its kind, whatever the settings say."
+        ),
     ] = False,
     history: Annotated[bool, typer.Option("--history", help="Store the served turns.")] = False,
     print_token: Annotated[
@@ -30,7 +33,7 @@ def serve(
     ] = False,
     demo: Demo = False,
 ) -> None:
-    """Let other programs use your web chats as an OpenAI-compatible model. Text only."""
+    """Let other programs use your web chats as a model, through OpenAI's or Anthropic's API."""
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.paths import Paths
     from dual_bridge.server.token import find_token

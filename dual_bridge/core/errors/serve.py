@@ -30,10 +30,14 @@ NOT_A_SITE = ErrorWording(
 )
 
 FOREIGN_HOST = ErrorWording(
-    "foreign_host", "This provider answers only as 127.0.0.1:{port}. Use that in the base URL."
+    "foreign_host",
+    "This provider answers as 127.0.0.1:{port}. "
+    "Use that in the base URL, or add the name to allowed_hosts under [serve].",
 )
 BROWSER_ORIGIN = ErrorWording(
-    "browser_origin", "Web pages may not call this provider. Send no Origin header."
+    "browser_origin",
+    "This page may not call the provider. "
+    "Send no Origin header, or add it to allowed_origins under [serve].",
 )
 WRONG_TOKEN = ErrorWording(
     "invalid_api_key",
@@ -45,11 +49,12 @@ BODY_TOO_LARGE = ErrorWording(
 )
 NO_SUCH_ROUTE = ErrorWording(
     "unknown_url",
-    "This provider offers GET /v1/models and POST /v1/chat/completions. Use one of those.",
+    "This provider offers GET /v1/models, and POST /v1/chat/completions, /v1/responses and "
+    "/v1/messages. Use one of those.",
 )
 NOT_JSON = ErrorWording("invalid_json", "The body is not a JSON object. Send one, in UTF-8.")
 BAD_FIELD = ErrorWording(
-    "invalid_value", "`{param}` is missing or of the wrong form. See OpenAI's chat completions."
+    "invalid_value", "`{param}` is missing or of the wrong form. See the API's reference."
 )
 NOTHING_TO_ANSWER = ErrorWording("invalid_value", "`{param}` holds no text. Send a message.")
 NO_SUCH_MODEL = ErrorWording("model_not_found", "There is no such `{param}`. Use one of {known}.")
@@ -57,17 +62,28 @@ NO_END_MARKER = ErrorWording(
     "model_not_found",
     "This `{param}` cannot confirm that an answer is whole. Set `done` under [sites.{site}].",
 )
-NOT_TEXT = ErrorWording(
-    "unsupported_content",
-    "This provider is text only, and `{param}` holds {kind}. Leave that part out.",
+BAD_PART = ErrorWording(
+    "unsupported_content", "`{param}` holds {kind}, which a web chat cannot take. Leave it out."
 )
-FORCED_TOOL = ErrorWording(
+NOT_INLINE = ErrorWording(
+    "unsupported_content",
+    "`{param}` is an address, and this provider fetches none. Send the file inline, as base64.",
+)
+NOT_BASE64 = ErrorWording("invalid_value", "`{param}` is not valid base64. Encode the file anew.")
+NO_STATE = ErrorWording(
     "unsupported_parameter",
-    'This provider is text only and calls no tools, but `{param}` forces a call. Use "auto".',
+    "`{param}` asks for state that this provider does not keep. "
+    "Leave it out, and send the whole conversation with each request.",
+)
+NO_SUCH_TOOL = ErrorWording(
+    "invalid_value", "`{param}` asks for a tool that the request does not offer. Add it to `tools`."
+)
+BAD_SCHEMA = ErrorWording(
+    "invalid_value",
+    "`{param}` is not a valid JSON Schema, or has a $ref that leads outside it. Correct it.",
 )
 UNSUPPORTED = ErrorWording(
-    "unsupported_parameter",
-    "This provider gives one answer in plain text, which `{param}` rules out. Leave it out.",
+    "unsupported_parameter", "A web chat cannot do what `{param}` asks for. Leave it out."
 )
 SAMPLING = ErrorWording(
     "unsupported_parameter",
@@ -88,6 +104,16 @@ UNCONFIRMED = ErrorWording(
     "UNCONFIRMED", "The site never confirmed that its answer was whole. Look at its tab."
 )
 NO_TEXT = ErrorWording("EMPTY_RESPONSE", "The site's answer held no text. Ask in other words.")
+BAD_TOOL_CALL = ErrorWording(
+    "BAD_TOOL_CALL",
+    "In three replies the model did not call the tools as the request asks. "
+    "Reword the task, or use another model.",
+)
+BAD_OUTPUT = ErrorWording(
+    "BAD_OUTPUT",
+    "In three replies the model gave no JSON that fits the schema. "
+    "Simplify the schema, or use another model.",
+)
 ABANDONED = ErrorWording(
     "STOPPED", "The answer was stopped, because its caller left or a person did so. Ask anew."
 )
@@ -100,6 +126,8 @@ TURN_FAILURES = {
     for wording in (
         UNCONFIRMED,
         NO_TEXT,
+        BAD_TOOL_CALL,
+        BAD_OUTPUT,
         ABANDONED,
         CLOSING,
         OTHER_FAILURE,

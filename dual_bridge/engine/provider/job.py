@@ -1,35 +1,12 @@
 """One request on its way to an answer, shared by every caller who makes it."""
 
 import math
-from dataclasses import dataclass
 
 import trio
 
-from dual_bridge.core.errors import serve as errors
-from dual_bridge.core.phrase import Note, Problem
-from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.core.phrase import Problem
 from dual_bridge.engine.provider.transcript import Transcript
-
-
-@dataclass(frozen=True)
-class Served:
-    """A final, confirmed answer. `model` is what the site says wrote it."""
-
-    text: str
-    model: str | None
-    notes: tuple[Note, ...]
-
-
-def result_of(turn: Turn) -> Served | Problem:
-    if turn.state is TurnState.STOPPED:
-        return errors.ABANDONED()
-    if turn.state is not TurnState.COMPLETED or not turn.confirmed:
-        return turn.error or errors.UNCONFIRMED()
-    return (
-        Served(turn.answer.text, turn.answer.model, turn.notes)
-        if turn.answer.text.strip()
-        else errors.NO_TEXT()
-    )
+from dual_bridge.engine.provider.verdict import Served
 
 
 class Job:

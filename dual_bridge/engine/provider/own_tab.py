@@ -15,15 +15,18 @@ from dual_bridge.core.events import Event, TabStatus, TurnEvent
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source, Turn
 from dual_bridge.engine.engine import open_engine
 from dual_bridge.engine.hub import Hub, Watcher
 from dual_bridge.engine.options import EngineOptions, OpenChats
-from dual_bridge.engine.provider.job import Job, Served, result_of
+from dual_bridge.engine.provider.dialogue import converse
+from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.prompt import compose
 from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.engine.provider.transcript import Transcript
+from dual_bridge.engine.provider.verdict import Reask, Served, judge
 from dual_bridge.engine.readiness import USABLE
 from dual_bridge.engine.window import Window
 
@@ -40,6 +43,7 @@ class _Shown:
     digest: str
     url: str | None
     since: float
+    tools: str | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Plan:
     prompt: str
     known: int = 0
     entry: Entry | None = None
+    taught: str | None = None
 
 
 class OwnTab(Watcher):
@@ -102,10 +107,10 @@ class OwnTab(Watcher):
         lengths = transcript.extends
         entry = await trio.to_thread.run_sync(self._state.find, lengths, self._profile)
         known = lengths[entry.digest] if entry else 0
-        shown = self._shown
+        shown, taught = self._shown, entry.tools if entry else None
         if shown and not shown.url and lengths.get(shown.digest, 0) > known:
-            known, entry = lengths[shown.digest], None
-        return self._plan(transcript, known, entry)
+            known, entry, taught = lengths[shown.digest], None, shown.tools
+        return self._plan(transcript, known, entry, taught)
 
     async def answer(self, job: Job, transcript: Transcript) -> Served | Problem:
         window = self._window
@@ -117,31 +122,38 @@ class OwnTab(Watcher):
 
         plan = await self.plan(transcript)
         if plan.known and not await self._return_to(plan):
-            plan, untouched = self._plan(transcript, 0, None), False
+            plan, untouched = self._plan(transcript, 0, None, None), False
         self._shown = None
         if not plan.known and not untouched:
             await window.open(None)
         self._file_under(plan)
         log.info("%s: %d messages are new", window.site, len(transcript.messages) - plan.known)
 
+        async def ask(prompt: Prompt) -> Served | Reask | Problem:
+            return judge((await window.ask(prompt.text)).outcome, transcript)
+
         self._job = job
         try:
-            result = result_of(await window.ask(plan.prompt))
+            result = await converse(ask, Prompt(text=plan.prompt))
         finally:
             self._job = None
         if isinstance(result, Served):
             # Before the caller hears of it, so that its next request finds it after any restart.
             with trio.CancelScope(shield=True):
                 url = await window.lasting_url()
-                self._shown = _Shown(transcript.digest_with(result.text), url, trio.current_time())
+                digest = transcript.digest_with(result.text, result.calls)
+                taught = transcript.tools.digest if transcript.tools.callable else plan.taught
+                self._shown = _Shown(digest, url, trio.current_time(), taught)
                 await self._keep(self._shown)
         return result
 
-    def _plan(self, transcript: Transcript, known: int, entry: Entry | None) -> Plan:
-        prompt = compose(transcript, known, self._config.settings.serve.context_openings)
+    def _plan(
+        self, transcript: Transcript, known: int, entry: Entry | None, taught: str | None
+    ) -> Plan:
+        prompt = compose(transcript, known, self._config.settings.serve.context_openings, taught)
         if len(prompt) > min(self._profile.max_prompt_chars or MAX_PROMPT_CHARS, MAX_PROMPT_CHARS):
             raise BridgeError(errors.CONTEXT_TOO_LONG())
-        return Plan(prompt, known, entry)
+        return Plan(prompt, known, entry, taught)
 
     async def _return_to(self, plan: Plan) -> bool:
         """Claim the conversation and have the tab show it. False if it is gone."""
@@ -171,7 +183,7 @@ class OwnTab(Watcher):
             self._history_ids[shown.url] = self._hub.conversation_id
             if len(self._history_ids) > MAX_ENTRIES:
                 del self._history_ids[next(iter(self._history_ids))]
-        entry = Entry(digest=shown.digest, url=shown.url)
+        entry = Entry(digest=shown.digest, url=shown.url, tools=shown.tools)
         try:
             await trio.to_thread.run_sync(self._state.put, entry)
         except BridgeError as error:  # the answer is whole all the same

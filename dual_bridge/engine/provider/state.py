@@ -25,8 +25,11 @@ _LOCK_WAIT_S = 10
 
 
 class Entry(Frozen):
+    """`tools` is the digest of the tools that the conversation was taught."""
+
     digest: str = Field(pattern="^[0-9a-f]{64}$")
     url: WebUrl
+    tools: str | None = None
 
 
 class _File(Frozen):
@@ -81,7 +84,9 @@ class State:
                 entries = self.read()
                 yield entries
                 content = _File(version=1, conversations=entries)
-                write_private(self.path, content.model_dump_json(indent=1) + "\n")
+                write_private(
+                    self.path, content.model_dump_json(indent=1, exclude_none=True) + "\n"
+                )
         except OSError as error:
             raise self._unusable(error) from error
 

@@ -1,46 +1,90 @@
-"""A caller's messages, and the digests by which they are known again."""
+"""A caller's request, and the digests by which it and its conversation are known again."""
 
 import hashlib
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from dual_bridge.engine.provider.schema import Schema
+from dual_bridge.engine.provider.tools import Call, Toolset
 
 Role = Literal["user", "assistant", "tool"]
 
 
+@dataclass(frozen=True)
+class File:
+    """An image or document that came inline. `name` is safe as a file's name."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
 @dataclass(frozen=True, slots=True)
 class Message:
+    """`result_of` is a tool message's call: its place in its batch, and its tool's name."""
+
     role: Role
-    text: str
+    parts: tuple[str, ...]
+    files: tuple[File, ...] = ()
+    calls: tuple[Call, ...] = ()
+    result_of: tuple[int, str] | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, self.parts))
 
 
 def _link(digest: str, role: str, text: str) -> str:
-    # Clients trim the answers that they keep.
-    text = text.strip() if role == "assistant" else text
     return hashlib.sha256(f"{digest}\n{role}\n{text}".encode()).hexdigest()
+
+
+def _with_message(digest: str, message: Message) -> str:
+    # Clients trim the answers that they keep.
+    text = message.text.strip() if message.role == "assistant" else message.text
+    digest = _link(digest, message.role, text)
+    for call in message.calls:
+        digest = _link(digest, "call", call.canonical)
+    for file in message.files:
+        digest = _link(digest, "file", file.sha256)
+    return _link(digest, "result", json.dumps(message.result_of)) if message.result_of else digest
 
 
 @dataclass(frozen=True)
 class Transcript:
+    """`output` is the schema of a structured answer. `model` and `effort` are the site's own."""
+
     site: str
     system: str
     messages: tuple[Message, ...]
-    offers_tools: bool = False
+    tools: Toolset = field(default_factory=Toolset)
+    output: Schema | None = None
+    model: str | None = None
+    effort: str | None = None
 
     @cached_property
     def _chain(self) -> list[str]:
         """Entry n stands for the site, the system text and the first n messages."""
         chain = [_link(self.site, "system", self.system)]
         for message in self.messages:
-            chain.append(_link(chain[-1], message.role, message.text))
+            chain.append(_with_message(chain[-1], message))
         return chain
 
-    @property
+    @cached_property
     def digest(self) -> str:
-        return self._chain[-1]
+        """Equal for requests that may share one answer."""
+        tools, output = self.tools, self.output and self.output.text
+        asked = [tools.digest, tools.choice, tools.only, tools.parallel, output]
+        return _link(self._chain[-1], "request", json.dumps([*asked, self.model, self.effort]))
 
-    def digest_with(self, answer: str) -> str:
-        return _link(self.digest, "assistant", answer)
+    def digest_with(self, answer: str, calls: tuple[Call, ...] = ()) -> str:
+        """Of the conversation once it holds this answer."""
+        return _with_message(self._chain[-1], Message("assistant", (answer,), calls=calls))
 
     @cached_property
     def extends(self) -> dict[str, int]:

@@ -55,13 +55,13 @@ class FakeSites(FakeChats):
             yield p
 
 
-def transcript(*texts, system="", site="qwen"):
+def transcript(*texts, system="", site="qwen", **more):
     """Texts alternate between the human and the assistant, unless given as a Message."""
     messages = [
-        text if isinstance(text, Message) else Message(("user", "assistant")[index % 2], text)
+        text if isinstance(text, Message) else Message(("user", "assistant")[index % 2], (text,))
         for index, text in enumerate(texts)
     ]
-    return Transcript(site, system, tuple(messages))
+    return Transcript(site, system, tuple(messages), **more)
 
 
 async def ask(provider, *texts, retry=False, **more):
