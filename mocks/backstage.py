@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import trio
 from starlette.websockets import WebSocket
 
-from .markup import to_html
+from .markup import citation
 from .records import Press
 from .sockets import Socket
 from .turn import Turn
@@ -76,7 +76,7 @@ class Backstage:
                 self._unread[message["stream"]].set()
             case "open":
                 turns = site.conversations.get(message["conversation"])
-                views = None if turns is None else [await _shown(t.view()) for t in turns]
+                views = None if turns is None else [await _shown(site, t.view()) for t in turns]
                 await page.send(compact({"history": views}))
             case "watch":
                 tasks.start_soon(self._show, page, message["key"], message["sender"])
@@ -98,7 +98,7 @@ class Backstage:
             await trio.sleep(0.01)  # its request comes over another connection
         while True:
             changed, began = turn.changed, trio.current_time()
-            view = await _shown(turn.view(sender=sender))
+            view = await _shown(self._site, turn.view(sender=sender))
             await page.send(compact({"turn": view}))
             if view["state"] != "generating":
                 return
@@ -109,9 +109,11 @@ class Backstage:
             await trio.sleep(_STREAM_FIRST_S)
 
 
-async def _shown(view: Json) -> Json:
-    shown = dict(view)
+async def _shown(site: "MockSite", view: Json) -> Json:
+    shown, to_html = dict(view), site.render
     text = shown.pop("text")
+    for number, (mark, (title, url)) in enumerate(shown.pop("cited", {}).items(), 1):
+        text = text.replace(mark, citation(number, title, url))
     if len(text) <= _LONG:
         shown["html"] = to_html(text)
     elif view["state"] == "generating":

@@ -1,4 +1,4 @@
-"""Markdown as chat pages show it: code under a toolbar, and maths in KaTeX's markup."""
+"""Markdown as HTML, with maths in KaTeX's markup. Each site's page then gives it its own form."""
 
 from collections.abc import Sequence
 from html import escape
@@ -6,15 +6,21 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.texmath import texmath_plugin
+
+
+def code_block(language: str, code: str) -> str:
+    marked = f' class="language-{escape(language)}"' if language else ""
+    return f"<pre><code{marked}>{escape(code)}</code></pre>\n"
+
+
+def citation(number: int, title: str, url: str) -> str:
+    """A link that a page knows for a citation by its title."""
+    return f'[{title}](<{url}> "citation {number}")'
 
 
 def _code(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
-    language = escape(tokens[at].info.strip().partition(" ")[0])
-    marked = f' class="language-{language}"' if language else ""
-    return (
-        f'<pre><div data-ui="toolbar"><span>{language}</span><button type="button">Copy</button>'
-        f"</div><div><code{marked}>{escape(tokens[at].content)}</code></div></pre>\n"
-    )
+    return code_block(tokens[at].info.strip().partition(" ")[0], tokens[at].content)
 
 
 def _maths(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
@@ -33,6 +39,7 @@ def _maths(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> s
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _markdown.disable("image")  # the page would fetch it
 _markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+_markdown.use(texmath_plugin, delimiters="brackets")
 _markdown.add_render_rule("fence", _code)
 _markdown.add_render_rule("math_inline", _maths)
 _markdown.add_render_rule("math_block", _maths)

@@ -15,6 +15,7 @@ from starlette.websockets import WebSocket
 
 from .answers import demo_reply
 from .backstage import Backstage
+from .markup import to_html
 from .options import Options
 from .records import Press, Prompt, Records
 from .script import Cut, Fail, Raw, Reply, ReplyLike, as_reply
@@ -40,6 +41,7 @@ class MockSite:
     other_pages: ClassVar[tuple[str, ...]] = ()
     login_path: ClassVar[str] = "/login"
     challenge_replaces_page: ClassVar[bool] = True
+    render = staticmethod(to_html)  # an answer's Markdown, for the page
 
     def __init__(self, url: str, options: Options, nursery: trio.Nursery) -> None:
         self.url = url

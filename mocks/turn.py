@@ -187,6 +187,8 @@ class Turn:
             case script.Search():
                 await self._drip(wire.search(step))
             case script.Cite():
+                cited = self._extras.setdefault("cited", {})
+                cited[wire.citation_text(step)] = (step.title, step.url)
                 await self._drip(wire.cite(step))
             case script.Entity():
                 await self._drip(wire.entity(step))

@@ -1,26 +1,32 @@
 /**
  * ChatGPT's three pages: classic, the app shell, and the one for people who are logged out.
- * @import { Attributes, Layout, View } from "../page/types.js"
+ * @import { Child, Layout, View } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import { div } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { label, setup, trusted } from "../page/setup.js";
 import { sendAsGuest, traffic } from "./requests.js";
+import { classicStyle, shellStyle } from "./styles.js";
 
 const SEND = label("Send prompt", "Отправить запрос", "发送提示");
 const STOP = label("Stop", "Остановить", "停止");
 const addButton = () => parts.button("add", label("Add files", "Добавить файлы", "添加文件"));
-const retryButton = () => parts.button("regenerate", label("Try again", "Повторить", "重试"));
+const retryButton = () => parts.button("regenerate", label("Regenerate response", "Повторить", "重试"));
+const YOU_SAID = label("You said:", "Вы сказали:", "你说：");
+const IT_SAID = label("ChatGPT said:", "ChatGPT сказал:", "ChatGPT 说：");
+/** @param {string} text */
+const forScreenReaders = (text) => h("h4", { class: "sr-only" }, text);
 
 /**
  * @param {View} view
- * @param {Attributes} attributes
+ * @param {(html: string) => Child} message
  */
-function answers(view, attributes) {
+function answers(view, message) {
   const prefer = label("I prefer this response", "Этот ответ лучше", "我更喜欢这个回答");
   return (view.rival ? [view.html, view.rival] : [view.html]).flatMap((html) => [
-    view.id && h("div", attributes, rendered({ class: "markdown prose" }, html)),
+    view.id && message(html),
     view.rival && parts.button("prefer", prefer),
   ]);
 }
@@ -47,7 +53,7 @@ const classic = {
   composer: (editor, slot) =>
     h(
       "form",
-      {},
+      { "data-type": "unified-composer" },
       addButton(),
       h("textarea", { name: "prompt-textarea", hidden: true }),
       editor,
@@ -62,30 +68,41 @@ const classic = {
     return parts.button("send", SEND, { id, type: null, "data-testid": "send-button", disabled });
   },
 
-  turn: (view, done, index) => [
-    h(
-      "article",
-      { "data-testid": `conversation-turn-${2 * index + 1}` },
-      parts.bubble(view, { "data-message-author-role": "user", "data-message-id": view.key }),
-      parts.copyButton({ "data-testid": "copy-turn-action-button" }),
-    ),
-    h(
-      "article",
-      { "data-testid": `conversation-turn-${2 * index + 2}` },
-      parts.thoughts(view),
-      ...answers(view, { "data-message-author-role": "assistant", "data-message-id": view.id }),
-      parts.picture(view),
-      parts.banner(view),
-      done && parts.copyButton({ "data-testid": "copy-turn-action-button" }),
-      done && retryButton(),
-    ),
-  ],
+  turn(view, done, index) {
+    const author = { "data-message-author-role": "assistant", "data-message-id": view.id };
+    /** @param {Child[]} buttons */
+    const actions = (...buttons) =>
+      h("div", { role: "group" }, parts.copyButton({ "data-testid": "copy-turn-action-button" }), ...buttons);
+    return [
+      h(
+        "section",
+        { "data-testid": `conversation-turn-${2 * index + 1}`, "data-turn": "user" },
+        forScreenReaders(YOU_SAID),
+        h(
+          "div",
+          { "data-message-author-role": "user", "data-message-id": view.key },
+          parts.bubble(view, { class: "user-message-bubble-color" }),
+        ),
+        actions(),
+      ),
+      h(
+        "section",
+        { "data-testid": `conversation-turn-${2 * index + 2}`, "data-turn": "assistant" },
+        forScreenReaders(IT_SAID),
+        parts.thoughts(view),
+        ...answers(view, (html) => h("div", author, rendered({ class: "markdown prose" }, html, classicStyle))),
+        parts.picture(view),
+        parts.banner(view),
+        done && actions(retryButton()),
+      ),
+    ];
+  },
 };
 
 /** @type {Layout} */
 const shell = {
   ...classic,
-  editorAttributes: { role: "textbox", translate: "no" },
+  editorAttributes: { role: "textbox", "data-composer-markdown": true },
   newChatTestId: undefined,
   temporaryPath: () => `/c/local-chatgpt%3A${crypto.randomUUID()}`,
   composer: (editor, slot) =>
@@ -102,23 +119,26 @@ const shell = {
     return parts.button("send", SEND, { type: "submit", disabled: state === "waiting" });
   },
 
-  turn: (view, done) => [
-    h(
+  turn(view, done) {
+    const text = { "data-markdown-text-style": "assistant-message" };
+    const message = { "data-chatgpt-selection-message-id": view.id };
+    const exchange = h(
       "div",
-      { "data-turn-key": view.key },
-      parts.bubble(view, { "data-user-message-bubble": true }),
-      h(
-        "div",
-        { "data-talvt-turn-state": done ? "complete" : "in_progress" },
+      { "data-talvt-turn-state": done ? "complete" : "in_progress" },
+      div("", forScreenReaders(YOU_SAID), parts.bubble(view, { "data-user-message-bubble": "true" })),
+      div(
+        "",
+        h("span", { hidden: true, "data-chatgpt-agent-turn-start": true }),
         parts.thoughts(view),
-        ...answers(view, { "data-chatgpt-selection-message-id": view.id }),
+        forScreenReaders(IT_SAID),
+        ...answers(view, (html) => h("div", message, rendered(text, html, shellStyle))),
         parts.picture(view),
         parts.banner(view),
-        done && parts.copyButton(),
-        done && retryButton(),
       ),
-    ),
-  ],
+      done && div("", parts.copyButton(), retryButton()),
+    );
+    return [h("div", { "data-turn-key": view.key }, exchange)];
+  },
 };
 
 /** The shell keeps the page that was open before, with a turn and a composer of its own. */
@@ -154,8 +174,24 @@ const loggedOut = {
   send: sendAsGuest,
   path: (conversation) => `/uc/${conversation}`,
   composer: (editor, slot) => h("form", {}, editor, slot),
-  slot: (state) => shell.slot(state === "empty" ? "waiting" : state),
-  turn: classic.turn,
+
+  slot(state) {
+    if (state === "busy") return shell.slot(state);
+    const look = { type: "submit", "data-composer-submit": true, disabled: state !== "ready" };
+    return parts.button("send", SEND, look);
+  },
+
+  turn: (view, done) => [
+    h("li", { "data-message-role": "user" }, parts.bubble(view, { "data-user-message-bubble": true })),
+    h(
+      "li",
+      { "data-message-role": "assistant", id: view.id, "data-message-complete": done },
+      h("h4", { "data-message-attribution": true, "data-ui": "offscreen" }, IT_SAID),
+      rendered({ "data-assistant-markdown": true }, view.html),
+      parts.banner(view),
+      done && h("div", { role: "group", "data-message-actions": true }, parts.copyButton()),
+    ),
+  ],
 };
 
 // Healthy pages load this too.

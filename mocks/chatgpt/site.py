@@ -11,6 +11,7 @@ from ..script import HandOff
 from ..site import MockSite, fixed, turn_key
 from ..turn import Turn
 from ..wire import Json
+from . import components
 from .deltas import DeltaWire, hand_off, resume_token
 from .guest import GuestWire
 from .messages import FINISHED, message
@@ -23,6 +24,7 @@ _API = "/backend-api"
 class Site(MockSite):
     name = "chatgpt"
     title = "ChatGPT"
+    render = staticmethod(components.render)
     default_model = "gpt-mock"
     other_pages = ("/uc/{id}",)
     login_path = "/auth/login"

@@ -1,9 +1,10 @@
 /**
  * Claude's page, with either transport.
- * @import { Layout } from "../page/types.js"
+ * @import { Layout, Style } from "../page/types.js"
  * @import { Message } from "../page/protobuf.js"
  */
 import { run } from "../page/chat.js";
+import { CITATION, cited, codeIn, div } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import { Feed } from "../page/feed.js";
 import * as parts from "../page/parts.js";
@@ -62,6 +63,22 @@ const events = {
   },
 };
 
+/** @type {Style} */
+const style = {
+  pre(block) {
+    const { language, text } = codeIn(block);
+    const code = h("code", { class: language && `language-${language}` }, text);
+    return h(
+      "div",
+      { role: "group", "aria-label": `${language} code` },
+      div("", parts.copyButton()),
+      language && div("", language),
+      div("", h("pre", { class: "code-block__code" }, code)),
+    );
+  },
+  [CITATION]: (link) => h("a", { href: cited(link).url }, h("span", {}, cited(link).title)),
+};
+
 run({
   ...(setup.transport === "old" ? events : connect),
   editor: "prosemirror",
@@ -91,8 +108,13 @@ run({
       h(
         "div",
         { "data-testid": "assistant-message", "data-is-streaming": String(!done) },
-        parts.thoughts(view),
-        rendered({ class: "standard-markdown", "data-perf-reply-text": true }, view.html),
+        h("h2", { class: "sr-only" }, "Claude responded:"),
+        div(
+          "font-claude-response",
+          // Thoughts are Markdown too, in the same class as the answer.
+          div("row-start-1", parts.thoughts(view, { class: "standard-markdown" })),
+          div("row-start-2", div("row-start-1", rendered({ class: "standard-markdown" }, view.html, style))),
+        ),
       ),
       parts.banner(view),
     ),

@@ -1,8 +1,9 @@
 /**
  * Gemini's page, with either transport.
- * @import { Layout } from "../page/types.js"
+ * @import { Layout, Style } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import * as answer from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import { Feed } from "../page/feed.js";
 import * as parts from "../page/parts.js";
@@ -48,6 +49,35 @@ const streamGenerate = {
   },
 };
 
+const { div } = answer;
+
+/** @type {Style} */
+const style = {
+  pre(block) {
+    const { language, text } = answer.codeIn(block);
+    const name = answer.capitalized(language) || label("Code snippet", "Фрагмент кода", "代码段");
+    const code = h("pre", {}, h("code", { class: "code-container" }, `${text}\n`));
+    const header = answer.toolbar(h("span", {}, name), div("buttons", parts.copyButton()));
+    return h("response-element", {}, h("code-block", {}, div("code-block", header, code)));
+  },
+  table: (table) =>
+    h(
+      "table-block",
+      {},
+      table.cloneNode(true),
+      div("table-footer hide-from-message-actions", h("button", {}, "Export to Sheets")),
+    ),
+  [answer.FORMULA](formula) {
+    const { tex, glyphs, display } = answer.withoutMathMl(formula);
+    const look = { class: display ? "math-block" : "math-inline", "data-math": tex };
+    return h(display ? "div" : "span", look, glyphs);
+  },
+  [answer.CITATION]: (link) => h("a", { href: answer.cited(link).url }, answer.cited(link).title),
+};
+
+/** @param {string} text */
+const forScreenReaders = (text) => h("span", { class: "cdk-visually-hidden" }, text);
+
 run({
   ...(setup.transport === "new" ? channel : streamGenerate),
   editor: "quill",
@@ -64,33 +94,33 @@ run({
     return h("div", {}, h("rich-textarea", {}, h("div", decoy), editor), slot);
   },
 
+  // The class is on a wrapper, and the label on the button inside it.
   slot(state) {
     if (state === "busy") {
-      const stop = label("Stop response", "Остановить ответ", "停止回答");
-      return parts.button("stop", stop, { class: "send-button stop" });
+      const stop = parts.button("stop", label("Stop response", "Остановить ответ", "停止回答"));
+      return h("gem-icon-button", { class: "send-button stop" }, stop);
     }
     if (state !== "ready") return parts.voiceButton();
-    return parts.button("send", label("Send message", "Отправить", "发送"), {
-      class: "send-button",
-    });
+    const send = parts.button("send", label("Send message", "Отправить", "发送"));
+    return h("gem-icon-button", { class: "send-button submit", "aria-disabled": "false" }, send);
   },
 
   turn(view, done) {
     const writing = view.state === "generating" && view.html !== "";
-    const answer = rendered({ class: "markdown", "aria-busy": String(writing) }, view.html);
+    const look = { class: "markdown markdown-main-panel", "aria-busy": String(writing) };
+    const thoughts = parts.thoughts(view, { class: "markdown" });
+    const said = parts.bubble(view, { class: "query-text-line" });
     return [
-      h("user-query", {}, parts.bubble(view, { class: "query-text" })),
+      h("user-query", {}, div("query-text", forScreenReaders(label("You said", "Ваш запрос", "你说")), said)),
       h(
         "model-response",
         {},
-        view.reasoning && h("model-thoughts", {}, parts.thoughts(view)),
-        h("message-content", {}, answer),
+        thoughts && h("model-thoughts", {}, h("message-content", {}, thoughts)),
+        forScreenReaders(label("Gemini said", "Ответ Gemini", "Gemini 说")),
+        h("message-content", {}, rendered(look, view.html, style)),
         parts.banner(view),
-        h(
-          "div",
-          { class: done ? "response-footer complete" : "response-footer" },
-          parts.copyButton(),
-        ),
+        div(done ? "response-footer complete" : "response-footer", h("sources-list")),
+        div("response-container-footer", done && h("message-actions", {}, parts.copyButton())),
       ),
     ];
   },

@@ -1,8 +1,9 @@
 /**
  * Grok's page, with either transport. Nothing marks an answer as done.
- * @import { Layout } from "../page/types.js"
+ * @import { Layout, Style } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import { CITATION, cited, codeIn, div, toolbar } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { fetchStream, Line, turnUrl } from "../page/requests.js";
@@ -31,6 +32,22 @@ const lines = {
   },
 };
 
+/** @type {Style} */
+const style = {
+  pre(block) {
+    const { language, lines } = codeIn(block);
+    const rows = lines.flatMap((line, at) => [at > 0 && "\n", h("span", { class: "line" }, line)]);
+    return h(
+      "div",
+      { "data-testid": "code-block" },
+      toolbar(h("span", {}, language || "text")),
+      div("", parts.copyButton()),
+      div("shiki", h("pre", { class: "shiki" }, h("code", {}, ...rows))),
+    );
+  },
+  [CITATION]: (link) => h("a", { href: cited(link).url }, cited(link).host),
+};
+
 run({
   ...(setup.transport === "old" ? lines : socket),
   editor: "prosemirror",
@@ -52,13 +69,25 @@ run({
   },
 
   turn: (view) => [
-    parts.bubble(view, { "data-testid": "user-message" }),
     h(
       "div",
-      { "data-testid": "assistant-message" },
-      parts.thoughts(view),
-      rendered({ class: "response-content-markdown" }, view.html),
-      parts.banner(view),
+      { id: `response-${view.key}`, class: "items-end" },
+      h(
+        "div",
+        { class: "message-bubble", "data-testid": "user-message" },
+        parts.bubble(view, { class: "response-content-markdown markdown" }),
+      ),
+    ),
+    h(
+      "div",
+      { id: `response-${view.id}`, class: "items-start" },
+      h(
+        "div",
+        { class: "message-bubble", "data-testid": "assistant-message" },
+        parts.thoughts(view, { class: "thinking-container" }),
+        rendered({ class: "response-content-markdown markdown" }, view.html, style),
+        parts.banner(view),
+      ),
     ),
   ],
 });

@@ -2,7 +2,7 @@
  * Building and updating elements. `data-ui` is the mock's own hook for styles and clicks: no real
  * site has it, so the bridge must never rely on it.
  *
- * @import { Attributes, Child } from "./types.js"
+ * @import { Attributes, Child, Style } from "./types.js"
  */
 import { trusted } from "./setup.js";
 
@@ -33,11 +33,17 @@ export function present(children) {
 
 /**
  * @param {Attributes} attributes
- * @param {string} html
+ * @param {string} html Plain HTML, from the server.
+ * @param {Style} style
  */
-export function rendered(attributes, html) {
+export function rendered(attributes, html, style = {}) {
   const element = h("div", { ...attributes, "data-ui": "answer" });
   element.innerHTML = trusted.createHTML(html);
+  for (const [selector, redraw] of Object.entries(style)) {
+    for (const part of element.querySelectorAll(selector)) {
+      part.replaceWith(...present([redraw(part)].flat()));
+    }
+  }
   return element;
 }
 
@@ -81,7 +87,11 @@ export function morph(parent, wanted) {
       for (const { name } of [...old.attributes]) {
         if (!next.hasAttribute(name)) old.removeAttribute(name);
       }
-      for (const { name, value } of next.attributes) old.setAttribute(name, value);
+      for (const { name, value } of next.attributes) {
+        // A strict CSP refuses the attribute.
+        if (name === "style" && old instanceof HTMLElement) old.style.cssText = value;
+        else old.setAttribute(name, value);
+      }
       morph(old, [...next.childNodes]);
     } else old.replaceWith(next);
   });

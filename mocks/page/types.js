@@ -66,6 +66,9 @@
  * @typedef {Record<string, string | boolean | null | undefined>} Attributes
  * @typedef {Node | string | false | null | undefined} Child
  *
+ * @typedef {Record<string, (part: Element) => Child | Child[]>} Style How a site draws an answer:
+ *   what replaces the parts that each selector finds, in this order.
+ *
  * @typedef {object} Layout One site's page.
  * @property {EditorName} editor
  * @property {Attributes} editorAttributes

@@ -3,10 +3,12 @@
  * @import { Sending, View } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import { div } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { aside, fetchStream, turnUrl, xhr } from "../page/requests.js";
 import { label, setup, sleep } from "../page/setup.js";
+import { style } from "./style.js";
 
 const COMPLETIONS = "/api/v2/chat/completions";
 const chatMode = () => (setup.access === "guest" ? "guest" : "normal");
@@ -72,8 +74,15 @@ async function send(sending) {
 
 /** @param {string} html */
 function answer(html) {
-  const content = rendered({ class: "qwen-markdown" }, html);
-  return h("div", { class: "response-message-content t2t phase-answer" }, content);
+  const content = div("custom-qwen-markdown", rendered({ class: "qwen-markdown" }, html, style));
+  return div("response-message-content t2t phase-answer", content);
+}
+
+/** Copy is there from the start. @param {boolean} done */
+function footer(done) {
+  const look = { class: "qwen-chat-v2-btn" };
+  const again = label("Regenerate", "Сгенерировать заново", "重新生成");
+  return div("response-message-footer", parts.copyButton(look), done && parts.button("retry", again, look));
 }
 
 /** @param {View} view */
@@ -143,33 +152,22 @@ run({
   },
 
   turn: (view, done) => [
-    h(
-      "div",
-      { class: "qwen-chat-message qwen-chat-message-user" },
-      parts.bubble(view, { class: "user-message-content" }),
+    div(
+      "qwen-chat-message qwen-chat-message-user",
+      div("chat-user-message", parts.bubble(view, { class: "user-message-content" })),
     ),
-    h(
-      "div",
-      { class: "qwen-chat-message qwen-chat-message-assistant" },
+    div(
+      "qwen-chat-message qwen-chat-message-assistant",
       h(
         "div",
-        {
-          id: `chat-response-message-${view.id}`,
-          "data-chat-id": view.conversation,
-          "data-msg-id": view.id,
-        },
-        !view.id && h("div", { class: "response-loading" }),
+        { class: "chat-response-message", id: `chat-response-message-${view.id}` },
+        !view.id && div("response-loading"),
+        view.reasoning && div("qwen-chat-tool-status-card", label("Thinking", "Размышление", "思考")),
         parts.thoughts(view, { class: "response-message-content phase-think" }),
         view.rival ? candidates(view) : view.html && answer(view.html),
         parts.picture(view),
         parts.banner(view, { "data-testid": view.error === "cap" && "exceed-limit-error-card" }),
-        parts.copyButton({ class: "action-control-container-copy" }),
-        done &&
-          h(
-            "div",
-            { class: "response-action-control-container-regenerate" },
-            parts.button("retry", label("Regenerate", "Повторить", "重新生成")),
-          ),
+        footer(done),
       ),
     ),
   ],

@@ -121,8 +121,10 @@ async def test_an_unknown_stream_is_read_from_the_page_and_a_login_page_gets_not
         if load_time_stream(name):
             await chat.chat.reload()
         outcome = await chat.ask("Hi")
-        assert (*ending(outcome), outcome.capture) == ("completed", SHOWN, None, "dom")
-        assert outcome.confirmed == bool(profile.done)
+        whole = not tab.texts(".monaco-editor")  # which may draw only some of its lines
+        state, error = ("completed", None) if whole else ("incomplete", "UNCONFIRMED")
+        assert (*ending(outcome), outcome.capture) == (state, SHOWN, error, "dom")
+        assert outcome.confirmed == (whole and bool(profile.done))
         assert "READ_FROM_PAGE" in note_codes(outcome)
 
         access = "logged-out" if profile.login_path else "logged-out-elsewhere"

@@ -66,7 +66,7 @@ def test_what_is_skipped_or_still_works_is_not_overridden_and_a_draft_is_never_s
     pointer.key("Enter", 13)
     pointer.click(SEND, at="send")
     pointer.press("skip", at="stop")
-    pointer.click("[data-ui=answer] p", at="answer")
+    pointer.click("[data-ui=answer] > *", at="answer")
     (line,) = command.wait().turns
     assert tomllib.loads(settings(rig))["sites"]["qwen"] == {"url": tab.site.url, **line["picked"]}
     assert list(line["picked"]) == ["composer", "send"]

@@ -57,7 +57,7 @@ async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
 
 @pytest.mark.parametrize("stream", ["usual", "unknown"])
 async def test_a_cut_answer_is_not_made_whole_by_the_pages_done_marker(rig, stream):
-    done = ".action-control-container-copy"  # this page shows it under a cut answer too
+    done = ".response-message-footer [aria-label=Copy]"  # this page shows it under a cut answer too
     rig.configure({"timeouts.resume_s": 0.2, "sites.qwen.done": done})
     tab = rig.open("qwen", stream=stream)
     tab.site.script(Reply("Half an ans", Cut()))

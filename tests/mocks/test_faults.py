@@ -2,7 +2,7 @@
 
 from dual_bridge.mocks import Candidates, Cut, DropStop, Fail, Gate, HandOff, Reply
 
-DONE = "[data-message-author-role=assistant] ~ [data-testid=copy-turn-action-button]"
+DONE = "[data-message-author-role=assistant] ~ * [data-testid=copy-turn-action-button]"
 
 
 def requested(path):

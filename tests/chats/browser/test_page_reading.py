@@ -48,8 +48,10 @@ async def test_an_unreadable_stream_gives_the_pages_answer_as_markdown(rig, name
     async with driving(rig, name) as chat:
         outcome = await chat.ask("Hi")
         assert chat.chat.status.capture == "dom"
-    assert ending(outcome) == ("completed", RICH, None)
-    assert (outcome.capture, outcome.confirmed) == ("dom", True)
+    whole = name != "qwen"  # its code is in Monaco, which may draw only some of the lines
+    state, error = ("completed", None) if whole else ("incomplete", "UNCONFIRMED")
+    assert ending(outcome) == (state, RICH, error)
+    assert (outcome.capture, outcome.confirmed) == ("dom", whole)
     assert note_codes(outcome) == ["READ_FROM_PAGE"]
 
 
