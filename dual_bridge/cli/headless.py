@@ -8,6 +8,7 @@ import typer
 
 from dual_bridge.cli.printer import Printer
 from dual_bridge.config.config import Config
+from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.commands import Command, StopGeneration
 from dual_bridge.core.errors import prompt as errors
 from dual_bridge.core.events import Accepted, Error, Event
@@ -15,7 +16,6 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.engine.conversation import Move
 from dual_bridge.engine.engine import Engine, open_engine
 from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.signals import ending_signals
 from dual_bridge.engine.window import Window
 from dual_bridge.i18n import _
 

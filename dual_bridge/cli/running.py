@@ -7,6 +7,7 @@ from dual_bridge.cli.headless import Headless, Work
 from dual_bridge.cli.request import read_prompt
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
+from dual_bridge.config.recipes import find_recipe
 from dual_bridge.config.textfile import decode_argument
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.commands import CarryOn, RunRecipe
@@ -14,7 +15,6 @@ from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.engine.conversation import load
-from dual_bridge.engine.recipes.library import find_recipe
 from dual_bridge.i18n import _
 from dual_bridge.store.history import History
 from dual_bridge.store.records import SHORT_ID

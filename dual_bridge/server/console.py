@@ -7,12 +7,12 @@ from contextlib import suppress
 import trio
 
 from dual_bridge.config.config import Config
+from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import Problem, UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.state import State
-from dual_bridge.engine.signals import ending_signals
 from dual_bridge.i18n import _, ngettext
 from dual_bridge.server.models import Models
 from dual_bridge.server.run import listen, serving

@@ -1,12 +1,12 @@
 import pytest
 import trio
 
+from dual_bridge.config.recipes import list_recipes
 from dual_bridge.config.settings import RelaySettings
 from dual_bridge.core import commands, events
 from dual_bridge.core.recipe_course import Course, Order
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine.recipes.library import list_recipes
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, make_config, problem
 

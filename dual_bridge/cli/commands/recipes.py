@@ -8,7 +8,7 @@ import typer
 from dual_bridge.cli import options
 
 if TYPE_CHECKING:
-    from dual_bridge.engine.recipes.library import Entry
+    from dual_bridge.config.recipes import Entry
 
 app = typer.Typer()
 
@@ -23,8 +23,8 @@ def recipes(
 ) -> None:
     """List the recipes, and check them. Nothing is sent."""
     from dual_bridge.cli.startup import configured
+    from dual_bridge.config.recipes import list_recipes, locate, read_entry
     from dual_bridge.core.plain import printable
-    from dual_bridge.engine.recipes.library import list_recipes, locate, read_entry
     from dual_bridge.i18n import _
 
     with configured() as config:

@@ -5,6 +5,7 @@ import logging
 import trio
 from pydantic import ValidationError
 
+from dual_bridge.config.recipes import find_recipe
 from dual_bridge.core.commands import RunRecipe
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.errors import window as window_errors
@@ -14,7 +15,6 @@ from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.routing import check_prompt
 from dual_bridge.engine.conversation import Stored
 from dual_bridge.engine.hub import Hub
-from dual_bridge.engine.recipes.library import find_recipe
 from dual_bridge.engine.recipes.run import Run
 from dual_bridge.engine.repair import Repair
 from dual_bridge.engine.windows import RefusedBy, Windows

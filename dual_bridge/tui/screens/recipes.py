@@ -6,9 +6,9 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.widgets import Static
 
+from dual_bridge.config.recipes import list_recipes
 from dual_bridge.config.textfile import with_files
 from dual_bridge.core.commands import RunRecipe
-from dual_bridge.engine.recipes.library import list_recipes
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Dialog, Field
 from dual_bridge.tui.screens.picker import Choice, Picker
