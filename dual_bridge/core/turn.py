@@ -91,6 +91,9 @@ class Turn(Frozen):
     iteration: int = 0
     auto_relay: bool = False
     prompt: Prompt
+    # For a prompt that the bridge put together: whose answers it carries, and the person's part.
+    forwarded_from: tuple[str, ...] = ()
+    own_words: str = ""
     answer: Answer = Answer()
     state: TurnState = TurnState.QUEUED
     confirmed: bool = False
