@@ -110,8 +110,8 @@ def _text(node: Element) -> str:
         case tag, [base, *scripts] if len(_SCRIPTS.get(tag, "")) == len(scripts) > 0:
             if tag.startswith("munder") and base.tag != "mo":
                 raise _Unfaithful
-            below = _grouped(base) if len(base) and not _is_bracketed(_text(base)) else _text(base)
-            return below + "".join(map(_script, _SCRIPTS[tag], scripts))
+            stem = _grouped(base) if len(base) and not _is_bracketed(_text(base)) else _text(base)
+            return stem + "".join(map(_script, _SCRIPTS[tag], scripts))
     raise _Unfaithful
 
 

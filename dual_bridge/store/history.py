@@ -124,15 +124,18 @@ class History:
     def page(
         self,
         conversation_id: str,
-        window: int,
+        window: int | None,
         *,
         before: str | None = None,
         after: str | None = None,
         limit: int = 50,
     ) -> list[Turn]:
-        """A window's turns, oldest first: its last ones, or those next to the turn named."""
-        where = 'conversation_id = ? AND "window" = ?'
-        values: list[object] = [conversation_id, window]
+        """A window's turns, or everyone's, oldest first: the last, or those next to one named."""
+        where = "conversation_id = ?"
+        values: list[object] = [conversation_id]
+        if window is not None:
+            where += ' AND "window" = ?'
+            values.append(window)
         for sign, turn_id in (("<", before), (">", after)):
             if turn_id is not None:
                 where += f" AND seq {sign} (SELECT seq FROM turns WHERE id = ?)"

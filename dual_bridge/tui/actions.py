@@ -7,28 +7,33 @@ from textual.binding import Binding, BindingType
 
 from dual_bridge.i18n import N_
 
-# "app" works on every screen, "main" on the main one, and the others where their widget has focus.
-Scope = Literal["app", "main", "input", "transcript", "message", "history", "grid"]
+# "app" works on every screen, "main" and "answers" on the main one, and the others where their
+# widget has focus. A plain letter works wherever it is not being typed.
+Scope = Literal["app", "main", "answers", "input", "transcript", "message", "history", "grid"]
 
 
 class Action(NamedTuple):
+    """`spare` keys give way to a person's own, so that adding one breaks nobody's [keys]."""
+
     id: str
     scope: Scope
-    keys: str
+    keys: tuple[str, ...]
+    spare: tuple[str, ...]
     label: str
 
 
+# An action's id, its keys, and its label. The keys after a "/" are the spare ones.
 _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
     "app": [
         ("stop", "f4", N_("Stop everything")),
-        ("quit", "ctrl+q", N_("Quit")),
+        ("quit", "ctrl+q/alt+q", N_("Quit")),
     ],
     "main": [
-        ("help", "f1", N_("Help")),
-        ("palette", "ctrl+p", N_("All commands")),
+        ("help", "f1/question_mark", N_("Help")),
+        ("palette", "ctrl+p/ctrl+b,colon", N_("All commands")),
         ("relay", "f2", N_("Turn the relay on or off")),
         ("pause", "f3", N_("Pause or resume the relay")),
-        ("carry_on", "f5", N_("Carry on, or review what waits")),
+        ("carry_on", "f5", N_("Continue")),
         ("step_mode", "ctrl+f", N_("Step mode: hold each forward")),
         ("direction", "ctrl+l", N_("Change the relay's direction")),
         ("recipes", "f6", N_("Run a recipe")),
@@ -46,9 +51,17 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("page_down", "pagedown", N_("Scroll down")),
         ("theme", "", N_("Switch between dark and light")),
     ],
+    "answers": [
+        (
+            "timeline",
+            "/v,alt+v,ctrl+right_square_bracket",
+            N_("Timeline or columns"),
+        ),
+        ("answer_start", "/a,alt+a", N_("Read the answer from its start")),
+    ],
     "input": [
         ("send", "enter", N_("Send")),
-        ("newline", "ctrl+j,shift+enter", N_("Add a line")),
+        ("newline", "ctrl+j,shift+enter/alt+j", N_("Add a line")),
         ("note", "ctrl+s", N_("Add as a note to the next forward")),
     ],
     "transcript": [
@@ -58,11 +71,15 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("line_down", "shift+down", N_("A line down")),
         ("first_message", "home", N_("Oldest loaded message")),
         ("last_message", "end", N_("Newest message, and follow")),
-        ("reasoning", "space", N_("Fold or unfold the reasoning")),
+        ("reasoning", "space", N_("Unfold or fold a prompt, or the reasoning")),
     ],
     "message": [
         ("copy", "c", N_("Copy the message")),
         ("copy_code", "b", N_("Copy a code block")),
+        ("save", "/e", N_("Save the message to a file")),
+        ("search", "/slash", N_("Search the panel")),
+        ("search_older", "/n", N_("Older match")),
+        ("search_newer", "/N", N_("Newer match")),
         ("send_across", "s", N_("Send the message to the other window")),
         ("retry", "r", N_("Retry a failed turn")),
         ("maximise", "m", N_("Maximise or restore the panel")),
@@ -75,7 +92,7 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
     "grid": [
         ("merge", "f2", N_("Have one chat merge the answers")),
         ("keep_tabs", "f3", N_("Keep the tabs at the end, or close them")),
-        ("take_two", "f5", N_("Take two cells into the two-window bridge")),
+        ("take_two", "f5", N_("Open two side by side")),
         ("close_grid", "f6", N_("Close the comparison")),
     ],
     "history": [
@@ -86,9 +103,22 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
     ],
 }
 
+
+def _action(id: str, scope: Scope, keys: str, label: str) -> Action:
+    usual, spare = (tuple(filter(None, part.split(","))) for part in keys.partition("/")[::2])
+    return Action(id, scope, usual + spare, spare, label)
+
+
 ACTIONS = {
-    id: Action(id, scope, keys, label) for scope, rows in _TABLE.items() for id, keys, label in rows
+    id: _action(id, scope, keys, label)
+    for scope, rows in _TABLE.items()
+    for id, keys, label in rows
 }
+
+
+def unbound(id: str) -> str:
+    """Textual needs a key for every binding; this one cannot be pressed."""
+    return f"unbound-{id}"
 
 
 def in_scope(*scopes: Scope) -> list[Action]:
@@ -101,7 +131,7 @@ def bindings(
     """`template` makes Textual's action from an id. One with no key waits for [keys] to give it."""
     return [
         Binding(
-            action.keys or f"unbound-{action.id}",
+            ",".join(action.keys) or unbound(action.id),
             template.format(action.id),
             id=action.id,
             priority=True,  # acts at once, so it cannot fall behind the keys that follow it

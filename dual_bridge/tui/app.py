@@ -173,7 +173,7 @@ class BridgeApp(App[None]):
         set_language(settings.ui.language)
         self._set_theme()
         self.main.composer.label()
-        for panel in self.main.panels.values():
+        for panel in self.main.views:
             panel.show_status(panel.site, panel.status)
             if new_language:
                 panel.turns.reword()

@@ -5,18 +5,22 @@ from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.widgets.bars import Hint
 
 
-def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool) -> list[Hint]:
+def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) -> list[Hint]:
     def hint(id: str, words: str) -> Hint:
-        return Hint(keys.label(id, short=True), words, id)
+        return Hint(keys.label(id, short=True, typing=not in_panel), words, id)
 
+    view = hint("timeline", _("columns") if timeline else _("timeline"))
     if in_panel:
         arrows = keys.label("previous_message") + keys.label("next_message")
         first = [
             Hint(arrows, _("message")),
+            view,
+            hint("answer_start", _("start")),
+            hint("reasoning", _("unfold")),
+            hint("search", _("search")),
             hint("copy", _("copy")),
             hint("copy_code", _("code")),
             hint("send_across", _("send on")),
-            hint("reasoning", _("reasoning")),
             hint("write", _("input")),
             hint("maximise", _("maximise")),
             hint("retry", _("retry")),
@@ -30,6 +34,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool) -> list[Hint]:
             hint("relay", _("relay")),
             hint("pause", _("pause")),
             hint("stop", _("stop")),
+            view,
             hint("step_mode", _("step")),
             hint("direction", _("direction")),
             hint("quit", _("quit")),
@@ -43,6 +48,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool) -> list[Hint]:
             hint("stop", _("stop")),
             hint("palette", _("commands")),
             hint("quit", _("quit")),
+            view,
             Hint("Tab", _("panels"), "window_1"),
             hint("recipes", _("recipes")),
             hint("history", _("history")),

@@ -1,6 +1,8 @@
 """The keys of this run: the defaults, with the person's own from [keys]."""
 
+import os
 import re
+import sys
 from collections.abc import Mapping
 
 from textual.keys import _character_to_key, key_to_character
@@ -8,7 +10,7 @@ from textual.keys import _character_to_key, key_to_character
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.i18n import _
-from dual_bridge.tui.actions import ACTIONS, Scope
+from dual_bridge.tui.actions import ACTIONS, Scope, unbound
 
 _NAMED = re.compile(
     r"f([1-9]|1\d|2[0-4])|enter|space|tab|escape|backspace|delete|insert"
@@ -21,16 +23,19 @@ _EDITING = {"backspace", "delete", "left", "right", "up", "down", "home", "end"}
 _SHOWN = {"pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "escape": "Esc"}
 _LATIN = dict(
     zip(
-        "йцукенгшщзхъфывапролджэячсмитьбюёіїє",
-        map(_character_to_key, "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'"),
+        "йцукенгшщзхъфывапролджэячсмитьбюёіїєТ",
+        map(_character_to_key, "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'N"),
         strict=True,
     )
 )
 
+_VS_CODE_TAKES = {"ctrl+q", "f1", "f5"}
+_VS_CODE_TAKES_OUTSIDE_MACOS = {"ctrl+p", "ctrl+j", "ctrl+f", "ctrl+g", "shift+enter"}
+
 # The scopes that are live together, in which a key can mean only one thing.
 _TOGETHER: list[set[Scope]] = [
-    {"app", "main", "input"},
-    {"app", "main", "transcript", "message"},
+    {"app", "main", "answers", "input"},
+    {"app", "main", "answers", "transcript", "message"},
     {"app", "history"},
     {"app", "grid", "input"},
     {"app", "grid", "transcript", "message"},
@@ -59,10 +64,22 @@ def _types(key: str) -> bool:
     return key in _EDITING or bool(character and character.isprintable())
 
 
+def _taken_by_the_terminal() -> set[str]:
+    if os.environ.get("TERM_PROGRAM") != "vscode":
+        return set()
+    return _VS_CODE_TAKES | (set() if sys.platform == "darwin" else _VS_CODE_TAKES_OUTSIDE_MACOS)
+
+
+def _is_awkward(key: str) -> bool:
+    """On a Mac, Option types a letter unless the terminal is told otherwise."""
+    return sys.platform == "darwin" and key.startswith("alt+")
+
+
 class Keymap:
     def __init__(self, own: Mapping[str, str], file: str = "config.toml") -> None:
         """UsageError for a wrong action, a wrong key, or a key with two meanings."""
-        self._keys = {id: action.keys.split(",") for id, action in ACTIONS.items() if action.keys}
+        self._keys = {id: list(action.keys) for id, action in ACTIONS.items()}
+        self._taken = _taken_by_the_terminal()
         self.changed: dict[str, str] = {}
         for given, keys in own.items():
             id = given.replace("-", "_")
@@ -71,13 +88,21 @@ class Keymap:
                 raise UsageError(errors.UNKNOWN_ACTION(file=file, action=given, known=known))
             self._keys[id] = [self._checked(id, key, file) for key in keys.split(",")]
             self.changed[id] = ",".join(self._keys[id])
+        self._give_way()
         self._refuse_clashes(file)
+
+    def _give_way(self) -> None:
+        own = {key for id in self.changed for key in self._keys[id]}
+        for id, action in ACTIONS.items():
+            if id not in self.changed and (lost := own.intersection(action.spare)):
+                self._keys[id] = [key for key in action.keys if key not in lost]
+                self.changed[id] = ",".join(self._keys[id]) or unbound(id)
 
     def _checked(self, id: str, given: str, file: str) -> str:
         key = _normal(given)
         if key is None:
             raise UsageError(errors.UNKNOWN_KEY(file=file, action=id, key=given))
-        while_typing = ACTIONS[id].scope not in ("transcript", "message")
+        while_typing = ACTIONS[id].scope not in ("answers", "transcript", "message")
         if (while_typing and _types(key)) or _FIXED.get(key) == "focus":
             raise UsageError(errors.KEY_IS_TEXT(file=file, action=id, key=given))
         return key
@@ -95,11 +120,16 @@ class Keymap:
         ids = (id for id, keys in self._keys.items() if key in keys and ACTIONS[id].scope == scope)
         return next(ids, None)
 
-    def label(self, id: str, *, short: bool = False) -> str:
-        """An action's first key as people write it: "Ctrl+J", or "^J" if `short`."""
-        if id not in self._keys:
+    def label(self, id: str, *, short: bool = False, typing: bool = True) -> str:
+        """An action's best key in this terminal, as people write it: "Ctrl+J", or "^J".
+
+        Outside the input, which `typing` False means, a plain letter will do.
+        """
+        in_panel = not typing or ACTIONS[id].scope in ("transcript", "message")
+        keys = [k for k in self._keys[id] if k not in self._taken and (in_panel or not _types(k))]
+        if not keys:
             return ""
-        *modifiers, last = self._keys[id][0].split("+")
+        *modifiers, last = min(keys, key=_is_awkward).split("+")
         if not _NAMED.fullmatch(last):
             last = key_to_character(last) or last
         if modifiers or len(last) > 1:
@@ -107,6 +137,12 @@ class Keymap:
         label = "+".join([*(modifier.capitalize() for modifier in modifiers), last])
         return label.replace("Ctrl+", "^") if short else label
 
+    def route(self, id: str) -> str:
+        """The key; for an action without one, the palette's key and the action's name."""
+        return self.label(id) or f"{self.label('palette')} › {_(ACTIONS[id].label)}"
+
     def hint(self, id: str, words: str) -> str:
         """Words for what a key does, with the key."""
+        if not self.label(id):
+            return self.route(id)
         return _("{key}: {action}").format(key=self.label(id), action=words)

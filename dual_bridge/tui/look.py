@@ -78,6 +78,10 @@ class Look:
     accent: Style
     code: Style
 
+    def speaker(self, window: int) -> Style:
+        colours = (self.model, self.warning, self.accent, self.relay)
+        return colours[(window - 1) % len(colours)]
+
 
 @cache
 def look_named(name: str) -> Look:

@@ -29,7 +29,7 @@ def _warm_up() -> None:
     """Load the parser and a lexer now, so that the first answer does not hold up the keys."""
     from dual_bridge.tui.transcript.markdown import markdown_lines
 
-    markdown_lines("*a*\n```python\na\n```", 40, look_named("dark"))
+    markdown_lines("*a* $a$\n```python\na\n```", 40, look_named("dark"))
 
 
 class _TerminalApp(BridgeApp):

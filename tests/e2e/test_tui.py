@@ -20,7 +20,7 @@ async def test_a_person_relays_between_two_tabs_and_stops_them(rig):
         person.press("y")
         await person.sees("relay on 0/10")
         person.type("-1 Привет\r")
-        await person.sees("A List<T> of two.", "🔄 user · relay 2", "Half of it", "relay on 2/10")
+        await person.sees("A List<T> of two.", "1 line · #2", "Half of it", "relay on 2/10")
         person.press("f4")
         await person.sees("relay stopped")
         await person.until(lambda: qwen.site.records.stops)

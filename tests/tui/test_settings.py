@@ -98,5 +98,5 @@ def test_a_wrong_key_setting_says_what_is_wrong(keys, words):
 def test_the_manual_names_every_action():
     pages = (Path(__file__).parents[2] / "docs").glob("*.md")
     manual = "".join(page.read_text("utf-8") for page in pages)
-    actions = in_scope("app", "main", "input", "transcript", "message", "history")
+    actions = in_scope("app", "main", "answers", "input", "transcript", "message", "history")
     assert [action.id for action in actions if f"`{action.id}`" not in manual] == []

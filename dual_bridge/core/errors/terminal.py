@@ -30,7 +30,7 @@ DRAFT_UNREADABLE = ErrorWording(
     "{file} is damaged or from a newer release, so no draft is kept. Move that file away.",
 )
 FILE_EXISTS = ErrorWording("FILE_EXISTS", "{file} exists already. Give another name.")
-NOT_A_NUMBER = ErrorWording("BAD_CONFIG", '{setting}: "{value}" is not a whole number. Mend it.')
+NOT_A_NUMBER = ErrorWording("BAD_CONFIG", '{setting}: "{value}" is not a whole number. Fix it.')
 CONSENT_DECLINED = ErrorWording(
     "CONSENT_REQUIRED", "Nothing was started. Answer y to let answers pass between the chats."
 )
@@ -38,3 +38,4 @@ IN_WINDOW = ErrorWording("REFUSED", "Window {window}: {problem}")
 NO_KEYS_IN_DEMO = ErrorWording(
     "DEMO", "The demo leaves your keys alone. Start without --demo to set one."
 )
+NO_MATCH = ErrorWording("NO_MATCH", "Nothing matches. Try fewer words.")

@@ -10,7 +10,7 @@ from dual_bridge.i18n import _
 from dual_bridge.tui.compare.cell import Cell
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.look import look_of
-from dual_bridge.tui.widgets.bars import Bar, Hint, Part
+from dual_bridge.tui.widgets.bars import Bar, Hint, Part, stop_button
 from dual_bridge.tui.widgets.composer import Composer
 
 _BUTTON = Style(bold=True, reverse=True)
@@ -27,8 +27,7 @@ class GridBar(Bar):
     def parts(self, width: int) -> list[Part]:
         """As much as fits. Stop is always there."""
         look = look_of(self.app)
-        words = f" {self._keys.label('stop', short=True)} {_('Stop')} "
-        stop = Part(words, _BUTTON + look.error, "stop")
+        stop = stop_button(self._keys, look, active=any(cell.busy for cell in self._cells))
         turns = [cell.latest for cell in self._cells if cell.latest]
         done = sum(turn.state is TurnState.COMPLETED for turn in turns)
         progress = _("{done}/{count} done").format(done=done, count=len(turns)) if turns else ""
@@ -61,7 +60,7 @@ class GridComposer(Composer):
 
 def grid_hints(keys: Keymap, *, in_cell: bool) -> list[Hint]:
     def hint(id: str, words: str) -> Hint:
-        return Hint(keys.label(id, short=True), words, id)
+        return Hint(keys.label(id, short=True, typing=not in_cell), words, id)
 
     if in_cell:
         first = [
@@ -72,16 +71,16 @@ def grid_hints(keys: Keymap, *, in_cell: bool) -> list[Hint]:
             hint("write", _("input")),
             Hint("←→", _("cell")),
             hint("merge", _("merge")),
-            hint("take_two", _("take two")),
+            hint("take_two", _("open two")),
             hint("copy_code", _("code")),
-            hint("reasoning", _("reasoning")),
+            hint("reasoning", _("unfold")),
         ]
     else:
         first = [
             hint("send", _("send")),
             Hint("Tab", _("cells"), "cell 1"),
             hint("merge", _("merge")),
-            hint("take_two", _("take two")),
+            hint("take_two", _("open two")),
             hint("close_grid", _("close")),
             hint("new_chat", _("new")),
             hint("keep_tabs", _("keep tabs")),

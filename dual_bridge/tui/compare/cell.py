@@ -80,7 +80,7 @@ class Cell(LivePanel):
         self.tick()
 
     def tick(self) -> None:
-        self._label()
+        self.relabel()
 
     @property
     def busy(self) -> bool:

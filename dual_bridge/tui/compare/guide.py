@@ -15,7 +15,7 @@ from dual_bridge.tui.screens.picker import Choice
 
 # The main screen's actions that mean something here too, and those of a panel.
 SHARED = ("help", "palette", "new_chat", "attach", "editor", "browser", "reread", "accept")
-_OF_CELL = ("maximise", "copy", "copy_code", "show_tab", "retry", "reload_tab")
+_OF_CELL = ("maximise", "copy", "copy_code", "save", "search", "show_tab", "retry", "reload_tab")
 _LABELS = {
     "new_chat": N_("New comparison, in the same tabs"),
     "maximise": N_("Maximise or restore the cell"),
@@ -37,7 +37,7 @@ class GridHelp(Help):
             _("In a comparison"): [*self._rows("grid", "app"), *self._named(*SHARED, *PAGING)],
             _("In a cell"): [
                 ("Tab ← → 1…9 0", _("Go to another cell"), ""),
-                *self._named(*_OF_CELL, "write"),
+                *self._named(*_OF_CELL, "answer_start", "write"),
                 *self._rows("transcript"),
             ],
             _("Writing"): [

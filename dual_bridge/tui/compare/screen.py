@@ -46,6 +46,7 @@ class Grid(PanelScreen[Cell]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings("grid", "perform('{}')"),
         *bindings("main", "perform('{}')", only=(*guide.SHARED, *PAGING)),
+        *bindings("answers", "perform('{}')", only=("answer_start",)),
         Binding("left", "step(-1)", priority=True),
         Binding("right", "step(1)", priority=True),
         *(Binding(str(number % 10), f"go({number})", priority=True) for number in range(1, 11)),
@@ -171,7 +172,8 @@ class Grid(PanelScreen[Cell]):
             self.action_go((cell.number - 1 + by) % len(self.panels) + 1)
 
     def cut_turns(self) -> list[Turn]:
-        return [cell.latest for cell in self.in_view() if cell.latest and cell.latest.state in CUT]
+        cells = [self.focused_panel] if self.focused_panel else self.panels.values()
+        return [cell.latest for cell in cells if cell.latest and cell.latest.state in CUT]
 
     def action_help(self) -> None:
         self.app.push_screen(guide.GridHelp(self._session.keys))

@@ -20,9 +20,10 @@ class Help(Dialog[None]):
         self._keys = keys
 
     def _rows(self, *scopes: Scope) -> list[tuple[str, str, str]]:
-        return [(self._keys.label(a.id), _(a.label), a.id) for a in in_scope(*scopes)]
+        return [(self._keys.label(a.id, typing=False), _(a.label), a.id) for a in in_scope(*scopes)]
 
     def sections(self) -> dict[str, list[tuple[str, str, str]]]:
+        label = self._keys.label
         return {
             _("Writing"): [
                 ("-1 …, -2 …", _("To one window; anything else goes to both"), ""),
@@ -36,6 +37,14 @@ class Help(Dialog[None]):
                 ("Esc", _("Close a dialog; with none open, Stop"), ""),
                 ("Ctrl+C", _("Copy the selection; with none, Stop"), ""),
                 *self._rows("main"),
+            ],
+            _("The answers"): [
+                (
+                    " ".join(dict.fromkeys((label(a.id, typing=False), label(a.id)))),
+                    _(a.label),
+                    a.id,
+                )
+                for a in in_scope("answers")
             ],
             _("In a panel"): self._rows("transcript", "message"),
             _("In the history"): self._rows("history"),

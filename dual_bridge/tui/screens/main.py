@@ -11,14 +11,18 @@ from textual.containers import Container
 from dual_bridge.core import commands, events
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.tui.actions import bindings
+from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.hints import main_hints
 from dual_bridge.tui.outbox import as_typed
 from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
+from dual_bridge.tui.transcript.message import Role
 from dual_bridge.tui.widgets.bars import KeyBar, StatusBar
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.steering import Steering
+from dual_bridge.tui.widgets.stored import StoredPanel
+from dual_bridge.tui.widgets.timeline import Timeline
 from dual_bridge.tui.widgets.window import WindowPanel
 from dual_bridge.tui.words import CUT
 
@@ -27,18 +31,25 @@ LONG_ANSWER_S = 10
 
 class MainScreen(PanelScreen[WindowPanel]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = bindings("main", "perform('{}')")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings("main", "perform('{}')"),
+        *bindings("answers", "perform('{}')"),
+    ]
 
     def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
         panels = {number: WindowPanel(number, session) for number in session.sites}
         super().__init__(session, panels, Composer(session, files))
+        self._columns = Container(*panels.values(), id="panels")
+        captions = Captions(session.keys, session.title_of, session.sites)
+        self.timeline = Timeline(panels, self._columns, captions, session.history)
         self.status_bar = StatusBar(session.keys, demo=session.config.demo)
         self.steering = Steering(session, self.composer)
         self._key_bar = KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self.status_bar
-        yield Container(*self.panels.values(), id="panels")
+        yield self._columns
+        yield self.timeline
         yield self.steering
         yield self.notice
         yield self.composer
@@ -46,6 +57,13 @@ class MainScreen(PanelScreen[WindowPanel]):
 
     def on_mount(self) -> None:
         self.watch(self, "focused", self.show_bars)
+
+    @property
+    def views(self) -> list[StoredPanel]:
+        return [*self.panels.values(), self.timeline]
+
+    def shown(self) -> Sequence[StoredPanel]:
+        return [self.timeline] if self.timeline.display else super().shown()
 
     def show(self, event: events.Event) -> None:
         panel = self.panels.get(event.window or 0)
@@ -59,13 +77,14 @@ class MainScreen(PanelScreen[WindowPanel]):
                 if panel.status.problem and not event.status.problem:
                     self.notice.withdraw(panel.status.problem.message)
                 panel.show_status(event.site, event.status)
+                self.timeline.relabel()
                 self.composer.label()
             case events.TabTranscript() if panel:
                 panel.turns.show_held(event)
             case events.ConversationOpened(conversation_id=id):
                 if id != self._session.conversation_id:
                     self._session.conversation_id = id
-                    for each in self.panels.values():
+                    for each in self.views:
                         each.open_conversation(id)
             case events.RelayStatus():
                 self.steering.show_relay(event)
@@ -74,19 +93,29 @@ class MainScreen(PanelScreen[WindowPanel]):
             case events.InputReturned():
                 self.composer.give_back(as_typed(event.targets, event.text))
             case events.Error(problem=problem) if panel:
-                panel.turns.say("error", problem.message, problem.code)
+                self._say(panel, "error", problem.message, problem.code)
             case events.Error(problem=problem):
                 self.post_message(Say.problem(problem))
             case events.Notice(note=note) if panel:
-                panel.turns.say("system", note.message)
+                self._say(panel, "system", note.message)
             case events.Notice(note=note):
                 self.post_message(Say("warning", note.message))
         self.show_bars()
 
+    def _say(self, panel: WindowPanel, role: Role, text: str, code: str = "") -> None:
+        panel.turns.say(role, text, code)
+        name = panel.captions.window_name(panel.number)
+        self.timeline.turns.say(role, text, f"{name} · {code}" if code else name)
+
     def _show_turn(self, panel: WindowPanel, event: events.TurnEvent, turn: Turn) -> None:
+        was_live = panel.turns.live
         panel.show_turn(turn)
+        self.timeline.show_turn(turn)
+        if was_live != panel.turns.live:
+            self.show_bars()
         if isinstance(event, events.PromptObserved) and turn.source is Source.USER_UI:
             panel.transcript.follow()
+            self.timeline.transcript.follow()
             self.steering.forget_ended_run()
             self.show_bars()
         elif isinstance(event, events.ResponseDone):
@@ -100,9 +129,13 @@ class MainScreen(PanelScreen[WindowPanel]):
         bar = self.status_bar
         bar.windows = {number: panel.status for number, panel in self.panels.items()}
         bar.relay, bar.run = self.steering.relay, self.steering.run
+        bar.answering = self.timeline.turns.live
         bar.refresh()
         hints = main_hints(
-            self._session.keys, in_panel=bool(self.focused_panel), relaying=self.steering.relaying
+            self._session.keys,
+            in_panel=bool(self.reading),
+            relaying=self.steering.relaying,
+            timeline=self.timeline.display,
         )
         self._key_bar.show(hints)
 
@@ -113,17 +146,21 @@ class MainScreen(PanelScreen[WindowPanel]):
     def owners(self) -> tuple[object, ...]:
         return self, self.steering, self.composer
 
+    def action_timeline(self) -> None:
+        self.timeline.toggle()
+        self.show_bars()
+
     def action_window_1(self) -> None:
-        self.set_focus(self.panels[1].transcript)
+        self.set_focus(self.shown()[0].transcript)
 
     def action_window_2(self) -> None:
-        self.set_focus(self.panels[2].transcript)
+        self.set_focus(self.shown()[-1].transcript)
 
     def cut_turns(self) -> list[Turn]:
         """The selected turn if it was cut, else the newest that was."""
         turns = [turn for panel in self.in_view() for turn in panel.turns.newest_first]
         turns.sort(key=lambda turn: -turn.created_at)
-        panel = self.focused_panel
+        panel = self.reading
         if panel and (selected := panel.transcript.current) and selected.content.turn:
             turns.insert(0, selected.content.turn)
         return [turn for turn in turns if turn.state in CUT][:1]
@@ -159,7 +196,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         """What was deleted from the history goes from the screen too. None stands for all."""
         self.composer.load_earlier()
         if conversation_id in (None, self._session.conversation_id):
-            for panel in self.panels.values():
+            for panel in self.views:
                 panel.open_conversation(self._session.conversation_id or "")
 
     def action_settings(self) -> None:

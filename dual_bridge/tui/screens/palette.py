@@ -10,7 +10,7 @@ from dual_bridge.tui.actions import in_scope
 from dual_bridge.tui.screens.picker import Choice, Picker
 from dual_bridge.tui.session import Session
 
-_KEYS_ONLY = {"palette", "page_up", "page_down", "write", "send", "newline"}
+_KEYS_ONLY = {"palette", "page_up", "page_down", "write", "send", "search_older", "search_newer"}
 
 
 def open_palette(
@@ -19,7 +19,7 @@ def open_palette(
     keys = session.keys
     choices = [
         Choice(action.id, _(action.label), keys.label(action.id))
-        for action in in_scope("main", "input", "app")
+        for action in in_scope("answers", "main", "input", "app")
         if action.id not in _KEYS_ONLY
     ]
     choices += [

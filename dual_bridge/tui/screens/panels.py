@@ -1,5 +1,6 @@
 """What the main screen and the grid share: panels, an input, and a line for what is said."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Generic, Literal, TypeVar
 
 from textual.binding import Binding, BindingType
@@ -9,10 +10,12 @@ from dual_bridge.core import commands
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
+from dual_bridge.tui.actions import ACTIONS
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.live import LivePanel
 from dual_bridge.tui.widgets.remark import Remark
+from dual_bridge.tui.widgets.stored import StoredPanel
 
 P = TypeVar("P", bound=LivePanel)
 
@@ -44,18 +47,33 @@ class PanelScreen(Screen[None], Generic[P]):
     def focused_panel(self) -> P | None:
         return next((p for p in self.panels.values() if p.transcript is self.focused), None)
 
-    def in_view(self) -> list[P]:
-        return [self.focused_panel] if self.focused_panel else list(self.panels.values())
+    def shown(self) -> Sequence[StoredPanel]:
+        return list(self.panels.values())
+
+    @property
+    def reading(self) -> StoredPanel | None:
+        """The panel that has the focus, be it a window's or not."""
+        return next((p for p in self.shown() if p.transcript is self.focused), None)
+
+    def in_view(self) -> Sequence[StoredPanel]:
+        return [self.reading] if self.reading else self.shown()
 
     def action_perform(self, id: str, window: int | None = None) -> None:
-        panel = self.panels[window] if window else self.focused_panel
+        panel = self.panels[window] if window else self.reading
         if id not in PAGING:
             self.notice.show()
-        for owner in (*self.owners(), panel, panel and panel.transcript):
+        if panel and id in ACTIONS and ACTIONS[id].scope == "message":
+            panel.perform(id)
+            return
+        for owner in (*self.owners(), panel and panel.transcript):
             if action := getattr(owner, f"action_{id}", None):
                 action()
                 return
         self.app.call_later(self.app.run_action, id)
+
+    def action_answer_start(self) -> None:
+        for panel in self.in_view():
+            panel.transcript.show_answer_start()
 
     def action_page_up(self) -> None:
         for panel in self.in_view():
@@ -66,12 +84,12 @@ class PanelScreen(Screen[None], Generic[P]):
             panel.transcript.turn_page(1)
 
     def action_reread(self) -> None:
-        self._mend("reread")
+        self._repair("reread")
 
     def action_accept(self) -> None:
-        self._mend("accept")
+        self._repair("accept")
 
-    def _mend(self, action: Literal["reread", "accept"]) -> None:
+    def _repair(self, action: Literal["reread", "accept"]) -> None:
         cut = self.cut_turns()
         for turn in cut:
             self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))

@@ -37,7 +37,7 @@ class Result(Dialog[None]):
 
     def on_mount(self) -> None:
         self._transcript.put(
-            "result", Content("model", self._text, self._run.recipe, self._run.time)
+            "result", Content("model", self._text, time=self._run.time, name=self._run.recipe)
         )
         self._transcript.select_key("result")
 

@@ -17,10 +17,10 @@ Draw = Callable[[int, Look], list[Line]]
 
 
 class Block:
-    __slots__ = ("_chars", "_draw", "_lines", "_measured", "strips")
+    __slots__ = ("_chars", "_draw", "_lines", "_measured", "strips", "text")
 
     def __init__(self, draw: Draw, text: str = "") -> None:
-        self._draw = draw
+        self._draw, self.text = draw, text
         self._lines, self._chars = max(1, text.count("\n")), len(text)
         self._measured = (0, 0)  # a width, and the height at that width
         self.strips: list[Strip] | None = None

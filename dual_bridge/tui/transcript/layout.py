@@ -44,6 +44,10 @@ class Layout:
     def height(self) -> int:
         return max(0, self._starts[-1] - 1)  # without the blank line below the last message
 
+    @property
+    def style(self) -> tuple[int, Look]:
+        return self._width, self._look
+
     def restyle(self, width: int, look: Look) -> None:
         if (width, look) == (self._width, self._look):
             return

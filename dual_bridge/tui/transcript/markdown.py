@@ -1,10 +1,5 @@
 """Markdown as terminal lines. HTML stays visible text, and only web links are links."""
 
-import re
-from functools import cache
-
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from rich.cells import cell_len
@@ -12,67 +7,26 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from dual_bridge.core.markdown import BARE_URL, WEB, drops_text, parser
+from dual_bridge.core.maths import as_unicode
 from dual_bridge.core.plain import printable
 from dual_bridge.tui.look import Look
 from dual_bridge.tui.transcript.code import code_label, code_lines
 from dual_bridge.tui.transcript.lines import CONSOLE, Line, hang, wrap
 
-_WEB = re.compile(r"https?://", re.IGNORECASE)
-_BARE_URL = re.compile(r"https?://[!#-;=?-~]*[A-Za-z0-9/=#_-]")
-_MATHS = re.compile(r"\\\(.{1,500}?\\\)|\\\[.{1,2000}?\\\]|\$\$.{1,2000}?\$\$", re.DOTALL)
-_PIPE = re.compile(r"(?<!\\)\|")
 _EMPHASIS = {"strong": Style(bold=True), "em": Style(italic=True), "s": Style(strike=True)}
 _BOLD = _EMPHASIS["strong"]
 _NARROWEST = 8
-_DEEPEST = 40
-
-
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return bool(_WEB.match(url))
-
-
-def _maths(state: StateInline, silent: bool) -> bool:
-    """Keep a formula as written: Markdown would eat its backslashes and asterisks."""
-    match = _MATHS.match(state.src, state.pos, state.posMax)
-    if match:
-        if not silent:
-            state.pending += match[0]
-        state.pos = match.end()
-    return bool(match)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    parser = _Parser("commonmark", {"html": False, "maxNesting": _DEEPEST})
-    parser.inline.ruler.before("escape", "maths", _maths)
-    # A piece is parsed alone, so a link's definition is shown rather than swallowed.
-    return parser.enable(["table", "strikethrough"]).disable("reference")
-
-
-def code_blocks(source: str) -> list[tuple[str, str]]:
-    """The language and the source of each code block."""
-    tokens = _parser().parse(source)
-    return [(t.info.strip(), t.content) for t in tokens if t.type in ("fence", "code_block")]
 
 
 def markdown_lines(source: str, width: int, look: Look) -> list[Line]:
-    tokens = _parser().parse(source)
-    if _drops_text(tokens, source):
+    tokens = parser().parse(source)
+    if drops_text(tokens, source):
         return wrap(Text(source.rstrip("\n")), width)
     # An inline's children stay a flat list, as emphasis can nest deeper than Python recurses.
     for token in tokens:
         token.meta["inline"], token.children = token.children, None
     return _blocks(SyntaxTreeNode(tokens), width, look)
-
-
-def _drops_text(tokens: list[Token], source: str) -> bool:
-    """The parser leaves out what is nested too deep, and a row's cells beyond its header's."""
-    rows = [token.map[0] for token in tokens if token.type == "tr_open" and token.map]
-    lines = source.split("\n")
-    cells = [len(_PIPE.findall(lines[row].strip("> |"))) for row in rows]
-    overfull = bool(cells) and max(cells) > cells[0]
-    return overfull or any(token.level >= _DEEPEST - 1 for token in tokens)
 
 
 def _blocks(parent: SyntaxTreeNode, width: int, look: Look) -> list[Line]:
@@ -96,6 +50,9 @@ def _block(node: SyntaxTreeNode, width: int, look: Look) -> list[Line]:
             language = printable(node.info.strip().partition(" ")[0])
             label = code_label(language, width, look)
             return label + code_lines(node.content, language, width, look)
+        case "maths_block":
+            text = Text(printable(as_unicode(node.content) or node.markup))
+            return hang(wrap(text, width - 2), Segment("  "))
         case "hr":
             return [[Segment("─" * width, look.edge)]]
         case "table":
@@ -133,6 +90,8 @@ def _inline(node: SyntaxTreeNode, look: Look) -> Text:
             styles.pop()
         elif token.type == "code_inline":
             text.append(content, styles[-1] + look.code + look.accent)
+        elif token.type == "maths":
+            text.append(printable(as_unicode(token.content) or token.markup), styles[-1])
         elif token.type == "image":
             text.append(f"[{content or token.attrs['src']}]", _link(str(token.attrs["src"]), look))
         elif token.type.endswith("break"):
@@ -140,13 +99,13 @@ def _inline(node: SyntaxTreeNode, look: Look) -> Text:
         else:
             start = len(text)
             text.append(content, styles[-1])
-            for url in _BARE_URL.finditer(content):
+            for url in BARE_URL.finditer(content):
                 text.stylize(_link(url[0], look), start + url.start(), start + url.end())
     return text
 
 
 def _link(url: str, look: Look) -> Style:
-    return look.user + Style(underline=True, link=url if _WEB.match(url) else None)
+    return look.user + Style(underline=True, link=url if WEB.match(url) else None)
 
 
 def _table(node: SyntaxTreeNode, width: int, look: Look) -> list[Line]:

@@ -8,6 +8,7 @@ from typing import Literal
 from rich.style import Style
 from rich.text import Text
 
+from dual_bridge.core.outline import Outline
 from dual_bridge.core.plain import printable
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import N_, _, ngettext
@@ -17,18 +18,21 @@ from dual_bridge.tui.transcript.lines import Line, wrap
 
 Role = Literal["user", "model", "system", "error"]
 Tone = Literal["quiet", "warning", "error", "accent"]
-_ROLES = {"user": N_("user"), "model": N_("model"), "system": N_("system"), "error": N_("error")}
+_ROLES = {"user": N_("You"), "model": N_("Answer"), "system": N_("Note"), "error": N_("Error")}
 
 
 @dataclass(frozen=True)
 class Content:
-    """`marks` follow the heading, and `remarks` the text."""
+    """`marks` follow the heading, and `remarks` the text. `outline` is shown while it is folded."""
 
     role: Role
     text: str
     source: str = ""
     time: float | None = None
+    name: str = ""
+    speaker: int = 1
     relayed: bool = False
+    outline: Outline | None = None
     reasoning: str = ""
     live: bool = False
     marks: tuple[tuple[Tone, str], ...] = ()
@@ -48,6 +52,7 @@ class Message:
         self.unfolded = False
         self._text = Body(markdown=content.role == "model")
         self._reasoning = Body(quiet=True)
+        self._fold: Block | None = None
         self._labels: dict[object, Block] = {}
         self._blocks: list[Block] | None = None
         self._starts: list[int] | None = None
@@ -56,7 +61,20 @@ class Message:
         self.content = content
         self._blocks = self._starts = None
 
-    def toggle_reasoning(self) -> None:
+    @property
+    def foldable(self) -> bool:
+        return bool(self.content.outline or self.content.reasoning)
+
+    @property
+    def hidden(self) -> str:
+        """What unfolding would show."""
+        content = self.content
+        return "" if self.unfolded else content.text if content.outline else content.reasoning
+
+    def is_fold(self, block: int) -> bool:
+        return self.blocks[block] is self._fold
+
+    def toggle_fold(self) -> None:
         self.unfolded = not self.unfolded
         self.change(self.content)
 
@@ -72,7 +90,7 @@ class Message:
     def colour(self, look: Look) -> Style:
         colours = {
             "user": look.relay if self.content.relayed else look.user,
-            "model": look.model,
+            "model": look.speaker(self.content.speaker),
             "system": look.quiet,
             "error": look.error,
         }
@@ -84,22 +102,45 @@ class Message:
         if self._blocks is None:
             content, known = self.content, self._labels
             self._labels = {}
-            heading = (content.source, content.time, content.marks)
-            self._labels[heading] = known.get(heading) or Block(self._heading)
-            blocks = [self._labels[heading]]
-            if content.reasoning:
-                blocks.append(self._label("quiet", self._fold_label(), known))
+            heading = (self._name(), content.source, content.time, content.marks)
+            self._labels[heading] = self._fold = known.get(heading) or Block(self._heading)
+            blocks = [self._fold]
+            if not content.outline:
+                self._fold = None
+                if content.reasoning:
+                    self._fold = self._label("quiet", self._fold_label(), known)
+                    blocks.append(self._fold)
+            elif not self._is_bare_forward:
+                self._fold = self._label("accent", self._fold_label(), known)
+                if content.outline.words and not self.unfolded:
+                    blocks += self._text.blocks(content.outline.words)
+                blocks.append(self._fold)
             if self.unfolded:
                 blocks += self._reasoning.blocks(content.reasoning)
-            blocks += self._text.blocks(content.text, live=content.live)
+            if self.unfolded or not content.outline:
+                blocks += self._text.blocks(content.text, live=content.live)
             blocks += [self._label(tone, text, known) for tone, text in content.remarks]
             self._blocks = [*blocks, self._label("quiet", "", known)]
         return self._blocks
 
+    @property
+    def _is_bare_forward(self) -> bool:
+        """With no words of the person's, its heading is its fold."""
+        content = self.content
+        return content.relayed and content.outline is not None and not content.outline.words
+
+    def _name(self) -> str:
+        if self._is_bare_forward:
+            return self._fold_label()
+        return self.content.name or _(_ROLES[self.content.role])
+
     def _fold_label(self) -> str:
-        count = len(self.content.reasoning)
+        content, sign = self.content, "▾" if self.unfolded else "▸"
+        if content.outline:
+            return f"{sign} {'🔄 ' if content.relayed else ''}{content.outline.rest}"
+        count = len(content.reasoning)
         label = ngettext("reasoning, {count} character", "reasoning, {count} characters", count)
-        return f"{'▾' if self.unfolded else '▸'} {label.format(count=count)}"
+        return f"{sign} {label.format(count=count)}"
 
     def _label(self, tone: Tone, text: str, known: dict[object, Block]) -> Block:
         def draw(width: int, look: Look) -> list[Line]:
@@ -110,13 +151,13 @@ class Message:
 
     def _heading(self, width: int, look: Look) -> list[Line]:
         content = self.content
-        role = ("🔄 " if content.relayed else "") + _(_ROLES[content.role])
         parts: list[tuple[Tone, str]] = [
             ("quiet", content.source),
             ("quiet", "" if content.time is None else clock(content.time)),
             *content.marks,
         ]
-        rows = [Text.assemble((role, self.colour(look) + Style(bold=True)))]
+        weight = Style(bold=not self._is_bare_forward)
+        rows = [Text.assemble((printable(self._name()), self.colour(look) + weight))]
         for tone, words in parts:
             if not words:
                 continue

@@ -32,6 +32,7 @@ class Painter:
         if (width, base) != self._setting or len(self._painted) > _KEPT_LINES:
             self._setting, self._painted = (width, base), {}
         selection, current = view.text_selection, view.current if view.has_focus else None
+        pattern = view.sought and view.sought.pattern
 
         lines = []
         for y in wanted:
@@ -41,9 +42,11 @@ class Painter:
                 span = selection.get_span(top + y) if selection else None
                 if message is current and block < len(message.blocks) - 1:
                     gutter = Segment("▌", message.colour(look))
-            key = (id(strip), gutter, span)
+            key = (id(strip), gutter, span, pattern)
             if key not in self._painted:
                 text = _reversed(strip, *span) if span else strip
+                for found in pattern.finditer(strip.text) if pattern and not span else ():
+                    text = _reversed(text, *found.span())
                 line = Strip([gutter, *text]).adjust_cell_length(width).apply_style(base)
                 for line_filter in view.get_line_filters():
                     line = line.apply_filter(line_filter, view.background_colors[1])

@@ -9,10 +9,9 @@ from dual_bridge.core.events import TabTranscript
 from dual_bridge.core.model import new_id
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
-from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.transcript.message import Content, Message, Role
 from dual_bridge.tui.transcript.view import Transcript
-from dual_bridge.tui.words import contents_of
 
 KEPT_MESSAGES = 1000
 
@@ -27,8 +26,8 @@ def _turn_id(message: Message) -> str | None:
 
 
 class Turns:
-    def __init__(self, transcript: Transcript, keys: Keymap) -> None:
-        self._transcript, self._keys = transcript, keys
+    def __init__(self, transcript: Transcript, captions: Captions) -> None:
+        self._transcript, self._captions = transcript, captions
         self._turns: dict[str, Turn] = {}  # oldest first
         self._live: dict[str, Turn] = {}
         self._held: TabTranscript | None = None
@@ -64,7 +63,7 @@ class Turns:
         self._turns[turn.id] = self._live[turn.id] = turn
         if turn.state.ended:
             del self._live[turn.id]
-        contents = contents_of(turn, self._keys, time.time())
+        contents = self._contents(turn)
         self._transcript.drop(key for key, content in contents.items() if not content)
         above = None
         for key, content in contents.items():
@@ -72,12 +71,15 @@ class Turns:
                 self._transcript.put(key, content, after=above)
                 above = key
 
+    def _contents(self, turn: Turn) -> dict[str, Content | None]:
+        return self._captions.in_column(turn)
+
     def tick(self) -> None:
         for turn in list(self._live.values()):
             self.show(turn)
 
     def reword(self) -> None:
-        """Put the headings and remarks into the language now chosen."""
+        """Write the headings and remarks anew, after a change of language or of a mark."""
         for turn in list(self._turns.values()):
             self.show(turn)
         self._merge_held()
@@ -89,7 +91,7 @@ class Turns:
         self._transcript.put_older(
             (key, content)
             for turn in older.values()
-            for key, content in contents_of(turn, self._keys, time.time()).items()
+            for key, content in self._contents(turn).items()
             if content
         )
         self._merge_held()
@@ -125,7 +127,7 @@ class Turns:
         if not (held := self._held):
             return
         twins = self._twins(held)
-        first = min(twins, default=0)
+        first, name = min(twins, default=0), self._captions.window_name(held.window)
         for number, exchange in enumerate(held.exchanges):
             keys = (f"tab:{number}:prompt", f"tab:{number}:answer")
             # What precedes the oldest loaded turn is probably in the pages not loaded yet.
@@ -139,7 +141,7 @@ class Turns:
                 prompt = Content("user", exchange.prompt, source)
                 self._transcript.put(keys[0], prompt, before=before)
             if exchange.text:
-                answer = Content("model", exchange.text, source)
+                answer = Content("model", exchange.text, source, name=name, speaker=held.window)
                 self._transcript.put(keys[1], answer, before=before)
 
     def _twins(self, held: TabTranscript) -> dict[int, Turn]:

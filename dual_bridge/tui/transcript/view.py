@@ -16,8 +16,10 @@ from dual_bridge.tui.look import look_named, look_of
 from dual_bridge.tui.transcript.layout import Anchor, Layout, Row
 from dual_bridge.tui.transcript.message import Content, Message
 from dual_bridge.tui.transcript.painter import Painter
+from dual_bridge.tui.transcript.search import Match, Query
 
 _GUTTER = 1
+_ABOVE_A_MATCH = 2  # lines
 
 
 class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
@@ -31,6 +33,8 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.selected: Message | None = None
+        self.sought: Query | None = None
+        self._match: Match | None = None
         self._lines = Layout(look_named("dark"))
         self._by_key: dict[str, Message] = {}
         self._rows: list[Row] = []
@@ -90,6 +94,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self._due = False
         width, height = self.scrollable_content_region.size
         if width <= 0 or height <= 0:
+            self._rows = []
             return
         lines, old_rows, old_top = self._lines, self._rows, self._lines.top
         lines.restyle(max(4, width - _GUTTER), look_of(self.app))
@@ -157,14 +162,15 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
     @property
     def current(self) -> Message | None:
         """The selected message; until one is picked, the last in view."""
-        return self.selected or (self._rows[-1].message if self._rows else None)
+        in_view = [row.message for row in self._rows[-1:]] or self.messages
+        return self.selected or (in_view[-1] if in_view else None)
 
     def on_focus(self) -> None:
         self.refresh()
 
     def on_blur(self) -> None:
         if self.screen.focused is not self and self.screen.is_active:
-            self.selected = None
+            self.selected = self.sought = None
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
@@ -172,7 +178,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             self.app.open_url(event.style.link)
         elif (offset := event.get_content_offset(self)) and offset.y < len(self._rows):
             self.selected, block, _strip = self._rows[offset.y]
-            if block == 1 and self.selected.content.reasoning:
+            if block < len(self.selected.blocks) and self.selected.is_fold(block):
                 self.action_reasoning()
             self.refresh()
 
@@ -228,9 +234,42 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         self.scroll_lines(by * max(1, self.size.height - 1))
 
     def action_reasoning(self) -> None:
-        if (message := self.current) and message.content.reasoning:
+        """An answer with nothing to unfold passes the key to its prompt."""
+        message = self.current
+        if message and not message.foldable and (turn := message.content.turn):
+            message = self._by_key.get(f"{turn.id}:prompt")
+        if message and message.foldable:
             self.selected = message
-            message.toggle_reasoning()
+            message.toggle_fold()
             if not (self.following and message.content.live):
                 self._lines.anchor = Anchor(message)
             self._arrange()
+
+    def show_answer_start(self) -> None:
+        """Of the answer that is selected or last in view; for a prompt, of the one before it."""
+        if current := self.current:
+            before = self.messages[: self.messages.index(current) + 1]
+            answer = next((m for m in reversed(before) if m.content.role == "model"), current)
+            self._lines.anchor = Anchor(answer)
+            self.selected = answer if self.has_focus else None
+            self._arrange()
+
+    def search(self, text: str) -> bool:
+        """Go to the newest match, and mark all that are in view. No text ends the search."""
+        self.sought, self._match = Query(text) if text.strip() else None, None
+        self.refresh()
+        return self.next_match(-1)
+
+    def next_match(self, step: int) -> bool:
+        if not self.sought:
+            return False
+        matches = self.sought.matches(self.messages, self._match, step, *self._lines.style)
+        if match := next(matches, None):
+            self._match, self.selected = match, match.message
+            if (block := match.message.blocks[match.block]).strips is None:
+                block.render(*self._lines.style)  # its guessed height may end above the match
+                match.message.remeasure()
+            self._lines.anchor = Anchor(match.message, match.block, match.line - _ABOVE_A_MATCH)
+        self._arrange()
+        self.refresh()
+        return bool(match)

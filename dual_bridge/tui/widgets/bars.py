@@ -11,10 +11,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from dual_bridge.core.events import RelayStatus, RunStatus
-from dual_bridge.core.status import ChatStatus
+from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.i18n import N_, _
 from dual_bridge.tui.keymap import Keymap
-from dual_bridge.tui.look import look_of
+from dual_bridge.tui.look import Look, look_of
 from dual_bridge.tui.signals import Perform
 from dual_bridge.tui.words import chat_state, one_line
 
@@ -60,6 +60,11 @@ def _width(parts: Sequence[Part]) -> int:
     return sum(cell_len(part.text) for part in parts)
 
 
+def stop_button(keys: Keymap, look: Look, *, active: bool) -> Part:
+    style = _BUTTON + look.error if active else look.quiet
+    return Part(f" {keys.label('stop', short=True)} {_('Stop')} ", style, "stop")
+
+
 class StatusBar(Bar):
     def __init__(self, keys: Keymap, *, demo: bool) -> None:
         super().__init__()
@@ -67,12 +72,22 @@ class StatusBar(Bar):
         self.windows: dict[int, ChatStatus] = {}
         self.relay: RelayStatus | None = None
         self.run: RunStatus | None = None
+        self.answering = False
+
+    @property
+    def can_stop(self) -> bool:
+        return (
+            self.answering
+            or any(status.state is ChatState.GENERATING for status in self.windows.values())
+            or bool(self.relay and self.relay.state in ("on", "paused"))
+            or bool(self.run and self.run.state in ("running", "halted"))
+        )
 
     def parts(self, width: int) -> list[Part]:
         """The most detailed form that fits. Stop is always there."""
         look = look_of(self.app)
-        stop = Part(f" {self._keys.label('stop', short=True)} {_('Stop')} ", _BUTTON + look.error)
-        right = [*self._work(), Part(" "), stop._replace(action="stop")]
+        stop = stop_button(self._keys, look, active=self.can_stop)
+        right = [*self._work(), Part(" "), stop]
         for detail in (2, 1, 0):
             left = self._windows(detail)
             if (room := width - _width(left) - _width(right)) >= 0:
@@ -135,6 +150,7 @@ class KeyBar(Bar):
         pairs = [
             [Part(f" {key}", _BOLD + look.accent, action), Part(f" {words} ", look.quiet, action)]
             for key, words, action in self._hints
+            if key
         ]
         while len(pairs) > 1 and sum(map(_width, pairs)) > width:
             del pairs[-2]

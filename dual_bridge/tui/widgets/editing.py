@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import TextArea
 
@@ -29,6 +30,10 @@ class PlainArea(TextArea):
         line = super().get_line(line_index)
         line.plain = printable(line.plain)
         return line
+
+    def render_line(self, y: int) -> Strip:
+        # Textual fails to wrap the placeholder into no room.
+        return super().render_line(y) if self.content_size.width > 0 else Strip([])
 
     async def on_key(self, event: events.Key) -> None:
         if await self.take_key(event):

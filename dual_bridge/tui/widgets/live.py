@@ -1,6 +1,7 @@
 """A panel with a running chat behind it."""
 
 from dual_bridge.core import commands
+from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.stored import StoredPanel
@@ -8,8 +9,8 @@ from dual_bridge.tui.widgets.stored import StoredPanel
 
 class LivePanel(StoredPanel):
     def __init__(self, number: int, session: Session) -> None:
-        site = session.sites[number]
-        super().__init__(number, site, session.title_of(site), session.keys, session.history)
+        captions = Captions(session.keys, session.title_of, session.sites)
+        super().__init__(number, session.sites[number], captions, session.history)
         self._session = session
 
     def action_write(self) -> None:

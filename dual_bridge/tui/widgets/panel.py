@@ -8,7 +8,7 @@ from textual.timer import Timer
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.i18n import _, ngettext
-from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.transcript.turns import Turns
 from dual_bridge.tui.transcript.view import Transcript
@@ -19,12 +19,12 @@ from dual_bridge.tui.words import chat_state, ending, one_line
 class Panel(Vertical):
     """It only shows: what its keys do is up to the screen, or to a subclass."""
 
-    def __init__(self, number: int, site: str, title: str, keys: Keymap) -> None:
+    def __init__(self, number: int, site: str, captions: Captions) -> None:
         super().__init__(id=f"window-{number}")
-        self.number, self.site, self.keys = number, site, keys
-        self.status = ChatStatus(title=title)
+        self.number, self.site, self.captions, self.keys = number, site, captions, captions.keys
+        self.status = ChatStatus(title=captions.title_of(site) if site else "")
         self.transcript = Transcript()
-        self.turns = Turns(self.transcript, keys)
+        self.turns = Turns(self.transcript, captions)
         self.model: str | None = None
         self._unconfirmed = False
         self._banner = Remark()
@@ -36,13 +36,13 @@ class Panel(Vertical):
         yield self._banner
 
     def on_mount(self) -> None:
-        self._label()
+        self.relabel()
 
     def show_status(self, site: str, status: ChatStatus) -> None:
         if site != self.site:
             self.model, self._unconfirmed = None, False
         self.site, self.status = site, status
-        self._label()
+        self.relabel()
 
     def show_turn(self, turn: Turn) -> None:
         self.turns.show(turn)
@@ -58,12 +58,12 @@ class Panel(Vertical):
             self.model = turn.answer.model or self.model
             if turn.state is TurnState.COMPLETED:
                 self._unconfirmed = not turn.confirmed
-            self._label()
+            self.relabel()
 
     def clear(self) -> None:
         self.turns.clear()
         self.model, self._unconfirmed = None, False
-        self._label()
+        self.relabel()
 
     def remarks(self) -> list[tuple[Tone, str]]:
         status = self.status
@@ -82,7 +82,7 @@ class Panel(Vertical):
             remarks.append(("quiet", words.format(title=title, count=others)))
         return remarks
 
-    def _label(self) -> None:
+    def relabel(self) -> None:
         self._banner.show(self.remarks(), "\n")
         labels = (" · ".join(filter(None, self.names())), " · ".join(filter(None, self.marks())))
         if labels != self._labels:

@@ -2,11 +2,12 @@
 
 import asyncio
 
+from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.i18n import _, ngettext
 from dual_bridge.store.history import History
 from dual_bridge.tui.actions import bindings
-from dual_bridge.tui.keymap import Keymap
+from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.signals import Copy, Say
 from dual_bridge.tui.transcript.message import Content
 from dual_bridge.tui.widgets.panel import Panel
@@ -17,13 +18,14 @@ _PAGE_WHILE_SEEKING = 500
 
 
 class StoredPanel(Panel):
-    BINDINGS = bindings("message")
+    BINDINGS = bindings("message", "perform('{}')")
 
-    def __init__(self, number: int, site: str, title: str, keys: Keymap, history: History) -> None:
-        super().__init__(number, site, title, keys)
+    def __init__(self, number: int, site: str, captions: Captions, history: History) -> None:
+        super().__init__(number, site, captions)
         self._history = history
         self._conversation_id = ""
         self._paging = False
+        self._given: Content | None = None
 
     def open_conversation(self, conversation_id: str, at: str | None = None) -> None:
         """Show its end, or the message with the key `at`."""
@@ -52,7 +54,11 @@ class StoredPanel(Panel):
         """Add older turns; False once there are no more."""
         before = self.turns.oldest
         turns = await asyncio.to_thread(
-            self._history.page, self._conversation_id, self.number, before=before, limit=count
+            self._history.page,
+            self._conversation_id,
+            self.number or None,
+            before=before,
+            limit=count,
         )
         if before != self.turns.oldest:  # the panel let turns go meanwhile: it would leave a hole
             return True
@@ -62,8 +68,26 @@ class StoredPanel(Panel):
                 self.note_answerer(turn)
         return len(turns) == count
 
+    def action_perform(self, action: str) -> None:
+        self.perform(action)
+
+    def perform(self, action: str) -> None:
+        """Not every kind of panel has every action."""
+        if method := getattr(self, f"action_{action}", None):
+            method()
+
+    def perform_on(self, content: Content, action: str) -> None:
+        """As if this message were selected here."""
+        self._given = content
+        try:
+            self.perform(action)
+        finally:
+            self._given = None
+
     @property
     def chosen(self) -> Content | None:
+        if self._given:
+            return self._given
         message = self.transcript.current
         if message is None:
             self.post_message(Say("quiet", _("This panel has no message yet.")))
@@ -74,8 +98,8 @@ class StoredPanel(Panel):
             self.post_message(Copy(content.text))
 
     def action_copy_code(self) -> None:
+        from dual_bridge.core.markdown import code_blocks
         from dual_bridge.tui.screens.picker import Choice, Picker
-        from dual_bridge.tui.transcript.markdown import code_blocks
 
         if not (content := self.chosen):
             return
@@ -96,6 +120,59 @@ class StoredPanel(Panel):
                 size = ngettext("{count} line", "{count} lines", count).format(count=count)
                 choices.append(Choice(str(number), one_line(code, 60), f"{language} {size}"))
             self.app.push_screen(Picker(_("Copy a code block"), choices), copy)
+
+    def action_save(self) -> None:
+        from dual_bridge.tui.screens.files import save_dialog
+
+        if not (content := self.chosen):
+            return
+        if content.live:
+            self.post_message(Say("warning", _("That answer is still being written.")))
+            return
+        name = f"{content.turn.site}.md" if content.turn else "message.md"
+        text = content.text.removesuffix("\n") + "\n"
+        self.app.push_screen(save_dialog(_("Save the message"), "", name, lambda _path: text))
+
+    def action_search(self) -> None:
+        from dual_bridge.tui.screens.find import Find
+
+        async def find(text: str) -> None:
+            if text.strip() and not (self.transcript.search(text) or await self._find_older()):
+                raise BridgeError(errors.NO_MATCH())
+
+        def closed(found: bool | None) -> None:
+            if not found:
+                self.transcript.search("")
+
+        self.screen.set_focus(self.transcript)
+        self.app.push_screen(Find(self.keys, self.transcript.search, find), closed)
+
+    async def _find_older(self) -> bool:
+        """The next match in the turns that are not loaded yet."""
+        while self.turns.more_stored and self.transcript.sought:
+            await self._load(_PAGE_WHILE_SEEKING)
+            if self.transcript.next_match(-1):
+                return True
+        return False
+
+    def action_search_older(self) -> None:
+        async def go_on() -> None:
+            try:
+                if not await self._find_older():
+                    self.post_message(Say("quiet", _("There is no older match.")))
+            except BridgeError as error:
+                self.post_message(Say.problem(error.problem))
+
+        if not self.transcript.sought:
+            self.action_search()
+        elif not self.transcript.next_match(-1):
+            self.run_worker(go_on, group="search", exclusive=True)  # type: ignore[arg-type]
+
+    def action_search_newer(self) -> None:
+        if not self.transcript.sought:
+            self.action_search()
+        elif not self.transcript.next_match(1):
+            self.post_message(Say("quiet", _("There is no newer match.")))
 
     def action_maximise(self) -> None:
         assert self.parent
