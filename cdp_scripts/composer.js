@@ -6,6 +6,7 @@
  * @property {string} text
  * @property {string} draft
  * @property {Node[]} draftNodes the draft with its formatting
+ * @property {number} pills how many tools the person had picked in the editor
  * @property {Set<string>} idleButtons how the buttons looked beside an empty composer
  * @property {boolean} touched the person has used the composer since
  * @property {boolean} inserting the browser is typing for us
@@ -45,12 +46,15 @@ function composerTouched() {
   lease.touched = true;
 }
 
-/** @param {string} id @returns {{ refusal: string } | { held: Lease, editor: HTMLElement }} */
+/** @param {string} id @returns {{ refusal: string | Dialog } | { held: Lease, editor: HTMLElement }} */
 function leased(id) {
   const editor = findComposer()?.element;
   if (lease?.id !== id || lease.spent) return { refusal: "expired" };
   if (lease.touched) return { refusal: "touched" };
-  return editor ? { held: lease, editor } : { refusal: "no-composer" };
+  const dialog = blockingDialog();
+  if (dialog) return { refusal: dialog };
+  if (!editor) return { refusal: "no-composer" };
+  return pillsOf(editor).length < lease.pills ? { refusal: "no-tool" } : { held: lease, editor };
 }
 
 function readDraft() {
@@ -92,6 +96,8 @@ async function takeComposer(id, text, ms) {
   await composerWork;
   await waitFor(() => wanted !== id || (!isBusy() && findComposer()), ms);
   if (wanted !== id) return { refusal: "expired" };
+  const dialog = blockingDialog();
+  if (dialog) return { refusal: dialog };
   const editor = findComposer()?.element;
   if (!editor) return { refusal: "no-composer" };
   if (isBusy()) return { refusal: "busy" };
@@ -103,6 +109,7 @@ async function takeComposer(id, text, ms) {
     text,
     draft,
     draftNodes: draft && !isField(editor) ? [...editor.cloneNode(true).childNodes] : [],
+    pills: pillsOf(editor).length,
     idleButtons: new Set(draft ? [] : buttonsByComposer("[type='button']").filter(isEnabled).map((each) => each.outerHTML)),
     touched: false,
     inserting: false,
@@ -139,7 +146,7 @@ async function fillComposer(id, method) {
   if (held.touched) return { refusal: "touched" };
   if (!emptied) return { filled: "no" };
   if (method === "insert") {
-    await selectAllOf(editor);
+    await selectTextOf(editor);
     held.inserting = true;
     return { filled: "insert" };
   }

@@ -50,6 +50,12 @@ function guardsItsDom(element) {
   return element.hasAttribute("data-lexical-editor");
 }
 
+/** Tools that the person picked, which stand in the editor but are no text. @param {Element} editor */
+function pillsOf(editor) {
+  if (!profile.tool_pill.length) return [];
+  return outermost(/** @type {HTMLElement[]} */ ([...editor.querySelectorAll(profile.tool_pill.join())]));
+}
+
 /** @param {Element} editor */
 function editorText(editor) {
   if (isField(editor)) return editor.value;
@@ -57,6 +63,7 @@ function editorText(editor) {
   const lines = [];
   /** @type {string | null} */
   let line = null;
+  const skipped = [".ProseMirror-widget", ...profile.tool_pill].join();
   const endLine = () => {
     if (line !== null) lines.push(line);
     line = null;
@@ -75,19 +82,22 @@ function editorText(editor) {
         walk(node);
         endLine();
         if (lines.length === before) lines.push("");
-      } else if (node instanceof Element && !node.matches(".ProseMirror-widget")) {
+      } else if (node instanceof Element && !node.matches(skipped)) {
         walk(node);
       }
     }
   };
   walk(editor);
   endLine();
-  return lines.join("\n");
+  const text = lines.join("\n");
+  // The editor puts a space after a pill.
+  return pillsOf(editor).length && !text.trim() ? "" : text;
 }
 
 /** Editors show some spaces as no-break ones. @param {Element} editor @param {string} text */
 function holdsText(editor, text) {
-  return editorText(editor).replaceAll("\u00a0", " ") === text.replaceAll("\u00a0", " ");
+  const [shown, wanted] = [editorText(editor), text].map((each) => each.replaceAll("\u00a0", " "));
+  return shown === wanted || (pillsOf(editor).length > 0 && shown === ` ${wanted}`);
 }
 
 /** @param {Element} editor */
@@ -116,6 +126,7 @@ function setParagraphs(editor, text, attribute = null) {
       paragraph.append(line);
     }
   }
+  paragraphs.firstElementChild?.prepend(...pillsOf(editor));
   editor.replaceChildren(paragraphs);
   announceInput(editor);
 }
@@ -128,10 +139,14 @@ function pasteText(editor, text) {
 }
 
 /** Editors learn of a selection from an event that comes a task later. @param {HTMLElement} editor */
-async function selectAllOf(editor) {
+async function selectTextOf(editor) {
   editor.focus({ preventScroll: true });
   if (isField(editor)) return editor.select();
-  getSelection()?.selectAllChildren(editor);
+  const range = document.createRange();
+  range.selectNodeContents(editor);
+  const pill = pillsOf(editor).at(-1);
+  if (pill) range.setStartAfter(pill);
+  getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   document.dispatchEvent(new Event("selectionchange"));
   await pause(0);
 }
@@ -143,7 +158,7 @@ async function emptyEditor(editor) {
   if (isField(editor)) {
     act(() => setFieldValue(editor, ""));
   } else if (guardsItsDom(editor)) {
-    await selectAllOf(editor);
+    await selectTextOf(editor);
     if (touched()) return false;
     const init = { inputType: "deleteContentBackward", bubbles: true, cancelable: true };
     act(() => editor.dispatchEvent(new InputEvent("beforeinput", init)));
@@ -153,7 +168,7 @@ async function emptyEditor(editor) {
   await pause(0);
   if (touched()) return false;
   if (!editorText(editor)) return true;
-  await selectAllOf(editor);
+  await selectTextOf(editor);
   if (touched()) return false;
   act(() => document.execCommand("delete"));
   return waitFor(() => !editorText(editor), 500);
@@ -173,7 +188,7 @@ async function writeBy(editor, method, text, attribute) {
   } else if (method === "paragraphs") {
     act(() => setParagraphs(editor, text, attribute));
   } else {
-    await selectAllOf(editor);
+    await selectTextOf(editor);
     act(() => pasteText(editor, text));
   }
 }

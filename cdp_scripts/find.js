@@ -1,7 +1,8 @@
 // Finding the page's controls: by the profile's selectors in order, then by their meaning.
 
 /**
- * @typedef {"composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
+ * @typedef {"project_link" | "temporary" | "throttle" | "tool_pill"
+ *   | "composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
  *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
  *   | "answer_error" | "code_block" | "inline_code" | "card"} SelectorKey
  * @typedef {Record<SelectorKey, string[]> & {
@@ -11,6 +12,7 @@
 
 /** @type {SelectorKey[]} */
 const SELECTOR_KEYS = [
+  "project_link", "temporary", "throttle", "tool_pill",
   "composer", "send", "stop", "ignore", "attachment", "logged_out", "challenge", "choice",
   "prompt", "answer", "answer_text", "reasoning", "not_text", "done", "busy", "answer_error",
   "code_block", "inline_code", "card",

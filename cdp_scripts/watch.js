@@ -27,6 +27,9 @@ function pageState() {
     challenge: shows("challenge") || (!composer && /^just a moment/i.test(document.title)),
     choice: shows("choice"),
     has_messages: hasAny(profile.prompt) || hasAny(profile.answer),
+    dialog: blockingDialog(),
+    temporary: shows("temporary"),
+    project: firstMatches(profile.project_link)[0]?.getAttribute("href") ?? null,
     has_size: innerWidth > 0,
     bad_selectors: badSelectors,
   };

@@ -11,7 +11,7 @@ import trio
 from starlette.websockets import WebSocket
 
 from .markup import citation
-from .records import Press
+from .records import Departure, Press
 from .sockets import Socket
 from .turn import Turn
 from .wire import Json, compact
@@ -82,6 +82,8 @@ class Backstage:
                 tasks.start_soon(self._show, page, message["key"], message["sender"])
             case "stop":  # for the sites whose own request is not known
                 site.stop(conversation)
+            case "departure":
+                records.departures.append(Departure(message["place"], message["tools"]))
             case "voice":
                 records.voice_presses.append(Press(conversation))
             case "swallowed":

@@ -32,6 +32,9 @@ class Options(BaseModel):
 
     # These act at once.
     stream: Literal["usual", "unknown", "moved"] = "usual"  # another format, or another path
+    overlay: Literal["none", "terms", "native", "unmarked", "throttle", "menu", "cookies"] = "none"
+    history_status: int = 200  # of the request that loads a conversation
+    places_gone: bool = False  # a project's or second account's page redirects to the usual one
     compress: bool = True
     abort_after_end: bool = True  # on the sites whose page does so
     model: str | None = None

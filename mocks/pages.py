@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
+from .places import paths_of, places_of
 from .site import MockSite
 from .streaming import whole
 from .wire import CHALLENGE, compact
@@ -38,10 +39,13 @@ def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
             return RedirectResponse(elsewhere + site.login_path, 302)
         if options.access == "challenged" and site.challenge_replaces_page:
             return whole(CHALLENGE)
+        if options.places_gone and request.url.path not in ("/", site.home_path):
+            return RedirectResponse(site.home_path, 302)
         setup = {
             "title": site.title,
             "homePath": site.home_path,
             "chatPath": site.chat_path,
+            "places": places_of(site.name),
             **options.model_dump(),
             "model": options.model or site.default_model,
             "real_editors": options.real_editors and editors is not None,
@@ -73,12 +77,16 @@ def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
     async def editor(request: Request) -> Response:
         return _file(editors, request.path_params["path"]) if editors else Response(status_code=404)
 
+    async def refused_history(_: Request) -> Response:
+        return Response(status_code=site.options.history_status)
+
     async def picture(_: Request) -> Response:
         return Response(_PICTURE, media_type="image/svg+xml")
 
     pages = dict.fromkeys(["/", site.home_path, site.chat_path + "{id}", *site.other_pages])
     return [
-        *(Route(path, chat) for path in pages),
+        *(Route(path, chat) for path in (*pages, *paths_of(site.name))),
+        Route("/api/history/{id}", refused_history),
         Route(site.login_path, login),
         Route("/__mock/log-in", log_in),
         Route("/__mock/files/{path:path}", own_file),

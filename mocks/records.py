@@ -30,9 +30,18 @@ class Press:
     at: float = field(default_factory=time.time)
 
 
+@dataclass(frozen=True)
+class Departure:
+    """How the page stood when it sent a prompt."""
+
+    place: str  # the path, query and fragment
+    tools: list[str]
+
+
 class Records:
     def __init__(self) -> None:
         self.prompts: list[Prompt] = []
+        self.departures: list[Departure] = []
         self.stops: list[Press] = []
         self.voice_presses: list[Press] = []
         self.swallowed: list[Press] = []
@@ -64,6 +73,10 @@ class Records:
             lambda: sum(prompt.outcome != "generating" for prompt in self.prompts) >= count, timeout
         )
         return list(self.prompts)
+
+    def wait_for_departures(self, count: int = 1) -> list[Departure]:
+        self.wait_until(lambda: len(self.departures) >= count)
+        return list(self.departures)
 
     def wait_for_stops(self, count: int = 1, timeout: float = PATIENCE_S) -> list[Press]:
         self.wait_until(lambda: len(self.stops) >= count, timeout)

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 from dual_bridge.core.errors import browser as errors
 from dual_bridge.core.phrase import BridgeError, UsageError
 
+_LIST_S = 5
+_MAX_REPLY_BYTES = 8 * 1024 * 1024
 _EVERYDAY_PROFILES = (
     "google-chrome",
     "chromium",
@@ -60,18 +62,29 @@ class Address:
         """Blocks. Only the path is taken from the reply, so it cannot send us to another host."""
         if self.socket_path:
             return self.socket_path
-        connect = HTTPSConnection if self.secure else HTTPConnection  # neither uses a proxy
         try:
-            with contextlib.closing(connect(self.host, self.port, timeout=timeout)) as connection:
-                connection.request("GET", "/json/version")
-                reply = connection.getresponse()
-                if reply.status == 404 and (path := self._everyday_socket_path()):
-                    return path
-                return urlsplit(str(json.loads(reply.read(65536))["webSocketDebuggerUrl"])).path
+            status, body = self._get("/json/version", timeout)
+            if status == 404 and (path := self._everyday_socket_path()):
+                return path
+            return urlsplit(str(json.loads(body)["webSocketDebuggerUrl"])).path
         except OSError as error:
             raise BridgeError(errors.NO_BROWSER(address=str(self))) from error
         except (HTTPException, ValueError, KeyError, TypeError) as error:
             raise BridgeError(errors.NOT_DEVTOOLS(address=str(self))) from error
+
+    def recent_tabs(self) -> list[str]:
+        """Blocks. Target ids, the last activated first; none if the browser does not tell."""
+        try:
+            return [str(each["id"]) for each in json.loads(self._get("/json/list", _LIST_S)[1])]
+        except (OSError, HTTPException, ValueError, KeyError, TypeError):
+            return []
+
+    def _get(self, path: str, timeout: float) -> tuple[int, bytes]:
+        connect = HTTPSConnection if self.secure else HTTPConnection  # neither uses a proxy
+        with contextlib.closing(connect(self.host, self.port, timeout=timeout)) as connection:
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            return reply.status, reply.read(_MAX_REPLY_BYTES)
 
     def _everyday_socket_path(self) -> str | None:
         """Debugging switched on at chrome://inspect announces itself only in the profile."""

@@ -1,17 +1,31 @@
-"""One owner per tab, held by an OS lock that dies with its process."""
+"""One owner per tab, held by an OS lock that dies with its process.
+
+Beside each lock stands a file that names its holder. A release removes both, so a holder's file
+beside a free lock was left by a bridge that was killed.
+"""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
 import sys
-import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
 
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_GUARD_S = 2
+_ABANDONED_KEPT_S = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -22,54 +36,116 @@ class Holder:
     opening_beside: Sequence[str] = ()  # while it opens more from this tab: the tabs from before
 
 
-def _stem(tab_id: str) -> Path:
-    # Not under DUAL_BRIDGE_HOME: bridges with different homes must still exclude each other.
-    user = os.getuid() if sys.platform != "win32" else "user"
-    folder = Path(tempfile.gettempdir(), f"dual-bridge-tabs-{user}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder / hashlib.sha256(tab_id.encode()).hexdigest()[:32]
+def lock_folder() -> Path:
+    """The same for all of a user's bridges, whatever their TMPDIR, HOME or DUAL_BRIDGE_HOME."""
+    if sys.platform == "win32":
+        return platformdirs.user_cache_path("dual-bridge", appauthor=False) / "tabs"
+    return Path("/tmp", f"dual-bridge-tabs-{os.getuid()}")
 
 
 class Claim:
-    def __init__(self, tab_id: str, *, own_tab: bool, opening_beside: Sequence[str]) -> None:
-        """Raises TimeoutError if another holds the tab."""
-        from filelock import FileLock
-
+    def __init__(self, tab_id: str, lock: "BaseFileLock") -> None:
         self.tab_id = tab_id
-        self._owner = _stem(tab_id).with_suffix(".owner")
-        self._lock = FileLock(self._owner.with_suffix(".lock"), thread_local=False)
-        self._lock.acquire(blocking=False)
-        # Only the subcommand: later arguments can be a prompt.
-        verb = next((word for word in sys.argv[1:2] if word.isalpha()), "")
-        holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab, opening_beside)
-        with contextlib.suppress(OSError):
-            self._owner.write_text(json.dumps(vars(holder)), "utf-8")
+        self._lock = lock
 
     def release(self) -> None:
-        with contextlib.suppress(OSError):
-            self._owner.unlink()
+        with contextlib.suppress(OSError), _guarded():
+            self._lock.release()
+            _remove(_stem(self.tab_id))
         self._lock.release()
 
 
 def claim_tab(
     tab_id: str, *, own_tab: bool = False, opening_beside: Sequence[str] = ()
 ) -> Claim | Holder:
+    stem = _stem(tab_id)
+    # Only the subcommand: later arguments can be a prompt.
+    verb = next((word for word in sys.argv[1:2] if word.isalpha()), "")
+    holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab, opening_beside)
+    with _reporting(), _guarded():
+        _sweep_once(stem.parent)
+        if not (lock := _try_lock(stem)):
+            return _last_holder(stem) or Holder()
+        with contextlib.suppress(OSError):
+            stem.with_suffix(".owner").write_text(json.dumps(vars(holder)), "utf-8")
+        return Claim(tab_id, lock)
+
+
+def holder_of(tab_id: str) -> Holder | None:
+    stem = _stem(tab_id)
+    if not stem.with_suffix(".owner").exists():
+        return None
+    with _reporting(), _guarded():
+        return (_last_holder(stem) or Holder()) if _is_held(stem) else None
+
+
+def is_abandoned(tab_id: str) -> bool:
+    """Whether a bridge opened this tab for itself, and was killed."""
+    last = _last_holder(_stem(tab_id))
+    return bool(last and last.own_tab and not holder_of(tab_id))
+
+
+def _stem(tab_id: str) -> Path:
+    return lock_folder() / hashlib.sha256(tab_id.encode()).hexdigest()[:32]
+
+
+@contextlib.contextmanager
+def _reporting() -> Iterator[None]:
     try:
-        return Claim(tab_id, own_tab=own_tab, opening_beside=opening_beside)
-    except TimeoutError:
-        try:
-            return Holder(**json.loads(_stem(tab_id).with_suffix(".owner").read_text("utf-8")))
-        except (OSError, ValueError, TypeError):
-            return Holder()
+        yield
     except OSError as error:
         raise BridgeError(errors.CANNOT_LOCK(detail=str(error))) from error
 
 
-def holder_of(tab_id: str) -> Holder | None:
-    if not _stem(tab_id).with_suffix(".owner").exists():
+@contextlib.contextmanager
+def _guarded() -> Iterator[None]:
+    """Locks are taken and removed one at a time, or two bridges could lock different files."""
+    from filelock import FileLock
+
+    folder = lock_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if sys.platform != "win32" and folder.lstat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} belongs to another user")
+    with FileLock(folder / "guard").acquire(timeout=_GUARD_S, poll_interval=0.002):
+        yield
+
+
+def _try_lock(stem: Path) -> "BaseFileLock | None":
+    from filelock import FileLock
+
+    lock = FileLock(stem.with_suffix(".lock"), thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except TimeoutError:
         return None
-    claim = claim_tab(tab_id)
-    if isinstance(claim, Holder):
-        return claim
-    claim.release()
-    return None
+    return lock
+
+
+def _is_held(stem: Path) -> bool:
+    if lock := _try_lock(stem):
+        lock.release()
+        stem.with_suffix(".lock").unlink(missing_ok=True)
+    return lock is None
+
+
+def _last_holder(stem: Path) -> Holder | None:
+    try:
+        return Holder(**json.loads(stem.with_suffix(".owner").read_text("utf-8")))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _remove(stem: Path) -> None:
+    for suffix in (".owner", ".lock"):
+        stem.with_suffix(suffix).unlink(missing_ok=True)
+
+
+@functools.cache
+def _sweep_once(folder: Path) -> None:
+    """Remove what killed bridges left. The mark of an abandoned tab stays for a week."""
+    for stem in {file.with_suffix("") for file in folder.glob("*.*")}:
+        with contextlib.suppress(OSError):
+            last = _last_holder(stem)
+            age = time.time() - stem.with_suffix(".owner").stat().st_mtime if last else 0
+            if not (last and last.own_tab and age < _ABANDONED_KEPT_S) and not _is_held(stem):
+                _remove(stem)

@@ -9,7 +9,7 @@ import trio
 from cdp import input_
 
 from dual_bridge.chrome.connection import CdpError
-from dual_bridge.chrome.page import PageText, ask
+from dual_bridge.chrome.page import Dialog, PageText, ask
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.model import Frozen, new_id
@@ -19,7 +19,9 @@ from dual_bridge.sites.profile import FillMethod, Profile
 _SUBMIT_VALID_S = 3
 _log = logging.getLogger("bridge.inject")
 
-Refusal = Literal["no-composer", "attachment", "busy", "touched", "no-send", "expired", "changed"]
+Refusal = Literal[
+    "no-composer", "attachment", "busy", "touched", "no-send", "expired", "changed", "no-tool"
+]
 _REFUSALS = {
     "no-composer": errors.COMPOSER_NOT_FOUND,
     "attachment": errors.ATTACHMENT_WAITING,
@@ -28,17 +30,24 @@ _REFUSALS = {
     "no-send": errors.SEND_NOT_READY,
     "expired": errors.TAB_TOO_SLOW,
     "changed": errors.TEXT_NOT_TAKEN,
+    "no-tool": errors.TOOL_NOT_KEPT,
 }
 
 
 class _Step(Frozen):
-    refusal: Refusal | None = None
+    refusal: Refusal | Dialog | None = None
     draft: PageText = ""
     filled: Literal["yes", "no", "insert"] = "no"
     tried: FillMethod | None = None
     guessed: tuple[Literal["composer", "send"], ...] = ()
     page_ms: float = 0
     restored: bool = False
+
+    @property
+    def problem(self) -> Problem | None:
+        if isinstance(self.refusal, Dialog):
+            return self.refusal.problem
+        return _REFUSALS[self.refusal]() if self.refusal else None
 
 
 class Composer:
@@ -84,8 +93,8 @@ class Composer:
         """The one click. `refused` is called only on proof that it did not happen."""
 
         def returned(value: object) -> None:
-            if refusal := _Step.model_validate(value).refusal:
-                refused(_REFUSALS[refusal]())
+            if problem := _Step.model_validate(value).problem:
+                refused(problem)
 
         # A blocked tab runs the call whenever it wakes, so the call carries its own expiry.
         expiry = (trio.current_time() + _SUBMIT_VALID_S) * 1000 + self._page_offset_ms
@@ -115,8 +124,8 @@ class Composer:
         step = await ask(
             self._tab.script, _Step, name, self._lease, *args, timeout=self._seconds + 1
         )
-        if step.refusal:
-            raise BridgeError(_REFUSALS[step.refusal]())
+        if step.problem:
+            raise BridgeError(step.problem)
         return step
 
 

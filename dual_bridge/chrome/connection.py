@@ -9,7 +9,7 @@ import itertools
 import json
 import logging
 import math
-from collections.abc import AsyncIterator, Callable, Generator
+from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from typing import Any, TypeVar
 
 import trio
@@ -48,12 +48,22 @@ class Session:
         self._connection = connection
         self._id = session_id
         self._handlers: dict[str, Handler] = {}
+        self._observers: list[Callable[[str, Json], None]] = []
         self._waiting: dict[int, Callable[[Json | CdpError], None]] = {}
         self.closed = False
         self.on_dropped: Callable[[], None] = lambda: None  # a message was lost or mishandled
 
     def on(self, event: str, handler: Handler) -> None:
         self._handlers[event] = handler
+
+    @contextlib.contextmanager
+    def observing(self, observer: Callable[[str, Json], None]) -> Iterator[None]:
+        """Show `observer` every event's name and parameters, besides the event's handler."""
+        self._observers.append(observer)
+        try:
+            yield
+        finally:
+            self._observers.remove(observer)
 
     def post(
         self, command: CdpCommand[T], then: Callable[[T | CdpError], None] | None = None
@@ -96,6 +106,8 @@ class Session:
         if "id" not in message:
             if handler := self._handlers.get(message["method"]):
                 handler(message.get("params", {}))
+            for observer in self._observers:
+                observer(message["method"], message.get("params", {}))
         elif reply_to := self._waiting.pop(message["id"], None):
             error = message.get("error")
             reply_to(CdpError(str(error)[:300]) if error else message.get("result", {}))

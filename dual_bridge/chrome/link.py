@@ -1,14 +1,16 @@
 """The link to the browser: connects, reconnects, and knows which tabs there are."""
 
+import contextlib
 import logging
 from collections.abc import Callable
 
 import trio
 from cdp import target
 
+from dual_bridge.chrome import protocol
 from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.changes import Changes
-from dual_bridge.chrome.connection import Connection, Json, open_connection
+from dual_bridge.chrome.connection import CdpError, Connection, Json, open_connection
 from dual_bridge.core.errors import browser as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.plain import well_formed
@@ -58,10 +60,24 @@ class Link:
             root.on("Target.detachedFromTarget", self._detached)
             # The tabs that exist are announced before this returns.
             await root.call(target.set_discover_targets(True), self._connect_s)
+            await self._sort_tabs(connection)
             self.connection, self.problem = connection, None
             _log.info("connected to the browser at %s", self.address)
             self._announce()
             await connection.lost.wait()
+
+    async def sort_tabs(self) -> None:
+        """Put `tabs` in the order of their use, the latest first."""
+        if self.connection:
+            await self._sort_tabs(self.connection)
+
+    async def _sort_tabs(self, connection: Connection) -> None:
+        recent = await trio.to_thread.run_sync(self.address.recent_tabs, abandon_on_cancel=True)
+        if not recent:  # the everyday profile serves no HTTP, and tells only what is in front
+            with contextlib.suppress(CdpError):
+                in_front = await connection.root.call(protocol.active_tab_urls())
+                recent = [tab.id for tab in self.tabs.values() if tab.url in in_front]
+        self.tabs = {id_: self.tabs[id_] for id_ in (*recent, *self.tabs) if id_ in self.tabs}
 
     def _tab_seen(self, event: Json) -> None:
         info = event["targetInfo"]

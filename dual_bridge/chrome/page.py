@@ -7,11 +7,24 @@ from pydantic import BeforeValidator, ValidationError
 
 from dual_bridge.chrome.connection import COMMAND_S, CdpError
 from dual_bridge.chrome.script import Script
+from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.phrase import Problem
 from dual_bridge.core.plain import well_formed
 
 PageText = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
 Report = TypeVar("Report", bound=Frozen)
+
+
+class Dialog(Frozen):
+    """A modal dialog of the page's own, as against the browser's `alert`."""
+
+    text: PageText
+    throttle: bool
+
+    @property
+    def problem(self) -> Problem:
+        return (errors.THROTTLED if self.throttle else errors.PAGE_DIALOG)(text=self.text)
 
 
 class PageState(Frozen):
@@ -24,6 +37,9 @@ class PageState(Frozen):
     choice: bool
     has_messages: bool
     has_size: bool
+    dialog: Dialog | None = None
+    temporary: bool = False
+    project: PageText | None = None  # the address of the open conversation's project
     bad_selectors: tuple[PageText, ...]
 
 

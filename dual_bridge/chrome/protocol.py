@@ -4,6 +4,18 @@ from base64 import b64decode
 
 from dual_bridge.chrome.connection import CdpCommand, Json
 
+# Chrome's default buffers make the renderer grow; much smaller ones lose a reply's beginning.
+_NETWORK_LIMITS = {
+    "maxTotalBufferSize": 10_000_000,
+    "maxResourceBufferSize": 2_000_000,
+    # A body comes in its request's event at six times its size: an upload's would break the socket.
+    "maxPostDataSize": 1_000_000,
+}
+
+
+def enable_network() -> CdpCommand[None]:
+    yield {"method": "Network.enable", "params": _NETWORK_LIMITS}
+
 
 def stream_resource_content(request_id: str) -> CdpCommand[bytes]:
     """Switches a reply's bytes on, and returns those that came before."""
@@ -32,6 +44,13 @@ def create_window(url: str) -> CdpCommand[str]:
     params = {"url": url, "newWindow": True, "background": True, "focus": False}
     reply = yield {"method": "Target.createTarget", "params": params}
     return str(reply["targetId"])
+
+
+def active_tab_urls() -> CdpCommand[set[str]]:
+    """Of the tab in front in each window. Such a target's id is not its page's."""
+    reply = yield {"method": "Target.getTargets", "params": {"filter": [{"type": "tab"}]}}
+    tabs = reply["targetInfos"]
+    return {tab["url"] for tab in tabs if tab.get("embedderData", {}).get("tabActive")}
 
 
 def window_of(tab_id: str) -> CdpCommand[int]:

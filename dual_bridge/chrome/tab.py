@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator, Callable, Iterator
 
-from cdp import emulation, inspector, page, target
+from cdp import emulation, inspector, network, page, target
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.connection import CdpError, Connection, Json, Session
@@ -56,6 +56,19 @@ class Tab:
             if not self._painters:
                 self.session.post(page.stop_screencast())
 
+    @contextlib.contextmanager
+    def watching_network(self, observer: Callable[[str, Json], None]) -> Iterator[None]:
+        """Where answers are read from the page, nothing else has the network's events on."""
+        untapped = self.profile.capture != "network"
+        if untapped:
+            self.session.post(protocol.enable_network())
+        try:
+            with self.session.observing(observer):
+                yield
+        finally:
+            if untapped:
+                self.session.post(network.disable())
+
     def wake(self) -> None:
         self.session.post(page.set_web_lifecycle_state("active"))
         self.session.post(emulation.set_focus_emulation_enabled(False))
@@ -64,7 +77,7 @@ class Tab:
     def _located(self, frame: Json | CdpError) -> None:
         """A page that was on its way when we attached can land unannounced, and elsewhere."""
         if not isinstance(frame, CdpError):
-            url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+            url = _url_of(frame)
             if origin_of(url) and url != self.url:
                 self.url = url
                 self.on_navigated(False)
@@ -74,7 +87,7 @@ class Tab:
         if frame.get("parentId"):
             return
         self._frame_id = frame["id"]
-        self.url = frame.get("unreachableUrl") or frame["url"]
+        self.url = _url_of(frame)
         self.crashed = self.dialog = False
         self.script.forget()
         self.on_navigated(True)
@@ -97,6 +110,10 @@ class Tab:
     def _notified(self, event: Json) -> None:
         if event["name"] == BINDING:
             self.on_notice(event["payload"])
+
+
+def _url_of(frame: Json) -> str:
+    return str(frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", ""))
 
 
 @contextlib.asynccontextmanager

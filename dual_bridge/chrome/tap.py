@@ -29,9 +29,6 @@ from dual_bridge.sites.profile import Profile
 # "lost": a frame is missing from the middle of a stream, or with None, of an unknown one.
 Fault = Literal["missed", "lost", "severed", "unsupported"]
 
-# Chrome's default buffers make the renderer grow; much smaller ones lose a reply's beginning.
-_BUFFER_BYTES = 10_000_000
-_REPLY_BUFFER_BYTES = 2_000_000
 _RECORDS_KEPT = 200  # Chrome notes every request of a tab that we listen to, without limit
 _METHOD_NOT_FOUND = "-32601"
 _TEXT_FRAME = 1
@@ -80,7 +77,7 @@ class Tap:
         )
         session.on("Fetch.requestPaused", self._was_paused)
         session.on_dropped = self._lost
-        session.post(network.enable(_BUFFER_BYTES, _REPLY_BUFFER_BYTES))
+        session.post(protocol.enable_network())
 
     def is_open(self, stream: StreamId | None) -> bool:
         return stream in self._requests
@@ -122,7 +119,7 @@ class Tap:
         if self._records >= _RECORDS_KEPT and not self.busy:
             self._records = 0
             self._session.post(network.disable())
-            self._session.post(network.enable(_BUFFER_BYTES, _REPLY_BUFFER_BYTES))
+            self._session.post(protocol.enable_network())
 
     def _was_paused(self, event: Json) -> None:
         paused, stream = event["requestId"], event.get("networkId")

@@ -6,8 +6,10 @@ from typing import Literal, TextIO
 from dual_bridge.cli.streams import give_up_on
 from dual_bridge.core import events
 from dual_bridge.core.notes import recipe as recipe_notes
+from dual_bridge.core.notes.tab import SEVERAL_TABS
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.plain import printable, safe_json
+from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Source, Turn, TurnState, contract_line
 from dual_bridge.i18n import N_, _
 
@@ -29,6 +31,8 @@ class Printer:
         self.written_to: set[int] = set()
         self.reader_gone = False
         self._style = style
+        self._statuses: dict[int, ChatStatus] = {}
+        self._named_tabs: set[str] = set()
         # Reasons that need no saying: a turn's own error, and an offer that is being taken up.
         self._said = {recipe_notes.WAS_CUT_OFF().message}
 
@@ -36,6 +40,10 @@ class Printer:
         match event:
             case events.ResponseDone(turn=turn) if self._is_ours(turn):
                 self._turn(turn)
+            case events.TabStatus(window=window, status=status):
+                self._statuses[window] = status
+            case events.TurnChanged(turn=turn) if turn.state is TurnState.PREPARING:
+                self._name_tab(turn)
             case events.Error(problem=note) | events.Notice(note=note):
                 self._note(note)
             case (
@@ -68,6 +76,14 @@ class Printer:
     def _is_ours(self, turn: Turn) -> bool:
         relayed = turn.run_id is not None and self._style != "progress"
         return turn.source is not Source.USER_CHAT_TAB or relayed
+
+    def _name_tab(self, turn: Turn) -> None:
+        """Of several tabs, say which one gets the prompt, before it does."""
+        status = self._statuses.get(turn.window)
+        if status and status.tab and status.other_tabs and status.tab.id not in self._named_tabs:
+            self._named_tabs.add(status.tab.id)
+            for note in (note for note in status.notes if note.code == SEVERAL_TABS.code):
+                self.name_conversation(turn.window, turn.site, f"{note.message} {status.tab.url}")
 
     def _turn(self, turn: Turn) -> None:
         self.all_completed &= turn.state is TurnState.COMPLETED

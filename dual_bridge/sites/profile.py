@@ -71,7 +71,8 @@ class Profile(Frozen):
     new_chat_paths: tuple[Annotated[tuple[Pattern, str], AfterValidator(_rule)], ...] = Field(
         (),
         description="Pairs of a pattern for a whole path, and the path where a new chat starts "
-        "from there (`\\1` is the first group). They keep the account, project, GPT or Gem.",
+        "from there (`\\1` is the first group; empty is `url`). "
+        "They keep the account, project, GPT or Gem.",
     )
     project_link: Selectors = Field(
         (), description="The link to the open conversation's project, where its URL names none."

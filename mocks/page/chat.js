@@ -5,13 +5,17 @@
 import { connected, listen, say, viewsOf, Watch } from "./backstage.js";
 import { Composer } from "./composer.js";
 import { h, morph, present } from "./dom.js";
+import { showOverlay } from "./overlays.js";
+import { addressFromHere, currentPlace, placeSigns, showPlace } from "./places.js";
+import { aside } from "./requests.js";
 import { setup, sleep, trusted } from "./setup.js";
 import { Transcript } from "./transcript.js";
 
 /** @param {Layout} layout */
 export async function run(layout) {
   const chat = new Chat(layout);
-  Object.assign(window, { mockDraft: () => chat.composer.text }); // for tests
+  const mockPickTool = (/** @type {string} */ id) => chat.composer.editor?.pickTool?.(id);
+  Object.assign(window, { mockDraft: () => chat.composer.text, mockPickTool }); // for tests
   await chat.start();
   document.documentElement.dataset.mockReady = "true";
 }
@@ -47,6 +51,7 @@ class Chat {
       {},
       h("strong", {}, `${setup.title} (mock)`),
       h("a", { ...newChat, "data-testid": this.layout.newChatTestId }, "New chat"),
+      placeSigns,
       this.account,
     );
     const main = h("main", {}, this.transcript.element, this.notice, this.composer.element);
@@ -57,9 +62,11 @@ class Chat {
       if (!options) return;
       Object.assign(setup, options);
       if (options.access) this.challenged = options.access === "challenged";
+      if (options.overlay) showOverlay(options.overlay);
       this.paint();
       say("known");
     });
+    showOverlay(setup.overlay);
     this.paint();
     if (setup.service_worker) await useServiceWorker();
     await connected;
@@ -79,9 +86,16 @@ class Chat {
     this.composer.showStop(false);
     this.notice.replaceChildren();
     this.transcript.reset([]);
-    const named = location.pathname.match(/\/([0-9a-f-]{16,})$/)?.[1] ?? null;
+    const inPath = location.pathname.match(/\/([0-9a-f-]{16,})$/)?.[1];
+    const named = new URLSearchParams(location.search).get("chat") ?? inPath ?? null;
     this.conversation = named;
-    if (named) {
+    showPlace(named);
+    if (named && setup.history_status !== 200) {
+      await aside(`/api/history/${named}`);
+      if (setup.title === "ChatGPT" && setup.history_status === 429) showOverlay("throttle");
+      else history.replaceState(null, "", setup.homePath);
+      this.conversation = null;
+    } else if (named) {
       await this.layout.history?.(named);
       const views = await viewsOf(named);
       this.transcript.reset(views ?? []);
@@ -140,6 +154,7 @@ class Chat {
     } else if (text.length > (this.layout.promptLimit ?? Infinity)) {
       this.tell(`Prompt cannot exceed ${this.layout.promptLimit} characters`);
     } else {
+      say("departure", { place: currentPlace(), tools: this.composer.editor?.tools?.() ?? [] });
       this.composer.clear();
       this.send(text, false);
     }
@@ -223,7 +238,8 @@ class Chat {
 
   /** @param {Promise<View>} begun */
   async moveToNewConversation(begun) {
-    const temporary = this.layout.temporaryPath?.();
+    const inPlace = addressFromHere();
+    const temporary = !inPlace && this.layout.temporaryPath?.();
     if (temporary) history.pushState(null, "", temporary);
     const before = location.pathname;
     const shown = sleep(setup.temporary_url_s);
@@ -232,7 +248,7 @@ class Chat {
     this.conversation = conversation;
     await shown;
     if (location.pathname !== before) return;
-    const path = this.layout.path?.(conversation) ?? setup.chatPath + conversation;
+    const path = (inPlace ?? this.layout.path)?.(conversation) ?? setup.chatPath + conversation;
     history[temporary ? "replaceState" : "pushState"](null, "", path);
   }
 

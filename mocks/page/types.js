@@ -7,6 +7,9 @@
  * @property {string} title
  * @property {string} homePath
  * @property {string} chatPath
+ * @property {Record<string, string>} places
+ * @property {string} overlay
+ * @property {number} history_status
  * @property {string} model
  * @property {string} access
  * @property {"classic" | "shell"} layout
@@ -99,5 +102,7 @@
  * @typedef {object} Editor
  * @property {() => string} text From the editor's own state.
  * @property {() => void} clear
+ * @property {(id: string) => void} [pickTool] Puts its pill into the editor.
+ * @property {() => string[]} [tools]
  */
 export {};

@@ -67,6 +67,24 @@ def test_callers_keep_their_conversations_and_the_persons_tab_is_left_alone(rig)
     assert not (rig.home / "transcripts.db").exists()
 
 
+def test_a_429_on_a_conversations_history_sends_nothing_and_loses_nothing(rig):
+    site = rig.site("chatgpt")
+    a, b = Caller("chatgpt-web/auto", "Rules of A"), Caller("chatgpt-web/auto", "Rules of B")
+    _, url = start_serve(rig)
+    with sdk(url, max_retries=0) as client:
+        a.say(client, "A1")
+        b.say(client, "B1")
+        site.set(history_status=429)
+        with pytest.raises(openai.UnprocessableEntityError, match="usage cap"):
+            a.say(client, "A2")
+        assert len(site.records.prompts) == 2
+        site.set(history_status=200)
+        a.messages.pop()
+        a.say(client, "A2")
+    a1, _, a2 = site.records.prompts
+    assert (a2.conversation, a2.text) == (a1.conversation, "A2")
+
+
 def test_no_retry_of_the_sdk_reaches_the_site(rig):
     site, gate = rig.site("qwen"), Gate()
     rig.configure({"timeouts.resume_s": 0.1, "serve.disconnect_grace_s": 60})

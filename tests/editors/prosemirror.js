@@ -1,5 +1,5 @@
 /**
- * ProseMirror, with paragraphs and ChatGPT's mark for literal text.
+ * ProseMirror, with paragraphs, and ChatGPT's mark for literal text and pill for a tool.
  * @import { Editor, EditorOptions } from "../../mocks/page/types.js"
  */
 import { baseKeymap, splitBlock } from "prosemirror-commands";
@@ -11,8 +11,15 @@ import { EditorView } from "prosemirror-view";
 const schema = new Schema({
   nodes: {
     doc: { content: "paragraph+" },
-    paragraph: { content: "text*", parseDOM: [{ tag: "p" }], toDOM: () => ["p", 0] },
+    paragraph: { content: "(text | pill)*", parseDOM: [{ tag: "p" }], toDOM: () => ["p", 0] },
     text: {},
+    // With no rule to parse it, so only the editor's own element counts as one.
+    pill: {
+      inline: true,
+      atom: true,
+      attrs: { id: {} },
+      toDOM: ({ attrs }) => ["span", { "data-inline-selection-pill": "", "data-id": attrs.id }, "Web search"],
+    },
   },
   marks: {
     literal: {
@@ -57,6 +64,8 @@ export function mount(host, { attributes, changed, escape }) {
     escape && !run.marks.length ? escape(run.textContent) : run.textContent;
   return {
     text: () => view.state.doc.children.map((p) => p.children.map(written).join("")).join("\n"),
+    pickTool: (id) => view.dispatch(view.state.tr.insert(1, [schema.node("pill", { id }), schema.text(" ")])),
+    tools: () => view.state.doc.children.flatMap((p) => p.children.flatMap((run) => run.attrs.id ?? [])),
     clear: () => view.dispatch(view.state.tr.delete(0, view.state.doc.content.size)),
   };
 }

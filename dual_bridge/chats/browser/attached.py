@@ -136,6 +136,7 @@ class AttachedTab:
 
     def _page_seen(self, state: PageState) -> None:
         self.page, self.trouble = state, None
+        self.place.page_seen(state, in_turn=self.turns.live is not None)
         self.login.page_seen(state, trio.current_time())
         self.lingering &= state.busy
         if state.busy and not self.turns.live and not self.lingering:

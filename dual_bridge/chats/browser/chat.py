@@ -73,6 +73,8 @@ class BrowserChat:
 
     async def run(self) -> None:
         self._browser.connect()
+        if not self._placement.own_tab:
+            await self._link.sort_tabs()
         self._link.listeners.add(self._browser_changed)
         try:
             self._browser_changed()
@@ -222,13 +224,13 @@ class BrowserChat:
         if url and not profile.lasting_url(url):
             raise BridgeError(errors.CONVERSATION_GONE(url=url))
         attached = await self._wait_attached()
-        shown = attached.page
-        if shown and not self.status.problem:
-            fresh = place.at_home and not (place.has_turns or shown.has_messages or shown.busy)
-            if (place.url == url) if url else fresh:
-                return
-        ours = self._placement.own_tab
-        await navigation.load(attached, url or profile.url, lambda: self.status, insist=ours)
+        there = place.url == url if url else place.is_new_chat
+        if there and attached.page and not self.status.problem:
+            return
+        address, ours = url or place.new_chat_url(), self._placement.own_tab
+        await navigation.load(attached, address, lambda: self.status, insist=ours)
+        if not url:
+            place.check_arrival(address)
 
     async def use_tab(self, tab_id: str) -> None:
         self._selector.take(tab_id)

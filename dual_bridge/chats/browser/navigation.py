@@ -10,9 +10,11 @@ from cdp import page
 from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chrome.composer import put_draft, read_draft
 from dual_bridge.chrome.connection import CdpError, CdpTimeout
+from dual_bridge.chrome.refusals import watching_refusals
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus
+from dual_bridge.sites.addresses import same_conversation
 
 _DRAFT_S = 1
 _STREAM_DUE_S = 0.5
@@ -37,13 +39,16 @@ async def load(
 
     attached.navigating = url is not None
     try:
-        tab.session.post(page.navigate(url) if url else page.reload())
-        if not await attached.changes.until(arrived, attached.settings.timeouts.connect_s):
-            raise BridgeError(status().problem or errors.DID_NOT_LOAD())
-        if problem := status().problem:
-            raise BridgeError(problem)
-        if url and attached.profile.lasting_url(url):
-            await _see_conversation(attached, url)
+        with watching_refusals(tab) as refusals:
+            # Going to the same URL with a fragment would only scroll.
+            tab.session.post(page.navigate(url) if url and url != tab.url else page.reload())
+            if not await attached.changes.until(arrived, attached.settings.timeouts.connect_s):
+                raise BridgeError(status().problem or errors.DID_NOT_LOAD())
+            if problem := status().problem:
+                raise BridgeError(problem)
+            if url and attached.profile.lasting_url(url) and not await _shows(attached, url):
+                problem = status().problem or refusals.problem(url)
+                raise BridgeError(problem or errors.CONVERSATION_GONE(url=url))
     finally:
         attached.navigating = False
         if draft:
@@ -85,21 +90,21 @@ async def hear_stream(attached: AttachedTab, over: Callable[[], bool]) -> None:
         await attached.changes.until(moot, patience)
 
 
-async def _see_conversation(attached: AttachedTab, url: str) -> None:
+async def _shows(attached: AttachedTab, url: str) -> bool:
     """A site shows its composer first, and only then finds that the conversation is gone."""
-    wanted = attached.profile.lasting_url(url)
     can_tell = bool(attached.profile.prompt or attached.profile.answer)
 
     def there() -> bool:
-        shown = (
-            attached.loaded_exchanges
-            or (attached.page and attached.page.has_messages)
-            or not can_tell
-        )
-        return attached.place.url == wanted and bool(shown)
+        return same_conversation(attached.place.url, url)
+
+    def drawn() -> bool:
+        has_messages = attached.page and attached.page.has_messages
+        return bool(attached.loaded_exchanges or has_messages or not can_tell)
+
+    def settled() -> bool:
+        return drawn() or not there() or bool(attached.page and attached.page.dialog)
 
     due_s = min(_MESSAGES_DUE_S, attached.settings.timeouts.connect_s)
     with attached.tab.painting():
-        await attached.changes.until(lambda: there() or attached.place.url != wanted, due_s)
-    if not there():
-        raise BridgeError(errors.CONVERSATION_GONE(url=url))
+        await attached.changes.until(settled, due_s)
+    return there() and drawn()

@@ -1,18 +1,28 @@
-"""Which conversation a tab is in, told from its URL."""
+"""Which conversation a tab is in, and where its next new chat belongs."""
 
-from urllib.parse import urlsplit
+from urllib.parse import urljoin
 
+from dual_bridge.chrome.page import PageState
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.sites import addresses
+from dual_bridge.sites.addresses import conversation_key, is_provisional, is_temporary
 from dual_bridge.sites.profile import Profile
 
-# How long after a fresh chat's turn a lasting URL is taken to be that chat's own.
+# How long after a new chat's turn a new URL is taken to be that chat's own.
 _NAMING_S = 15
 
 
 class Place:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._path: str | None = None
+        self._address = ""
+        self._start: str | None = None  # remembered, since a conversation's URL may not tell it
+        self._page: PageState | None = None
         self._turn_seen_at: float | None = None
+        self._began_empty = False
+        self._unnamed = False  # a new chat that has yet to get its URL
+        self._temporary = False  # by the page's own mark
         self.url: str | None = None
 
     @property
@@ -20,29 +30,95 @@ class Place:
         return self._turn_seen_at is not None
 
     @property
-    def at_home(self) -> bool:
-        return self._path == urlsplit(self._profile.url).path.rstrip("/")
+    def is_new_chat(self) -> bool:
+        page = self._page
+        if not page or page.has_messages or page.busy or self.has_turns or self.url:
+            return False
+        return self._is_start(self._address) if self._start else page.loaded
+
+    def new_chat_url(self) -> str:
+        """Where a new chat is in the same account, project and mode. BridgeError if unknown."""
+        profile, page, start = self._profile, self._page, self._start
+        if page and page.project and profile.owns(project := urljoin(profile.url, page.project)):
+            start = project
+        if not start:
+            raise BridgeError(errors.PLACE_UNKNOWN(url=self._address))
+        temporary = self._temporary or (page and page.temporary)
+        if temporary and not (start := addresses.as_temporary(profile, start)):
+            raise BridgeError(errors.TEMPORARY_NOT_KEPT())
+        return start
+
+    def check_arrival(self, start: str) -> None:
+        """A site redirects from a project that is gone, or an account that is logged out."""
+        profile, here = self._profile, self._address
+        lost_mode = is_temporary(profile, start) and not is_temporary(profile, here)
+        usual = start in (profile.url, addresses.as_temporary(profile, profile.url))
+        if lost_mode or not (usual or addresses.same_start_page(start, here)):
+            raise BridgeError(errors.PLACE_NOT_KEPT(wanted=start, url=here))
+
+    def page_seen(self, page: PageState, *, in_turn: bool) -> None:
+        if page.composer and (self.has_turns or not in_turn):  # until then, as it was before
+            self._page = page
 
     def turn_seen(self, now: float) -> None:
+        if not self.has_turns and not self.url:
+            empty = bool(self._page and not self._page.has_messages)
+            self._unnamed = empty or self._is_start(self._address) or self._provisional
+            self._began_empty = self._unnamed
+            self._start = self._start or (self._address if empty else None)
+        self._temporary |= bool(self._page and self._page.temporary)
         self._turn_seen_at = now
 
-    def forget_turns(self) -> None:
-        self._turn_seen_at = None
-
-    def moved(self, url: str, now: float, *, new_document: bool) -> bool:
+    def moved(self, address: str, now: float, *, new_document: bool) -> bool:
         """Follow the tab, and say whether this is another conversation."""
-        if not self._profile.owns(url) or self._profile.is_login_page(url):
+        profile = self._profile
+        if not profile.owns(address) or profile.is_login_page(address):
             return False
-        before, self._path = self._path, urlsplit(url).path.rstrip("/")
-        named, self.url = self.url, self._profile.lasting_url(url)
-        if before is None:
-            return False
-        if named:
-            switched = self.url != named
-        elif self.url:
-            switched = self._turn_seen_at is None or now - self._turn_seen_at > _NAMING_S
-        else:
-            switched = self.has_turns and (new_document or (self.at_home and before != self._path))
-        if switched:
-            self.forget_turns()
+        url = None if is_temporary(profile, address) else profile.lasting_url(address)
+        start = addresses.new_chat_url(profile, address)
+        if self.url:
+            same = addresses.same_conversation(self.url, url)
+        elif self._is_same_page(address):
+            same = not (new_document and self.has_turns)
+        elif same := self._is_named(address, now):
+            self._unnamed = is_provisional(profile, address)
+        # A page that has not shown its composer yet may still redirect.
+        switched = not same and bool(self._address and (self.url or url or self._was_used))
+        if not same or self._start in (None, profile.url):
+            self._start = start or (self._start if same else None)
+        if not same:
+            self._turn_seen_at = None
+            self._began_empty = self._unnamed = self._temporary = False
+        if new_document:
+            self._page = None
+        self._address, self.url = address, url
         return switched
+
+    @property
+    def _provisional(self) -> bool:
+        return is_provisional(self._profile, self._address)
+
+    @property
+    def _was_used(self) -> bool:
+        return self.has_turns or self._page is not None
+
+    def _is_start(self, address: str) -> bool:
+        start = addresses.new_chat_url(self._profile, address)
+        return bool(start and conversation_key(start) == conversation_key(address))
+
+    def _is_same_page(self, address: str) -> bool:
+        profile, before = self._profile, self._address
+        same_mode = is_temporary(profile, before) == is_temporary(profile, address)
+        return bool(before) and same_mode and conversation_key(before) == conversation_key(address)
+
+    def _is_named(self, address: str, now: float) -> bool:
+        """Whether the site is giving a new chat its URL."""
+        profile, seen_at = self._profile, self._turn_seen_at
+        # Without `provisional_path`, any address that is not a lasting one may be provisional.
+        unsure = self._began_empty and not profile.provisional_path and profile.lasting_url(address)
+        if not (self._unnamed or unsure) or seen_at is None or self._is_start(address):
+            return False
+        # A temporary chat may never get one, so once its turn is over a saved one is another.
+        saved = profile.lasting_url(address) and not is_temporary(profile, address)
+        left_mode = saved and is_temporary(profile, self._start or "")
+        return now - seen_at <= (0 if left_mode else _NAMING_S)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from dual_bridge.chrome.claim import Claim, Holder, claim_tab
+from dual_bridge.chrome.claim import Claim, Holder, claim_tab, is_abandoned
 from dual_bridge.chrome.front import is_worker
 from dual_bridge.chrome.link import Link
 from dual_bridge.core.errors import answer as answer_errors
@@ -29,7 +29,7 @@ class TabSelector:
         self._link = link
         self._profile = profile
         self._selected = selected
-        self._searches = searches
+        self.searches = searches
         self._wanted = wanted
         self._claim: Claim | None = None
         self._passed_over: set[str] = set()
@@ -98,8 +98,9 @@ class TabSelector:
         candidates = [tab for tab in self._matching() if tab.id not in self._passed_over]
         if self._wanted in self._link.tabs:
             candidates = [tab for tab in candidates if tab.id == self._wanted]
-        candidates.sort(key=lambda tab: tab.url != self._last_url)
-        for tab in candidates if self._searches else ():
+        # Among equals the link's order holds, which is that of the person's use.
+        candidates.sort(key=lambda tab: (is_abandoned(tab.id), tab.url != self._last_url))
+        for tab in candidates if self.searches else ():
             if tab.id in self._selected:
                 problem = errors.SECOND_TAB_NEEDED(url=url)
             elif not is_worker(self._link, tab.id):

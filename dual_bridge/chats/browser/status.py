@@ -72,6 +72,8 @@ def _in_tab(attached: AttachedTab) -> ChatState | Problem:
         return problem
     if page.choice:
         return errors.CHOICE_REQUIRED()
+    if page.dialog:
+        return page.dialog.problem
     if page.busy and not _is_over(attached):
         return ChatState.GENERATING
     if page.composer:
@@ -92,7 +94,7 @@ def _notes(
     selector: TabSelector, attached: AttachedTab | None, stranded_drafts: list[str]
 ) -> tuple[Note, ...]:
     found: list[Note] = []
-    if (tab := selector.on_site) and selector.others:
+    if (tab := selector.on_site) and selector.others and selector.searches:
         found.append(notes.SEVERAL_TABS(count=len(selector.others) + 1, title=tab.title))
     found += (notes.DRAFT_NOT_RESTORED(draft=draft) for draft in stranded_drafts)
     if attached and attached.page:

@@ -22,7 +22,7 @@ TAB_IN_USE = ErrorWording(
     retryable=True,
 )
 CANNOT_LOCK = ErrorWording(
-    "TAB_IN_USE", "The tab's lock file cannot be made: {detail}. Check the temporary folder."
+    "TAB_IN_USE", "The tab's lock file cannot be made: {detail}. Check that folder."
 )
 TAB_CRASHED = ErrorWording(
     "TAB_CRASHED", "The tab crashed, or the browser discarded it. Reload it.", retryable=True
@@ -34,6 +34,14 @@ TAB_RELOADED = ErrorWording(
 )
 TAB_DIALOG = ErrorWording(
     "TAB_BLOCKED", "A dialog is open in the tab. Close it there.", retryable=True
+)
+PAGE_DIALOG = ErrorWording(
+    "TAB_BLOCKED", "A dialog covers the page: “{text}”. Answer or close it in the tab."
+)
+THROTTLED = ErrorWording(
+    "RATE_LIMITED",
+    "The site is refusing requests for now (“{text}”); nothing was sent. "
+    "Wait a few minutes, then look at the tab.",
 )
 TAB_HUNG = ErrorWording(
     "TAB_BLOCKED",
@@ -58,6 +66,26 @@ CHOICE_REQUIRED = ErrorWording(
 CONVERSATION_GONE = ErrorWording(
     "CONVERSATION_GONE", "The site no longer shows the conversation at {url}. Start a new chat."
 )
+CONVERSATION_REFUSED = ErrorWording(
+    "SITE_ERROR",
+    "The site could not load the conversation (HTTP {status}); nothing was sent. Try again later.",
+    retryable=True,
+)
+PLACE_UNKNOWN = ErrorWording(
+    "PLACE_NOT_KEPT",
+    "The bridge cannot tell which account or project {url} belongs to. "
+    "Start the new chat in the tab; nothing was sent.",
+)
+TEMPORARY_NOT_KEPT = ErrorWording(
+    "PLACE_NOT_KEPT",
+    "The tab is in a temporary chat, and a new chat would be a saved one. "
+    "Start the new chat in the tab; nothing was sent.",
+)
+PLACE_NOT_KEPT = ErrorWording(
+    "PLACE_NOT_KEPT",
+    "The new chat was to start at {wanted}, but the site went to {url}. "
+    "Start the new chat in the tab; nothing was sent.",
+)
 TOO_LONG_FOR_SITE = ErrorWording(
     "PROMPT_TOO_LONG",
     "The prompt has {length} characters and the site takes {limit}. Shorten it; nothing was sent.",
@@ -70,6 +98,11 @@ COMPOSER_NOT_FOUND = ErrorWording(
 ATTACHMENT_WAITING = ErrorWording(
     "INJECTION_FAILED",
     "The site's message box holds an attachment. Send or remove it in the tab; nothing was sent.",
+)
+TOOL_NOT_KEPT = ErrorWording(
+    "INJECTION_FAILED",
+    "The site's editor dropped the tool that you picked; nothing was sent. "
+    "Pick it again and send from the tab, or send without it.",
 )
 STILL_ANSWERING = ErrorWording(
     "INJECTION_FAILED",

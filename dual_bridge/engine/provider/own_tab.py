@@ -145,6 +145,8 @@ class OwnTab(Watcher):
                 taught = transcript.tools.digest if transcript.tools.callable else plan.taught
                 self._shown = _Shown(digest, url, trio.current_time(), taught)
                 await self._keep(self._shown)
+        elif plan.entry and not job.sent:
+            await trio.to_thread.run_sync(self._state.put, plan.entry)
         return result
 
     def _plan(
@@ -170,6 +172,7 @@ class OwnTab(Watcher):
             await window.open(ConversationRef(url=entry.url))
         except BridgeError as error:
             if error.problem.code != "CONVERSATION_GONE":
+                await trio.to_thread.run_sync(self._state.put, entry)  # nothing was sent
                 raise
             log.info("%s: the conversation is gone, and is built again", window.site)
             return False

@@ -1,0 +1,177 @@
+"""A prompt goes to the tab, conversation, project and mode that the person chose, or nowhere."""
+
+import pytest
+
+from dual_bridge.chats.chat import ConversationRef, Switched
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.mocks import Gate, Reply
+from tests.chats.browser.driver import driving, ending
+from tests.rig import aside
+
+
+def open_at(rig, name, path):
+    return rig.open(name, url=rig.site(name).url + path)
+
+
+def places(site, count):
+    return [each.place for each in site.records.wait_for_departures(count)]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("chatgpt", "/?temporary-chat=true"),
+        ("chatgpt", "/g/g-p-1a-garden/project"),
+        ("qwen", "/?temporary-chat=true"),
+        ("claude", "/new?incognito"),
+        ("gemini", "/u/1/gem/2b"),
+        ("grok", "/c#private"),
+        ("grok", "/project/3c"),
+        ("deepseek", "/spaces/4d"),
+    ],
+)
+async def test_a_new_chat_starts_where_the_last_one_did(rig, name, start):
+    site = open_at(rig, name, start).site
+    async with driving(rig, name) as chat:
+        for prompt in ("One", "Two"):
+            await chat.chat.open(None)
+            assert (await chat.ask(prompt)).state == "completed"
+        assert not chat.all(Switched)
+    assert places(site, 2) == [start, start]
+    assert len({prompt.conversation for prompt in site.records.prompts}) == 2
+
+
+async def test_a_project_that_only_the_page_names_is_kept(rig):
+    tab = open_at(rig, "claude", "/project/5e")
+    tab.ask("Earlier")
+    tab.reload()
+    async with driving(rig, "claude") as chat:
+        await chat.chat.open(None)
+        await chat.ask("Hi")
+    assert places(tab.site, 2) == ["/project/5e"] * 2
+
+
+async def test_a_new_chat_is_refused_where_its_place_cannot_be_kept(rig):
+    tab = open_at(rig, "gemini", "/app")
+    site = tab.site
+
+    async def refused(words):
+        async with driving(rig, "gemini") as chat:
+            with pytest.raises(BridgeError, match=f"PLACE_NOT_KEPT.*{words}"):
+                await chat.chat.open(None)
+
+    tab.click("[data-ui=temporary]")
+    tab.ask("A secret")
+    await refused("temporary chat")
+    conversation = site.records.prompts[0].conversation
+    tab.go(f"{site.url}/spaces/1/threads/{conversation}")
+    await refused("cannot tell")
+    tab.go(f"{site.url}/u/1/app/{conversation}")
+    await aside(site.set, places_gone=True)
+    await refused("/u/1/app, but the site went to")
+
+
+def test_a_recipe_stays_in_each_tabs_place(rig):
+    qwen = open_at(rig, "qwen", "/?temporary-chat=true")
+    chatgpt = open_at(rig, "chatgpt", "/g/g-6f")
+    qwen.ask("Earlier")
+    chatgpt.ask("Earlier")
+    result = rig.run("run", "--yes", "second-opinion", "Tea")
+    assert result.status == 0, result
+    assert places(qwen.site, 2)[1] == "/?temporary-chat=true"
+    assert places(chatgpt.site, 2)[1] == "/g/g-6f"
+
+
+def test_a_relay_halts_when_a_conversation_at_an_unknown_path_is_opened(rig):
+    qwen, chatgpt, gate = rig.open("qwen"), rig.open("chatgpt"), Gate()
+    other = chatgpt.site.seed(("Private", "Matters")).rpartition("/")[2]
+    qwen.site.script(Reply("An answer", gate, " to forward."))
+    command = rig.start("relay", "--yes", "--max-iterations", 1, "Begin")
+    gate.wait_reached()
+    chatgpt.switch_to(f"/spaces/1/threads/{other}")
+    chatgpt.wait_for_element("[data-ui=answer]")
+    gate.release()
+    assert (command.wait().status, chatgpt.site.records.texts) == (1, [])
+
+
+def test_the_tab_used_last_is_named_and_gets_the_prompt(windowed_rig):
+    rig = windowed_rig
+    site = rig.site("qwen")
+    tabs = [rig.open("qwen", url=f"{site.url}/p/{number}") for number in range(3)]
+    for count, number in enumerate((1, 0), 1):
+        tabs[number].evaluate(f"document.title = 'Tab {number}'")
+        tabs[number].activate()
+        result = rig.run("ask", "--sites", "qwen", "Hi")
+        assert places(site, count)[-1] == f"/p/{number}"
+        assert f"3 tabs show this site; using “Tab {number}”" in result.stderr.splitlines()[0]
+
+
+def test_a_killed_comparisons_tab_is_not_preferred_to_the_persons(rig):
+    site, gate = open_at(rig, "qwen", "/p/mine").site, Gate()
+    rig.site("chatgpt")
+    site.script(Reply("Half", gate))
+    command = rig.start("compare", "--sites", "qwen,chatgpt", "Hi")
+    gate.wait_reached()
+    command.kill()
+    gate.release()
+    assert len(rig.browser.tabs(site)) == 2
+    assert rig.run("ask", "--sites", "qwen", "Mine").status == 0
+    assert places(site, 2)[1] == "/p/mine"
+
+
+@pytest.mark.parametrize("fill", ["paragraphs", "insert"])
+async def test_a_picked_tool_goes_with_the_prompt_and_the_draft_comes_back(rig, fill):
+    rig.configure({"sites.chatgpt.fill": fill})
+    tab = rig.open("chatgpt")
+    async with driving(rig, "chatgpt") as chat:
+        tab.evaluate("mockPickTool('search')")
+        assert (await chat.ask("One\n\nline more")).notes == ()
+        tab.type("Draft")
+        tab.evaluate("mockPickTool('search')")
+        assert (await chat.ask("Two")).notes == ()
+    assert [text.strip() for text in tab.site.records.texts] == ["One\n\nline more", "Two"]
+    assert [each.tools for each in tab.site.records.wait_for_departures(2)] == [["search"]] * 2
+    assert tab.draft.strip() == "Draft"
+
+
+async def test_a_modal_dialog_halts_the_send_and_is_named(rig):
+    site = rig.open("chatgpt").site
+    async with driving(rig, "chatgpt") as chat:
+        for overlay in ("terms", "native", "unmarked", "throttle"):
+            await aside(site.set, overlay=overlay)
+            error = (await chat.ask("Hi")).error
+            code, words = ("TAB_BLOCKED", "our terms")
+            if overlay == "throttle":
+                code, words = ("RATE_LIMITED", "Zu viele")
+            assert (error.code, words in error.message) == (code, True), overlay
+            await chat.problem(code)
+            await aside(site.set, overlay="none")
+            await chat.state("ready")
+        for overlay in ("cookies", "menu"):
+            await aside(site.set, overlay=overlay)
+            assert (await chat.ask(overlay)).state == "completed"
+    assert site.records.texts == ["cookies", "menu"]
+
+
+async def test_a_dialog_that_opens_just_before_the_click_halts_it(rig):
+    tab = rig.open("qwen")
+    tab.type("Draft")
+    async with driving(rig, "qwen") as chat:
+        outcome = await chat.ask("Hi", lambda: aside(tab.site.set, overlay="terms"))
+    assert ending(outcome) == ("failed", "", "TAB_BLOCKED")
+    assert (tab.site.records.texts, tab.draft) == ([], "Draft")
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "code"),
+    [
+        ("chatgpt", 429, "RATE_LIMITED"),
+        ("gemini", 429, "RATE_LIMITED"),
+        ("qwen", 503, "SITE_ERROR"),
+    ],
+)
+async def test_a_conversation_that_the_site_will_not_load_is_not_gone(rig, name, status, code):
+    site = rig.open(name, history_status=status).site
+    async with driving(rig, name) as chat:
+        with pytest.raises(BridgeError, match=code):
+            await chat.chat.open(ConversationRef(site.seed(("Hi", "Hello"))))
