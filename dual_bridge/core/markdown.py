@@ -90,9 +90,9 @@ def code_blocks(source: str) -> list[tuple[str, str]]:
     return [(t.info.strip(), t.content) for t in tokens if t.type in ("fence", "code_block")]
 
 
-def drops_text(tokens: list[Token], source: str) -> bool:
+def drops_text(tokens: list[Token], lines: list[str]) -> bool:
     """The parser leaves out what is nested too deep, and a row's cells beyond its header's."""
-    lines, columns = re.split(r"\r\n?|\n", source), 0
+    columns = 0
     for token in tokens:
         if token.type in ("table_open", "tr_open") and token.map:
             cells = len(_PIPE.findall(lines[token.map[0]].strip("> |")))

@@ -10,9 +10,10 @@ from typing import Self
 
 from dual_bridge.config.config import Config
 from dual_bridge.core.errors import history as errors
-from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.phrase import BridgeError, UsageError
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.relay import Backlog
+from dual_bridge.core.routing import is_blank
 from dual_bridge.core.turn import Turn
 from dual_bridge.store import erase, rows
 from dual_bridge.store.database import (
@@ -24,9 +25,14 @@ from dual_bridge.store.database import (
 )
 from dual_bridge.store.owners import Owners, interrupted
 from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript
-from dual_bridge.store.search import search
+from dual_bridge.store.search import search, words_of
 
 _DAY_S = 86_400
+_MOST_TITLE_WORDS = 40
+_SOMETHING_SENT = (
+    "SELECT 1 FROM turns WHERE conversation_id = conversations.id"
+    " AND (sent_at IS NOT NULL OR state = 'completed')"
+)
 
 
 class History:
@@ -95,8 +101,13 @@ class History:
                 return None
             return rows.backlog_of(found[0])
 
-    def latest(self, kinds: Collection[Kind] = ("chat", "relay", "recipe")) -> Conversation | None:
-        found = self._conversations(f"kind IN ({', '.join('?' * len(kinds))})", [*kinds], 1)
+    def latest(
+        self, kinds: Collection[Kind] = ("chat", "relay", "recipe"), *, sent: bool = False
+    ) -> Conversation | None:
+        """The last one used; with `sent`, of those in which something has left."""
+        where = f"kind IN ({', '.join('?' * len(kinds))})"
+        where += f" AND EXISTS ({_SOMETHING_SENT})" if sent else ""
+        found = self._conversations(where, [*kinds], 1)
         return found[0] if found else None
 
     def conversations(
@@ -108,6 +119,45 @@ class History:
         return self._conversations(
             "(updated_at, id) < (?, ?)", [before.updated_at, before.id], limit
         )
+
+    def starred(self, limit: int = -1) -> list[Conversation]:
+        return self._conversations("starred", [], limit)
+
+    def titled(self, query: str, limit: int = 50) -> list[Conversation]:
+        """Those with all of these words in their title."""
+        words = words_of(query)[:_MOST_TITLE_WORDS]
+        where = " AND ".join(["instr(searchable(title, '', ''), ?)"] * len(words))
+        return self._conversations(where, [*words], limit) if words else []
+
+    def rename(self, id_or_prefix: str, title: str) -> Conversation:
+        if is_blank(title):
+            raise UsageError(errors.EMPTY_TITLE())
+        return self._change(id_or_prefix, "title = ?", rows.as_title(title))
+
+    def star(self, id_or_prefix: str, starred: bool = True) -> Conversation:
+        return self._change(id_or_prefix, "starred = ?", starred)
+
+    def _change(self, id_or_prefix: str, assignment: str, value: object) -> Conversation:
+        id_ = self.conversation(id_or_prefix).id
+        with self._open() as db, transaction(db):
+            db.execute(f"UPDATE conversations SET {assignment} WHERE id = ?", (value, id_))
+        return self.conversation(id_)
+
+    def best(self, conversation_id: str) -> frozenset[str]:
+        """The turns whose answers are marked as the best."""
+        with self._open() as db:
+            query = "SELECT turn_id FROM best_answers WHERE conversation_id = ?"
+            return frozenset(row[0] for row in db.execute(query, (conversation_id,)))
+
+    def mark_best(self, marked: Collection[str], unmarked: Collection[str] = ()) -> None:
+        """Turns that are not stored are passed over."""
+        with self._open() as db, transaction(db):
+            db.executemany("DELETE FROM best_answers WHERE turn_id = ?", zip(unmarked))
+            db.executemany(
+                "INSERT OR IGNORE INTO best_answers SELECT id, conversation_id FROM turns"
+                " WHERE id = ?",
+                zip(marked),
+            )
 
     def conversation(self, id_or_prefix: str) -> Conversation:
         given = well_formed(id_or_prefix).strip()
@@ -157,7 +207,8 @@ class History:
 
     def transcript(self, id_or_prefix: str) -> Transcript:
         conversation = self.conversation(id_or_prefix)
-        return Transcript(conversation, self.turns(conversation.id), self.runs(conversation.id))
+        id_ = conversation.id
+        return Transcript(conversation, self.turns(id_), self.runs(id_), self.best(id_))
 
     def recent_prompts(self, limit: int = 200) -> list[str]:
         """What was typed here, each once, oldest first."""
@@ -246,11 +297,13 @@ class History:
                 for row in db.execute("SELECT * FROM turns WHERE owner = ?", (owner,)).fetchall():
                     rows.put_turn(db, interrupted(rows.turn_of(row)), "chat", None)
         now = time.time()
-        oldest = db.execute("SELECT min(updated_at) FROM conversations").fetchall()[0][0]
+        query = "SELECT min(updated_at) FROM conversations WHERE NOT starred"
+        oldest = db.execute(query).fetchall()[0][0]
         if self._keep_days and oldest is not None and self._keep_days < (now - oldest) / _DAY_S:
             # Something expires at nearly every start, so a large file is rewritten once a day.
             due_at = now if self.path.stat().st_size <= SMALL_BYTES else now + _DAY_S
-            erase.delete_where(db, "updated_at < ?", now - self._keep_days * _DAY_S, due_at)
+            since = now - self._keep_days * _DAY_S
+            erase.delete_where(db, "NOT starred AND updated_at < ?", since, due_at)
         if erase.is_due(db, now):
             with self._owners.erasing() as alone:
                 if alone:

@@ -26,6 +26,7 @@ class Conversation:
     updated_at: float
     turn_count: int
     windows: tuple[Window, ...]
+    starred: bool = False
 
     @property
     def short_id(self) -> str:
@@ -64,3 +65,4 @@ class Transcript:
     conversation: Conversation
     turns: list[Turn]
     runs: list[Run]
+    best: frozenset[str] = frozenset()  # the turns whose answers the person marked

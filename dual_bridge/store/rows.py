@@ -5,6 +5,7 @@ import json
 import sqlite3
 
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.outline import own_words
 from dual_bridge.core.plain import printable, well_formed
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.relay import Backlog
@@ -30,16 +31,25 @@ def _upsert(db: sqlite3.Connection, table: str, values: dict[str, object]) -> No
     )
 
 
-def put_conversation(db: sqlite3.Connection, id_: str, kind: Kind, prompt: str, at: float) -> None:
-    """The first prompt names it. A chat becomes a relay, and no other kind ever changes."""
-    title = " ".join(printable(prompt.lstrip()[: 10 * TITLE_CHARS]).split())
-    title = title if len(title) <= TITLE_CHARS else title[: TITLE_CHARS - 1] + "…"
+def as_title(text: str) -> str:
+    title = " ".join(printable(text.lstrip()[: 10 * TITLE_CHARS]).split())
+    return title if len(title) <= TITLE_CHARS else title[: TITLE_CHARS - 1] + "…"
+
+
+def _subject(turn: Turn) -> str:
+    prompt = turn.prompt
+    files = ", ".join(file.name for file in (*prompt.text_files, *prompt.attachments))
+    return own_words(turn) or files or ("" if turn.step else prompt.text)
+
+
+def put_conversation(db: sqlite3.Connection, id_: str, kind: Kind, subject: str, at: float) -> None:
+    """The first subject names it. A chat becomes a relay, and no other kind ever changes."""
     db.execute(
         "INSERT INTO conversations (id, kind, title, created_at, updated_at)"
         " VALUES (:id, :kind, :title, :at, :at) ON CONFLICT (id) DO UPDATE SET"
         " updated_at = max(updated_at, :at), title = iif(title = '', :title, title),"
         " kind = iif(kind = 'chat' AND :kind = 'relay', :kind, kind)",
-        {"id": id_, "kind": kind, "title": title, "at": at},
+        {"id": id_, "kind": kind, "title": as_title(subject), "at": at},
     )
 
 
@@ -55,7 +65,7 @@ def put_window(db: sqlite3.Connection, conversation_id: str, window: Window) -> 
 
 def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) -> None:
     kind = "relay" if kind == "chat" and turn.source is Source.RELAY else kind
-    put_conversation(db, turn.conversation_id, kind, turn.prompt.text, turn.created_at)
+    put_conversation(db, turn.conversation_id, kind, _subject(turn), turn.created_at)
     details = {
         **turn.answer.model_dump(exclude=set(_ANSWER)),
         **turn.prompt.model_dump(exclude={"text"}, exclude_defaults=True),
@@ -125,4 +135,5 @@ def conversation_of(db: sqlite3.Connection, row: sqlite3.Row) -> Conversation:
         "SELECT number, site, url FROM windows WHERE conversation_id = ? ORDER BY number",
         (row["id"],),
     )
-    return Conversation(**row, windows=tuple(Window(*window) for window in windows))
+    fields = {**row, "starred": bool(row["starred"])}
+    return Conversation(**fields, windows=tuple(Window(*window) for window in windows))

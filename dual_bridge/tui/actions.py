@@ -98,6 +98,8 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
     "history": [
         ("resume", "ctrl+r", N_("Resume the conversation in the tabs")),
         ("export", "ctrl+s", N_("Export the conversation")),
+        ("rename", "/ctrl+n", N_("Rename the conversation")),
+        ("star", "/ctrl+y", N_("Star the conversation, or take its star off")),
         ("delete", "ctrl+d", N_("Delete the conversation")),
         ("clear", "ctrl+x", N_("Delete all history")),
     ],

@@ -25,6 +25,7 @@ QUERIES = {
     "common trigrams, absent, long": "of the and the in the to the is the of the and the in the",
     "common words, rare": "is not the",
     "only in the oldest turn": "needle-0-end",
+    "words in another order": "needle-0-end the",
     "absent": "zqxjv",
     "Cyrillic, other case": "СРАВНИТЕ ОБА",
     "Chinese, three": "写进报",

@@ -62,6 +62,45 @@ def test_the_first_prompt_names_the_conversation_on_one_safe_line(history):
     assert title.startswith("Plan ␛[2Jthe trip") and len(title) == 80
 
 
+def test_a_title_is_the_persons_words_and_never_a_template(history):
+    history.save(turn("Argue for: tea", source="system", step="open", own_words="tea"))
+    assert history.latest().title == "tea"
+
+
+def test_a_name_a_star_and_a_mark_outlast_further_turns(history):
+    first, second = turn(), turn(window=2)
+    history.save(first, second)
+    history.rename(ID[:4], " Поездка\nin May ")
+    history.star(ID)
+    history.mark_best([first.id])
+    history.mark_best([second.id, "never stored"], [first.id])
+    history.save(second, turn("more"))
+    [found] = history.titled("may ПОЕЗД")
+    assert (found.title, history.starred(), history.best(ID)) == (
+        "Поездка in May",
+        [found],
+        {second.id},
+    )
+    with pytest.raises(BridgeError, match="EMPTY_TITLE"):
+        history.rename(ID, " ")
+    history.delete(ID)
+    assert not history.best(ID)
+
+
+def test_a_starred_conversation_does_not_expire(history):
+    history.save(turn(created_at=1), turn(conversation_id="other", created_at=1))
+    history.star(ID)
+    with History(history.path, keep_days=1) as later:
+        assert [each.id for each in later.conversations()] == [ID]
+
+
+def test_a_send_that_never_left_is_not_what_reopens(history):
+    history.save(turn(), turn("lost", "", conversation_id="refused", state="failed"))
+    assert history.latest(sent=True).id == ID
+    history.save(turn("went", "", conversation_id="refused", state="failed", sent_at=1))
+    assert history.latest(sent=True).id == "refused"
+
+
 def test_a_chat_becomes_a_relay_but_a_recipe_stays_one(history):
     history.save(turn(), turn(source="relay"), turn())
     history.save(turn(conversation_id="r"), kind="recipe")

@@ -45,7 +45,7 @@ def test_any_substring_is_found_as_plain_text(filled, query, match):
 
 
 @pytest.mark.parametrize(
-    "query", ["", "  ", "quick OR slow", "qui*", "ask\nПривет", "the quick brown mps", "\ud800"]
+    "query", ["", "  ", "quick OR slow", "qui*", "ask\nПока", "the quick brown mpz", "\ud800"]
 )
 def test_what_is_not_there_is_not_found(filled, query):
     assert filled.search(query) == []
@@ -64,6 +64,16 @@ def test_hits_come_newest_first_from_every_part(history):
     ]
     assert (hits[0].before, hits[0].after) == ("…" + "." * 60, "!" * 60 + "…")
     assert history.search("cat", limit=2) == hits[:2]
+
+
+def test_all_the_words_are_found_in_any_order_after_the_exact_phrase(history):
+    exact, apart = turn("a night train", ""), turn("By TRAIN?", "Yes, a train at night. 夜车")
+    history.save(exact, apart, turn("night", "owl"), turn("train", "", state="sent"))
+    hits = history.search("night train")
+    assert [(hit.turn_id, hit.part) for hit in hits] == [(exact.id, "prompt"), (apart.id, "text")]
+    assert history.search("night train", limit=1) == hits[:1]
+    for query in ("yes by", "by at", "夜车 train", "夜车 at"):
+        assert [hit.turn_id for hit in history.search(query)] == [apart.id]
 
 
 def test_an_answer_read_again_is_found_by_its_new_text_only(history):

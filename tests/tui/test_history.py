@@ -82,3 +82,23 @@ async def test_an_export_overwrites_nothing_and_a_delete_reaches_the_screen(
         await person.closes("y")
         await person.sees("No conversation is stored yet")
         assert person.messages(1) == []
+
+
+@on_asyncio
+async def test_a_conversation_is_renamed_starred_and_found_by_its_name(home):
+    async with bridge(home) as person:
+        await person.sends("the older one", "qwen answer 1")
+        person.press("ctrl+n")
+        await person.until(lambda: not person.messages(1))
+        await person.sends("the newer one", "qwen answer 2")
+        await person.opens("f7", "the older one")
+        person.press("down", "ctrl+y")
+        await person.sees("★ the older one")
+        assert person.place_of("★ the older")[1] < person.place_of("the newer one")[1]
+        await person.opens("ctrl+n", "Rename")
+        person.type("Trip in May\r")
+        await person.until(
+            lambda: "★ Trip in May" in person.screen and "Rename" not in person.screen
+        )
+        person.type("may trip")
+        await person.until(lambda: person.screen.count("2 turns") == 1 and "Trip" in person.screen)

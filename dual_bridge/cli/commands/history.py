@@ -14,6 +14,7 @@ from dual_bridge.cli.options import Json
 
 if TYPE_CHECKING:
     from dual_bridge.store.history import History
+    from dual_bridge.store.records import Conversation
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Find, read, export and delete past conversations.")
@@ -57,21 +58,25 @@ def _print_json(value: object) -> None:
 
 
 @group.command("list")
-def list_conversations(limit: Limit = 0, json: Json = False) -> None:
+def list_conversations(
+    limit: Limit = 0,
+    starred: Annotated[bool, typer.Option("--starred", help="Only the starred ones.")] = False,
+    json: Json = False,
+) -> None:
     """List conversations, the last used first."""
     from dual_bridge.i18n import _
     from dual_bridge.store.export.data import conversation_data
     from dual_bridge.store.export.plain import listing
 
     with _history() as history:
-        conversations = history.conversations(_at_most(limit))
+        conversations = (history.starred if starred else history.conversations)(_at_most(limit))
     if json:
         for conversation in conversations:
             _print_json(conversation_data(conversation))
     elif conversations:
         _say(listing(conversations))
     else:
-        _say(_("The history is empty."), aside=True)
+        _say(_("None is starred.") if starred else _("The history is empty."), aside=True)
 
 
 @group.command()
@@ -96,7 +101,7 @@ def search(
     limit: Limit = 50,
     json: Json = False,
 ) -> None:
-    """Find text in prompts, answers and reasoning, newest first."""
+    """Find turns with all the words: exact phrases first, then the newest."""
     from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.errors import history as errors
     from dual_bridge.core.phrase import UsageError
@@ -139,17 +144,19 @@ def export(
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
-    """Write a conversation as Markdown, JSON or a side-by-side HTML page."""
+    """Write a conversation as Markdown, JSON or an HTML page."""
+    from dual_bridge.cli.startup import configured
     from dual_bridge.config.atomic import write_private
     from dual_bridge.core.errors import history as errors
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.core.plain import printable
     from dual_bridge.i18n import _
     from dual_bridge.store.export import format_named, render
+    from dual_bridge.store.history import History
 
     name = format or ("json" if json else output.suffix if output else "")
-    with _history() as history:
-        text = render(history.transcript(id), format_named(name))
+    with configured() as config, History.of(config) as history:
+        text = render(history.transcript(id), format_named(name), config.title_of)
         if output is None or str(output) == "-":
             sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
             return
@@ -157,6 +164,37 @@ def export(
             raise UsageError(errors.EXPORT_OVER_HISTORY(file=str(output)))
         write_private(output, text)
     _say(_("Wrote {file}.").format(file=output), aside=True)
+
+
+@group.command()
+def rename(
+    id: Id,
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="Its new title.")],
+    json: Json = False,
+) -> None:
+    """Give a conversation a name of your own."""
+    from dual_bridge.config.textfile import decode_argument
+
+    with _history() as history:
+        _report_changed(history.rename(id, decode_argument(" ".join(name), "NAME")), json)
+
+
+@group.command()
+def star(
+    id: Id,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the star off.")] = False,
+    json: Json = False,
+) -> None:
+    """Star a conversation, which also exempts it from history.keep_days."""
+    with _history() as history:
+        _report_changed(history.star(id, not remove), json)
+
+
+def _report_changed(conversation: "Conversation", json: bool) -> None:
+    from dual_bridge.store.export.data import conversation_data
+    from dual_bridge.store.export.plain import listing
+
+    _print_json(conversation_data(conversation)) if json else _say(listing([conversation]))
 
 
 @group.command()

@@ -54,3 +54,4 @@ CUT_AFTER_SEND = ErrorWording(
 CUT_IN_ANSWER = ErrorWording(
     "INTERRUPTED", "The bridge ended before the answer did. The chat may have all of it."
 )
+EMPTY_TITLE = ErrorWording("EMPTY_TITLE", "The name is empty. Give one with a word in it.")

@@ -4,12 +4,12 @@ from datetime import datetime
 
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.i18n import N_, _, ngettext
-from dual_bridge.store.records import Conversation, Run
+from dual_bridge.store.records import Conversation, Run, Transcript
 
 _SOURCES = {
     Source.USER_UI: N_("You"),
     Source.USER_CHAT_TAB: N_("You, in the tab"),
-    Source.RELAY: N_("Relayed"),
+    Source.RELAY: N_("Forwarded"),
     Source.SYSTEM: N_("System"),
 }
 _STATES = {
@@ -50,13 +50,28 @@ def window_caption(number: int, site: str) -> str:
     return _joined(_("Window {number}").format(number=number), site)
 
 
-def prompt_caption(turn: Turn) -> str:
+def prompt_caption(turn: Turn, to: str = "") -> str:
     source = _(_SOURCES[turn.source]) + (f" #{turn.iteration}" if turn.iteration else "")
-    return _joined(source, turn.step, local_time(turn.created_at))
+    return _joined(source, to, turn.step, local_time(turn.created_at))
 
 
-def answer_caption(turn: Turn) -> str:
-    return _joined(turn.site, turn.answer.model)
+def files(turn: Turn) -> list[str]:
+    words = _("{name}, {size} bytes, SHA-256 {digest}")
+    return [
+        words.format(name=file.name, size=f"{file.size:,}", digest=file.sha256)
+        for file in (*turn.prompt.text_files, *turn.prompt.attachments)
+    ]
+
+
+def best(turn: Turn, transcript: Transcript) -> str:
+    return f"★ {_('best')}" if turn.id in transcript.best else ""
+
+
+def answer_heading(turn: Turn, transcript: Transcript) -> str:
+    doubt = caveat(turn)
+    return _joined(turn.site, turn.answer.model, best(turn, transcript)) + (
+        f" ({doubt})" if doubt else ""
+    )
 
 
 def caveat(turn: Turn) -> str:

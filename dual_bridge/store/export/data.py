@@ -22,6 +22,7 @@ def conversation_data(conversation: Conversation) -> dict[str, Any]:
         "id": conversation.id,
         "kind": conversation.kind,
         "title": conversation.title,
+        "starred": conversation.starred,
         "created_at": _time(conversation.created_at),
         "updated_at": _time(conversation.updated_at),
         "turn_count": conversation.turn_count,
@@ -36,6 +37,11 @@ def turn_data(turn: Turn) -> dict[str, Any]:
         "id": turn.id,
         "conversation_id": turn.conversation_id,
         "prompt": turn.prompt.text,
+        "files": [
+            {"name": file.name, "size": file.size, "sha256": file.sha256}
+            for file in (*turn.prompt.text_files, *turn.prompt.attachments)
+        ],
+        "forwarded_from": list(turn.forwarded_from),
         **contract_line(turn.outcome, window=turn.window, site=turn.site, iteration=turn.iteration),
         "source": turn.source.value,
         "url": turn.url,
@@ -59,6 +65,7 @@ def transcript_data(transcript: Transcript) -> dict[str, Any]:
         "version": VERSION,
         **conversation_data(transcript.conversation),
         "turns": [turn_data(turn) for turn in transcript.turns],
+        "best": [turn.id for turn in transcript.turns if turn.id in transcript.best],
         "runs": [
             {"id": run.id, "recipe": run.recipe, "state": run.state, "result": run.result}
             for run in transcript.runs

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dual_bridge.core.plain import printable
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
 from dual_bridge.store.export import captions
@@ -26,19 +27,19 @@ def as_markdown(transcript: Transcript) -> str:
         "\n".join(map(_literal, windows)),
     ]
     for turn in transcript.turns:
-        parts.extend(_turn(turn))
+        parts.extend(_turn(turn, transcript))
     for run in transcript.runs:
         if run.result:
             parts += [f"## {_literal(captions.result_caption(run))}", closed(run.result)]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return printable("\n\n".join(filter(None, parts))) + "\n"
 
 
-def _turn(turn: Turn) -> Iterator[str]:
+def _turn(turn: Turn, transcript: Transcript) -> Iterator[str]:
     window = captions.window_caption(turn.window, turn.site)
     yield f"## {_literal(window)} · {_literal(captions.prompt_caption(turn))}"
     yield closed(turn.prompt.text)
-    caveat = captions.caveat(turn)
-    yield f"### {_literal(captions.answer_caption(turn))}" + (f" ({caveat})" if caveat else "")
+    yield "\n".join(f"- {_literal(file)}" for file in captions.files(turn))
+    yield f"### {_literal(captions.answer_heading(turn, transcript))}"
     if turn.answer.reasoning:
         yield f"<details><summary>{_('Reasoning')}</summary>"
         yield closed(turn.answer.reasoning)

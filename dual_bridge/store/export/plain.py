@@ -16,7 +16,7 @@ def listing(conversations: Iterable[Conversation]) -> str:
             each.kind,
             ",".join(window.site for window in each.windows),
             captions.turn_count(each),
-            each.title,
+            f"★ {each.title}" if each.starred else each.title,
         )
         for each in conversations
     ]
@@ -40,11 +40,12 @@ def as_text(transcript: Transcript) -> str:
         caption = captions.window_caption(window.number, window.site)
         lines.append(f"{caption}  {window.url}" if window.url else caption)
     for turn in transcript.turns:
-        caption, caveat = captions.window_caption(turn.window, turn.site), captions.caveat(turn)
+        caption = captions.window_caption(turn.window, turn.site)
         lines += [f"\n══ {caption} · {captions.prompt_caption(turn)}", turn.prompt.text]
+        lines += [f"+ {file}" for file in captions.files(turn)]
         if turn.answer.reasoning:
             lines += [f"── {_('Reasoning')}", turn.answer.reasoning]
-        lines.append(f"── {captions.answer_caption(turn)}" + (f" ({caveat})" if caveat else ""))
+        lines.append(f"── {captions.answer_heading(turn, transcript)}")
         lines += [turn.answer.text, *(f"! {remark}" for remark in captions.remarks(turn))]
     for run in transcript.runs:
         if run.result:

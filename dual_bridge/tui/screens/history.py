@@ -17,7 +17,7 @@ from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.store.records import SHORT_ID, Conversation, Hit
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.look import look_of
-from dual_bridge.tui.screens.dialog import Confirm, Dialog, Field
+from dual_bridge.tui.screens.dialog import Ask, Confirm, Dialog, Field
 from dual_bridge.tui.screens.files import save_dialog
 from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
 from dual_bridge.tui.screens.reader import Reader
@@ -27,6 +27,7 @@ from dual_bridge.tui.widgets.bars import Hint
 from dual_bridge.tui.words import one_line
 
 PAGE = 100
+_MOST_TITLED = 10
 _KINDS = {
     "chat": N_("chat"),
     "relay": N_("relay"),
@@ -34,6 +35,10 @@ _KINDS = {
     "compare": N_("comparison"),
     "serve": N_("served"),
 }
+
+
+def _id_of(item: Conversation | Hit) -> str:
+    return item.conversation_id if isinstance(item, Hit) else item.id
 
 
 class HistoryScreen(Dialog[None]):
@@ -44,7 +49,7 @@ class HistoryScreen(Dialog[None]):
         self._session, self._deleted = session, deleted
         self._field, self._rows = Field(placeholder=_("Search every message")), Rows()
         self._items: list[Conversation | Hit] = []
-        self._more = False
+        self._more_before: Conversation | None = None
 
     def body(self) -> ComposeResult:
         yield self._field
@@ -54,6 +59,8 @@ class HistoryScreen(Dialog[None]):
         named = {
             "resume": _("resume"),
             "export": _("export"),
+            "star": _("star"),
+            "rename": _("rename"),
             "delete": _("delete"),
             "clear": _("delete all"),
         }
@@ -67,30 +74,38 @@ class HistoryScreen(Dialog[None]):
     def on_input_changed(self) -> None:
         self.attempt(self._list, "list")
 
-    async def _list(self) -> None:
+    async def _list(self, keep: str | None = None) -> None:
+        """`keep` is the conversation that stays selected."""
         history, query = self._session.history, self._field.value
-        self._more = False
+        self._more_before = None
         if query.strip():
-            self._items = [*await asyncio.to_thread(history.search, query, PAGE)]
+            titled = await asyncio.to_thread(history.titled, query, _MOST_TITLED)
+            hits = await asyncio.to_thread(history.search, query, PAGE)
+            found = {hit.conversation_id for hit in hits}
+            self._items = [*(each for each in titled if each.id not in found), *hits]
             empty = _("Nothing matches.")
         else:
-            self._items = [*await asyncio.to_thread(history.conversations, PAGE)]
-            self._more = len(self._items) == PAGE
+            starred = await asyncio.to_thread(history.starred)
+            self._items = [*starred, *await self._unstarred(None)]
             stored = self._session.config.settings.history.enabled
             empty = _("No conversation is stored yet.") if stored else _("The history is off.")
-        self._rows.fill([self._row(item) for item in self._items])
+        at = next((n for n, item in enumerate(self._items) if _id_of(item) == keep), 0)
+        self._rows.fill([self._row(item) for item in self._items], at)
         self.remark.say("quiet", "" if self._items else empty)
+
+    async def _unstarred(self, before: Conversation | None) -> list[Conversation]:
+        page = await asyncio.to_thread(self._session.history.conversations, PAGE, before)
+        self._more_before = page[-1] if len(page) == PAGE else None
+        return [each for each in page if not each.starred]
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         async def more() -> None:
-            assert isinstance(last, Conversation)
-            older = await asyncio.to_thread(self._session.history.conversations, PAGE, last)
+            older = await self._unstarred(last)
             self._items += older
             self._rows.add_options([self._row(item) for item in older])
-            self._more = len(older) == PAGE
 
-        if self._more and event.option_index > len(self._items) - PAGE // 2:
-            self._more, last = False, self._items[-1]
+        if self._more_before and event.option_index > len(self._items) - PAGE // 2:
+            self._more_before, last = None, self._more_before
             self.attempt(more, "list")
 
     def _row(self, item: Conversation | Hit) -> Text:
@@ -103,7 +118,9 @@ class HistoryScreen(Dialog[None]):
             first = Text.assemble(before, (match, Style(bold=True, underline=True)), after)
             facts = [clock(item.time), title_of(item.site), item.conversation_id[:SHORT_ID]]
         else:
-            first = Text(one_line(item.title))
+            first = Text.assemble(
+                ("★ " if item.starred else "", look.warning), one_line(item.title)
+            )
             turns = ngettext("{count} turn", "{count} turns", item.turn_count)
             facts = [
                 clock(item.updated_at),
@@ -121,8 +138,7 @@ class HistoryScreen(Dialog[None]):
 
     @property
     def _conversation_id(self) -> str | None:
-        item = self._item
-        return item.conversation_id if isinstance(item, Hit) else item.id if item else None
+        return _id_of(self._item) if self._item else None
 
     def action_move(self, action: str) -> None:
         self._rows.move(action)
@@ -158,11 +174,35 @@ class HistoryScreen(Dialog[None]):
         id = self._conversation_id
 
         def content(path: Path) -> str:
-            return render(self._session.history.transcript(id or ""), format_named(path.suffix))
+            transcript = self._session.history.transcript(id or "")
+            return render(transcript, format_named(path.suffix), self._session.title_of)
 
         if id:
             words = _("End the name in .md, .json or .html.")
             self.app.push_screen(save_dialog(_("Export"), words, f"{id[:SHORT_ID]}.md", content))
+
+    def action_star(self) -> None:
+        async def toggle(id: str) -> None:
+            history = self._session.history
+            await asyncio.to_thread(lambda: history.star(id, not history.conversation(id).starred))
+            await self._list(id)
+
+        if id := self._conversation_id:
+            self.attempt(lambda: toggle(id))
+
+    def action_rename(self) -> None:
+        history, id = self._session.history, self._conversation_id or ""
+
+        async def take(title: str) -> None:
+            await asyncio.to_thread(history.rename, id, title)
+            await self._list(id)
+
+        async def ask() -> None:
+            conversation = await asyncio.to_thread(history.conversation, id)
+            self.app.push_screen(Ask(_("Rename"), "", Field(conversation.title), take))
+
+        if id:
+            self.attempt(ask, "show")
 
     def action_delete(self) -> None:
         async def ask(id: str) -> None:

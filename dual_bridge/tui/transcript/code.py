@@ -1,32 +1,16 @@
 """Highlighted code."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from dual_bridge.core.lexers import lexer_for
 from dual_bridge.tui.look import Look
 from dual_bridge.tui.transcript.lines import TAB_SIZE, Line, hang, wrap
 
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-
-# Some lexers take quadratic time on one endless line.
-_LONGEST_HIGHLIGHTED_LINE = 500
 _MARGIN = Segment(" ")
-
-
-@lru_cache(64)
-def _lexer(language: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
-    try:
-        return get_lexer_by_name(language, stripnl=False, ensurenl=True) if language else None
-    except ClassNotFound:
-        return None
 
 
 @lru_cache(512)
@@ -54,8 +38,7 @@ def _token_style(token: tuple[str, ...], look: Look) -> Style | None:
 
 def code_lines(code: str, language: str, width: int, look: Look) -> list[Line]:
     code = code.removesuffix("\n").expandtabs(TAB_SIZE)
-    lexer = _lexer(language.lower())
-    if lexer is None or max(map(len, code.split("\n"))) > _LONGEST_HIGHLIGHTED_LINE:
+    if (lexer := lexer_for(language, code)) is None:
         text = Text(code)
     else:
         text = Text()

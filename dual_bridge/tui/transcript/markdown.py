@@ -21,7 +21,7 @@ _NARROWEST = 8
 
 def markdown_lines(source: str, width: int, look: Look) -> list[Line]:
     tokens = parser().parse(source)
-    if drops_text(tokens, source):
+    if drops_text(tokens, source.split("\n")):
         return wrap(Text(source.rstrip("\n")), width)
     # An inline's children stay a flat list, as emphasis can nest deeper than Python recurses.
     for token in tokens:
