@@ -34,7 +34,8 @@ function answerOutline() {
 /** How the reading selectors do on the latest answers, of which one may be a picture or have failed. */
 function readability() {
   const shown = conversation();
-  const finished = isBusy(true) ? shown.answers.slice(0, -1) : shown.answers;
+  const busy = isBusy(true);
+  const finished = busy ? shown.answers.slice(0, -1) : shown.answers;
   const latest = finished.slice(-JUDGED_ANSWERS).map((answer) => ({ answer, ...contentOf(answer, shown) }));
   const textual = latest.filter(({ answer, bare, cards }) => !bare || !(cards.length || answer.querySelector(PICTURE)));
   /** @param {"prompt" | "answer"} kind @returns {FoundBy} */
@@ -42,6 +43,7 @@ function readability() {
   return {
     prompt: by("prompt"),
     answer: by("answer"),
+    busy,
     judged: textual.length,
     text: textual.some(({ bare, html }) => html && !bare),
     done: latest.some(({ answer }) => shown.done.has(answer)),

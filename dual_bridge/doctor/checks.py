@@ -11,6 +11,7 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.doctor.findings import Findings, Subject
 from dual_bridge.doctor.page import FoundBy, survey
+from dual_bridge.doctor.reading import check_reading
 from dual_bridge.i18n import _
 from dual_bridge.sites.profile import Profile
 
@@ -69,6 +70,7 @@ async def check_controls(findings: Findings, tab: Tab, profile: Profile) -> None
     pick = findings.pick_command
     if seen.bad_selectors:
         findings.add("selectors", "failed", notes.BAD_SELECTOR(selector=seen.bad_selectors[0]))
+    await check_reading(findings, tab, profile)
     if seen.composer == "none":
         findings.add("composer", "failed", errors.NO_COMPOSER(pick=pick))
         return

@@ -9,8 +9,9 @@ from dual_bridge.core.turn import Turn
 from dual_bridge.doctor.page import Survey
 
 Subject = Literal[
-    "browser", "tab", "login", "selectors", "composer", "send", "stop", "api", "turn", "agreement"
-]
+    "browser", "tab", "login", "selectors", "composer", "send", "stop", "reading", "api", "turn",
+    "agreement",
+]  # fmt: skip
 # "unseen" is neither good nor bad: the page did not show it, or an earlier failure hid it.
 Verdict = Literal["ok", "warning", "failed", "unseen"]
 

@@ -18,6 +18,7 @@ _SUBJECTS: dict[Subject, str] = {
     "composer": N_("Composer"),
     "send": N_("Send"),
     "stop": N_("Stop"),
+    "reading": N_("Page reading"),
     "api": N_("API"),
     "turn": N_("Test turn"),
     "agreement": N_("Stream"),

@@ -23,6 +23,31 @@ def test_well_sites_pass_with_nothing_sent_and_every_composer_as_it_was(rig, doc
     assert not (rig.home / "transcripts.db").exists()
 
 
+@pytest.mark.parametrize(
+    ("changes", "answer", "result", "words"),
+    [
+        ({}, "Fine", "ok", "end marker are found"),
+        ({"done": []}, "Fine", "ok", "cannot confirm"),
+        ({"answer": ".gone"}, "Fine", "SELECTOR_MISSED", "answer was not found"),
+        ({"answer": ".gone", "prompt": ".gone"}, "Fine", "SELECTOR_MISSED", "answer was not found"),
+        ({"answer_text": ".gone"}, "Fine", "SELECTOR_MISSED", "not their text"),
+        ({"prompt": ".gone"}, "Fine", "SELECTOR_MISSED", "own messages"),
+        ({"done": ".gone"}, "Fine", "SELECTOR_MISSED", "No end marker"),
+        ({}, "```py\nx = 1\n```", "UNCONFIRMED", "all the code"),
+    ],
+)
+def test_on_a_conversation_the_reading_selectors_are_checked(
+    rig, doctor, changes, answer, result, words
+):
+    site = rig.site("qwen")
+    rig.configure({f"sites.qwen.{key}": value for key, value in changes.items()})
+    rig.open("qwen", url=site.seed(("Hi", answer)))
+    seen = doctor("qwen")
+    assert (seen.status, seen.results()) == (0, {**WELL, "stop": "unseen", "reading": result})
+    assert words in seen.line("reading")["message"]
+    assert site.records.texts == []
+
+
 def test_with_no_browser_the_table_names_the_fix_and_claims_nothing_else(home):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

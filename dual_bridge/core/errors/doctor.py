@@ -53,6 +53,26 @@ PAGE_UNREAD = ErrorWording(
     "The answer was not found on the page, so nothing can stand in if the stream changes. "
     "Click an answer with `{pick}`.",
 )
+NO_ANSWER_TEXT = ErrorWording(
+    "SELECTOR_MISSED",
+    "The answers were found, but not their text, so one read from the page would be incomplete. "
+    "Click an answer with `{pick}`.",
+)
+NO_PROMPT = ErrorWording(
+    "SELECTOR_MISSED",
+    "Your own messages were not found, so the page cannot tell which prompt an answer belongs to. "
+    "Click one with `{pick}`.",
+)
+DONE_MISSED = ErrorWording(
+    "SELECTOR_MISSED",
+    "No end marker was found on the latest answers, so one read from the page would be incomplete. "
+    "Set `done` under [sites.{site}] in config.toml.",
+)
+PARTLY_DRAWN = ErrorWording(
+    "UNCONFIRMED",
+    "The page may not hold all the code or maths of its last answer. Read from the page, such an "
+    "answer would be incomplete. Check with --send that the stream is read.",
+)
 NO_DONE_MARKER = ErrorWording(
     "SELECTOR_MISSED",
     "Stream and page agree, but the page's end marker was not found, so an answer read from the "
