@@ -23,12 +23,17 @@ def titled(pages: Iterable[tuple[str, str]]) -> str:
 
 
 def link_marks(text: str, mark: re.Pattern[str], url_of: Callable[[int], str]) -> str:
-    """Link each mark outside code, whose first group is its number. One with no address stays."""
+    """Link each mark outside code, whose first group is its number. One with no address stays.
+
+    So does a match without that group: with one, a pattern can step over maths.
+    """
     if not mark.search(text):
         return text
 
     @bounded
     def cite(match: re.Match[str]) -> str:
-        return numbered(match[1], url_of(int(match[1]))) or match[0]
+        linked = match[1] and numbered(match[1], url_of(int(match[1])))
+        is_image = match.string.endswith("!", 0, match.start())  # as Markdown would read it
+        return " " * is_image + linked if linked else match[0]
 
     return in_prose(text, lambda prose: mark.sub(cite, prose))

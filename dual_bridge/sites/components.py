@@ -7,14 +7,16 @@ Tags in code or in a line of JSON, plain HTML and generics such as `List<String>
 import html
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dual_bridge.core.limits import MAX_ANSWER_CHARS, MAX_NESTING
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note
+from dual_bridge.core.plain import printable, well_formed
 from dual_bridge.sites.markdown import CODE_SPAN, FENCE_START, fenced
 
+_NAME_CHARS = 60
 _NAMES_IN_NOTE = 8
 _BRACE_DEPTH = 6
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -88,8 +90,13 @@ class Converted:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        names = ", ".join(self.unknown[:_NAMES_IN_NOTE])
-        return (notes.UNKNOWN_COMPONENT(names=names),) if names else ()
+        return unknown_components(self.unknown)
+
+
+def unknown_components(names: Iterable[str]) -> tuple[Note, ...]:
+    """A note for the parts of an answer that are not carried, if there are any."""
+    listed = ", ".join(name[:_NAME_CHARS] for name in list(dict.fromkeys(names))[:_NAMES_IN_NOTE])
+    return (notes.UNKNOWN_COMPONENT(names=printable(well_formed(listed))),) if listed else ()
 
 
 def convert(

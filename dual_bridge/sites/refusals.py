@@ -64,7 +64,7 @@ def named(code: str, message: str = "", wait_s: int | None = None) -> Problem:
             if re.search(pattern, letters):
                 return rate_limited(wait_s) if wording is errors.RATE_LIMITED else wording()
     # An address in a site's message can hold a token.
-    detail = re.sub(r"https?://\S+", "…", ": ".join(filter(None, (code, message))))
+    detail = re.sub(r"https?://\S+|[?&]\w+=\S+", "…", ": ".join(filter(None, (code, message))))
     detail = printable(" ".join(detail.split()))
     return errors.SITE_ERROR(detail=detail) if detail else errors.SITE_GAVE_UP()
 

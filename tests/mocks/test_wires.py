@@ -31,8 +31,12 @@ from dual_bridge.mocks.claude.timeline import TimelineWire
 from dual_bridge.mocks.deepseek.wire import DeepSeekWire
 from dual_bridge.mocks.gemini.wire import StreamGenerateWire
 from dual_bridge.mocks.grok.wire import FirstLineWire, LineWire, SocketWire
+from dual_bridge.mocks.kimi.wire import KimiWire
+from dual_bridge.mocks.mistral.wire import MistralWire
+from dual_bridge.mocks.perplexity.wire import AskTextWire, WorkflowWire
 from dual_bridge.mocks.qwen.wire import QwenWire
 from dual_bridge.mocks.turn import Turn
+from dual_bridge.mocks.zai.wire import EditWire, PhaseWire
 
 SITE_OF = {
     QwenWire: "qwen",
@@ -46,6 +50,12 @@ SITE_OF = {
     SocketWire: "grok",
     FirstLineWire: "grok",
     LineWire: "grok",
+    KimiWire: "kimi",
+    MistralWire: "mistral",
+    WorkflowWire: "perplexity",
+    AskTextWire: "perplexity",
+    PhaseWire: "zai",
+    EditWire: "zai",
 }
 AWKWARD = "Да 🙂 $& `${x}` </script>\u2028\n\n````md\n```\n````\ndata: [DONE]"
 
@@ -122,3 +132,15 @@ def test_two_candidates_and_a_lone_image_each_get_a_note(decode, wire):
 def test_chatgpts_markers_become_words_and_links(decode):
     turn = decode(DeltaWire, Entity("Oslo"), " is cold. ", Cite("Weather", "https://w.invalid/"))
     assert turn["text"] == "Oslo is cold. ([Weather](https://w.invalid/))"
+
+
+@pytest.mark.parametrize(
+    ("wire", "label"),
+    [
+        *((wire, "[[1]]({})") for wire in (KimiWire, WorkflowWire, AskTextWire)),
+        *((wire, "([Weather]({}))") for wire in (MistralWire, PhaseWire)),
+    ],
+)
+def test_a_citation_is_a_link_to_its_page(decode, wire, label):
+    turn = decode(wire, "It is cold.", Cite("Weather", url := "https://w.invalid/"), " Very.")
+    assert outcome(turn) == ("completed", f"It is cold.{label.format(url)} Very.", None)

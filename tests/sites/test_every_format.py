@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from dual_bridge.core.limits import MAX_ANSWER_CHARS, MAX_FRAME_BYTES
 from dual_bridge.sites.decoder import Alive, Began, Broken, Closed, Data, Ended, FrameIn, Responded
 from dual_bridge.sites.registry import load_time_stream, new_decoder, site_names
+from dual_bridge.wire.connect import is_enveloped
 from tests.sites import wires
 from tests.sites.long_lived import LONG_LIVED
 from tests.sites.tab import Tab, decoded, gist, ndjson, sse
@@ -38,7 +39,8 @@ def test_the_answer_is_the_same_however_the_bytes_are_cut(name, cuts, crlf):
     site, request, write = FORMATS[name]
     tab, body = Tab(site), write(PIECES)
     if request:
-        stream, body = tab.request(request), body.replace(b"\n", b"\r\n") if crlf else body
+        stream = tab.request(request)
+        body = body.replace(b"\n", b"\r\n") if crlf and not is_enveloped(body) else body
     else:
         stream = tab.request(f"{wires.CLAUDE_RPC}/StreamTimeline")
         tab.request(f"{wires.CLAUDE_RPC}/PerformAction", wires.proto({2: {2: "m", 3: "Hi"}}))
@@ -149,7 +151,7 @@ def test_a_format_that_is_not_known_is_a_parse_error(name, body):
     assert decoded(name, body).error.code == "STREAM_PARSE_ERROR"
 
 
-@pytest.mark.parametrize("name", ["qwen", "chatgpt", "claude", "deepseek"])
+@pytest.mark.parametrize("name", ["qwen", "chatgpt", "claude", "deepseek", "perplexity", "zai"])
 def test_unknown_events_and_keep_alives_are_ignored(name):
     noise = (
         sse({"type": "novelty", "n": 1}, ("novelty", [1])) + b": hi\n\nevent: ping\ndata: 12:00\n\n"
@@ -240,7 +242,7 @@ def test_a_field_of_the_wrong_type_gives_an_answer_or_a_named_error(name):
     site, _, write = FORMATS[name]
     lines = write(["one"]).splitlines(keepends=True)
     for index, line in enumerate(lines):
-        if found := re.fullmatch(rb"(data: )?(\{.*|\[[\[{].*)\n", line):
+        if found := re.fullmatch(rb"(data: |15:)?(\{.*|\[[\[{].*)\n", line):
             for odd in ([{}], {"a": []}, 1e999, "\ud800"):
                 for value in _swapped(json.loads(found[2]), odd):
                     changed = [

@@ -12,6 +12,10 @@ CLAUDE_RPC = "POST /claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 DEEPSEEK = "POST /api/v0/chat/completion"
 GEMINI = "POST /u/1/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate"
 GROK = "POST /rest/app-chat/conversations/new"
+KIMI = "POST /apiv2/kimi.gateway.chat.v1.ChatService/Chat"
+MISTRAL = "POST /api/chat"
+PERPLEXITY = "POST /rest/sse/perplexity_ask"
+ZAI = "POST /api/v2/chat/completions?token=secret"
 
 V1 = ("delta_encoding", "v1")
 TEXT = "/message/content/parts/0"
@@ -231,6 +235,110 @@ def grok(pieces):
     return ndjson(*({"result": {"response": response}} for response in told))
 
 
+def kimi_message(status, name="a", **more):
+    message = {"id": name, "status": f"MESSAGE_STATUS_{status}", **more}
+    return {"op": "set", "mask": "message" if more else "message.status", "message": message}
+
+
+def kimi_block(kind, value, name="1", operation="set", **more):
+    mask = f"block.{kind}" + ".content" * (operation == "append")
+    value = {"content": value} if isinstance(value, str) else value
+    return {"op": operation, "mask": mask, "block": {"id": name, kind: value, **more}}
+
+
+def kimi_frames(*blocks, status="COMPLETED"):
+    echo = kimi_message("COMPLETED", "u", role="user", blocks=[{"text": {"content": "Hi"}}])
+    frames = [echo, kimi_message("GENERATING", role="assistant"), *blocks, kimi_message(status)]
+    return [{**frame, "eventOffset": n} for n, frame in enumerate([*frames, {"done": {}}], 1)]
+
+
+def kimi_text(pieces):
+    rest = (kimi_block("text", piece, operation="append") for piece in pieces[1:])
+    return kimi_frames(kimi_block("think", "hm", "0"), kimi_block("text", pieces[0]), *rest)
+
+
+def connect(*frames, flags=0):
+    payloads = (json.dumps(frame).encode() for frame in frames)
+    return b"".join(bytes([flags]) + len(payload).to_bytes(4) + payload for payload in payloads)
+
+
+def kimi(pieces):
+    return connect(*kimi_text(pieces)) + connect({}, flags=2)
+
+
+def glm(phase, piece=None, **more):
+    data = {"phase": phase, **({} if piece is None else {"delta_content": piece}), **more}
+    return {"type": "chat:completion", "data": data}
+
+
+GLM_DONE = glm("done", done=True)
+
+
+def zai(pieces):
+    return sse(glm("thinking", "hm"), *(glm("answer", piece) for piece in pieces), GLM_DONE)
+
+
+def zai_edits(pieces):
+    opening = glm("thinking", '<details type="reasoning" done="false">\n> hm')
+    closing = glm("answer", edit_index=32, edit_content=f'true">\n> hm\n</details>\n{pieces[0]}')
+    return sse(opening, closing, *(glm("answer", piece) for piece in pieces[1:]), GLM_DONE)
+
+
+def entry(*blocks, last=False, **more):
+    status = "COMPLETED" if last else "PENDING"
+    frame = {"backend_uuid": "e", "blocks": blocks, "status": status, "final_sse_message": last}
+    return "message", {**frame, **more}
+
+
+def diff(usage, path, value):
+    patches = [{"op": "add" if path else "replace", "path": path, "value": value}]
+    return {"intended_usage": usage, "diff_block": {"patches": patches}}
+
+
+def workflow(text="", chunks=(), variant="answer"):
+    payload = {"text_payload": {"text": text, "chunks": chunks, "variant": variant}}
+    steps = [{"items": [{"type": "WORKFLOW_ITEM_TEXT", "payload": payload}]}]
+    return {"intended_usage": "workflow_root", "workflow_block": {"steps": steps}}
+
+
+def ask_text(usage="ask_text", **block):
+    return {"intended_usage": usage, "markdown_block": block}
+
+
+def _perplexity(first, usage, path, pieces, whole):
+    chunks = (entry(diff(usage, f"{path}/chunks/{n}", piece)) for n, piece in enumerate(pieces))
+    ending = [entry(text_completed=True), entry(whole, last=True), ("end_of_stream", {})]
+    return sse(entry(first), *chunks, *ending)
+
+
+def perplexity(pieces):
+    path = "/steps/0/items/0/payload/text_payload"
+    return _perplexity(workflow(), "workflow_root", path, pieces, workflow("".join(pieces)))
+
+
+def perplexity_ask_text(pieces):
+    first = diff("ask_text", "", {"chunks": []})
+    return _perplexity(first, "ask_text", "", pieces, ask_text(answer="".join(pieces)))
+
+
+def patched(operation, path, value=None, name="a"):
+    patches = [{"op": operation, "path": path, "value": value}]
+    return b"15:" + ndjson({"json": {"type": "message", "messageId": name, "patches": patches}})
+
+
+def le_chat(chunks, *patches, status="success"):
+    message = {"role": "assistant", "contentChunks": None, "generationStatus": "in-progress"}
+    opening = [patched("replace", "/", message), patched("replace", "/contentChunks", chunks)]
+    ending = [patched("replace", "/generationStatus", status), b"8:null\n"]
+    return b"".join([b'16:{"json":{"disclaimers":[]}}\n', *opening, *patches, *ending])
+
+
+def mistral(pieces):
+    thought = {"type": "text", "text": "hm", "_context": {"type": "reasoning"}}
+    rest = (patched("append", "/contentChunks/1/text", piece) for piece in pieces[1:])
+    return le_chat([thought, {"type": "text", "text": pieces[0]}], *rest)
+
+
 # name: (site, the request that it answers, or None for a log or a long-lived stream, its writer)
 FORMATS = {
     "qwen": ("qwen", QWEN, qwen),
@@ -244,4 +352,11 @@ FORMATS = {
     "gemini": ("gemini", GEMINI, gemini),
     "grok": ("grok", GROK, grok),
     "grok-socket": ("grok", None, lambda pieces: ndjson(*grok_frames(pieces))),
+    "kimi": ("kimi", KIMI, kimi),
+    "kimi-lines": ("kimi", None, lambda pieces: ndjson(*kimi_text(pieces))),
+    "mistral": ("mistral", MISTRAL, mistral),
+    "perplexity": ("perplexity", PERPLEXITY, perplexity),
+    "perplexity-ask-text": ("perplexity", PERPLEXITY, perplexity_ask_text),
+    "zai": ("zai", ZAI, zai),
+    "zai-edits": ("zai", ZAI, zai_edits),
 }

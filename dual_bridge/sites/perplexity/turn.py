@@ -1,0 +1,86 @@
+"""One turn of Perplexity's: frames of blocks, the last of which repeats them all."""
+
+from typing import Any
+
+from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.phrase import Problem
+from dual_bridge.sites import refusals
+from dual_bridge.sites.perplexity.blocks import Blocks
+from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.wire.records import Record
+from dual_bridge.wire.unreadable import Gap, Unreadable
+from dual_bridge.wire.values import at, list_at, text_at, texts_at
+
+
+def _status(frame: Any) -> str:
+    return text_at(frame, "status").upper()
+
+
+def _is_last(frame: Any) -> bool:
+    """`text_completed` and `final` come earlier, and the text can still change after them."""
+    return at(frame, "final_sse_message") is True and _status(frame) == "COMPLETED"
+
+
+class PerplexityTurn(Reading):
+    def __init__(self) -> None:
+        super().__init__()
+        self.entry = ""
+        self._model = ""
+        self._blocks = Blocks()
+        self._saw_end = False
+
+    def ids(self) -> list[str]:
+        return [self.entry]
+
+    def refusal(self, value: Any) -> Problem | None:
+        code = text_at(value, "error_code") or text_at(value, "detail", "error_code")
+        if code or _status(value) == "FAILED":
+            words = text_at(value, "message") or text_at(value, "text")
+            # `text` is a message for the person, or else the whole run as JSON.
+            return refusals.named(code, "" if words.startswith(("[", "{")) else words)
+        return errors.CONTENT_BLOCKED() if _status(value) == "BLOCKED" else super().refusal(value)
+
+    def is_followed_by(self, record: Record) -> bool:
+        entry = text_at(record.value, "backend_uuid")
+        if entry and self.entry and entry != self.entry:
+            return True
+        return self._saw_end and _status(record.value) == "PENDING"
+
+    def take(self, record: Record) -> None:
+        # Not `outcome`: what follows a damaged frame is the rest of this turn, and no new one.
+        self._saw_end |= at(record.value, "final_sse_message") is True
+        super().take(record)
+
+    def is_amended_by(self, record: Record) -> bool:
+        return _is_last(record.value) or super().is_amended_by(record)
+
+    def resume(self) -> None:
+        self._blocks.doubt()
+
+    def read(self, record: Record) -> None:
+        frame = record.value
+        self.entry = self.entry or text_at(frame, "backend_uuid")
+        if problem := self.refusal(frame):
+            self.fail(problem)
+            return
+        if not (_status(frame) or list_at(frame, "blocks")):
+            return
+        self.understood = True
+        self._model = text_at(frame, "display_model") or self._model
+        self._blocks.shown = texts_at(frame, "structured_answer_block_usages") or self._blocks.shown
+        self._blocks.read(list_at(frame, "blocks"), is_last=_is_last(frame))
+        if _is_last(frame):
+            self._conclude(frame)
+
+    def said(self) -> Said:
+        return self._blocks.said(self._model)
+
+    def _conclude(self, frame: Any) -> None:
+        if at(frame, "text_completed") is False:  # the only trace of a stop
+            self.stop()
+        elif self._blocks.lacks_pieces():
+            raise Gap
+        elif not self._blocks.has_answer():  # it has moved to another block before
+            raise Unreadable
+        else:
+            self.finish()

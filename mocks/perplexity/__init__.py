@@ -1,0 +1,1 @@
+"""A mock of www.perplexity.ai."""
