@@ -23,7 +23,6 @@ run({
     guest ? h("div", { class: "login-modal-mask" }, "Log in") : parts.button("profile", "Account"),
 
   composer(editor, slot) {
-    slot.addEventListener("click", (event) => event.detail === 0 && event.stopPropagation());
     return h("div", { class: "chat-editor" }, editor, slot);
   },
 

@@ -217,7 +217,12 @@ class AttachedTab:
             self._emit(Preview(live.id, answer))
             self.refresh()
 
-        self.in_background(follow, live, self.turns, self.tab, self.settings, show)
+        self.in_background(
+            follow, live, self.turns, self.tab, self.settings, show, self.is_challenged
+        )
+
+    def is_challenged(self) -> bool:
+        return bool(self.page and self.page.challenge)
 
     def turn_requested(self, live: LiveTurn, began: Began) -> None:
         login = self.login

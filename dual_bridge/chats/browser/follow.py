@@ -17,12 +17,17 @@ _TICK_S = 0.25  # a wait that overruns this shows that the process was suspended
 
 
 async def follow(
-    live: LiveTurn, turns: Turns, tab: Tab, settings: Settings, show: Callable[[Answer], None]
+    live: LiveTurn,
+    turns: Turns,
+    tab: Tab,
+    settings: Settings,
+    show: Callable[[Answer], None],
+    is_challenged: Callable[[], bool],
 ) -> None:
     async with trio.open_nursery() as nursery:
         nursery.start_soon(_show_previews, live, turns, 1 / settings.ui.updates_per_second, show)
         nursery.start_soon(PageTurn(live, turns, tab, settings.timeouts).read)
-        await _keep_deadlines(live, turns, tab, settings.timeouts)
+        await _keep_deadlines(live, turns, tab, settings.timeouts, is_challenged)
         nursery.cancel_scope.cancel()
 
 
@@ -40,7 +45,9 @@ async def _show_previews(
         await trio.sleep(interval if shown and (shown.text or shown.reasoning) else interval / 10)
 
 
-async def _keep_deadlines(live: LiveTurn, turns: Turns, tab: Tab, timeouts: Timeouts) -> None:
+async def _keep_deadlines(
+    live: LiveTurn, turns: Turns, tab: Tab, timeouts: Timeouts, is_challenged: Callable[[], bool]
+) -> None:
     """Time asleep is not the site's silence: what it sent meanwhile is still waiting to be read."""
     now = trio.current_time()
     while not live.outcome:
@@ -53,7 +60,7 @@ async def _keep_deadlines(live: LiveTurn, turns: Turns, tab: Tab, timeouts: Time
         elif now >= live.began_at + timeouts.turn_s:
             turns.give_up(errors.TURN_TOO_LONG(seconds=f"{timeouts.turn_s:g}"))
         elif now >= live.alive_at + unaccepted_s:
-            turns.give_up(blocked)
+            turns.give_up(blocked or (errors.CHECK_BEFORE_SEND() if is_challenged() else None))
         elif now >= live.alive_at + timeouts.generation_s:
             turns.give_up(blocked or errors.SILENT_TOO_LONG(seconds=f"{timeouts.generation_s:g}"))
         else:

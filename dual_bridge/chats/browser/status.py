@@ -62,7 +62,7 @@ def _in_tab(attached: AttachedTab) -> ChatState | Problem:
         return attached.trouble
     if attached.profile.is_login_page(tab.url):
         return answer_errors.LOGIN_REQUIRED()
-    if live and (live.accepted or live.origin == "bridge"):
+    if live and (live.accepted or (live.origin == "bridge" and not attached.is_challenged())):
         return ChatState.GENERATING
     if not page:
         return ChatState.LOADING

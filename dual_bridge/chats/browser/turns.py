@@ -180,6 +180,8 @@ class Turns:
                     if late:
                         self._fault(None, "lost")
                 case _ if live and live.key == update.key:
+                    if isinstance(item, seen.Responded):  # the answer may have its own request
+                        live.stream = stream
                     self._advance(live, update)
 
     def _began(self, began: seen.Began, stream: StreamId) -> None:

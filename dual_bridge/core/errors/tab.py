@@ -129,6 +129,11 @@ TEXT_NOT_TAKEN = ErrorWording(
     "The site's editor did not keep the text as given; nothing was sent. Run `dual-bridge doctor`.",
     retryable=True,
 )
+CHECK_BEFORE_SEND = ErrorWording(
+    "HUMAN_CHECK",
+    "The site holds the prompt until you pass a human check in its tab. "
+    "The page may then send it, so look there before you send again.",
+)
 NO_REQUEST = ErrorWording(
     "INJECTION_FAILED",
     "Send was pressed, but the site showed no sign of taking the prompt. "
