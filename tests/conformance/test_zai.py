@@ -19,6 +19,7 @@ async def test_the_human_check_is_left_to_the_person(rig):
         assert not site.records.prompts
         await aside(tab.click, "[data-ui=pass]")
         assert ending(await sending.outcome()) == ("completed", "In time.", None)
+        await chat.state("ready")
 
         assert ending(await chat.ask("Second")) == ("uncertain", "", "HUMAN_CHECK")
         assert site.records.texts == ["First"]
