@@ -132,7 +132,10 @@ BUSY = "REASON_COMPLETION_OVERLOADED"
     [
         (kimi_block("exception", {"error": {"reason": BUSY}}), errors.SITE_BUSY),
         ({"error": {"code": "unauthenticated"}}, errors.LOGIN_REQUIRED),
-        ({"error": {"code": "resource_exhausted", "details": [{"value": "?"}]}}, errors.RATE_LIMITED),
+        (
+            {"error": {"code": "resource_exhausted", "details": [{"value": "?"}]}},
+            errors.RATE_LIMITED,
+        ),
         (
             {
                 "error": {

@@ -42,7 +42,11 @@ def test_edits_count_utf16_units_across_reasoning_and_answer():
 
 
 def test_an_edit_past_the_end_shows_a_lost_frame():
-    assert gist(said(glm("answer", "One"), edit(9, "three"))) == ("incomplete", "One", "STREAM_PARSE_ERROR")
+    assert gist(said(glm("answer", "One"), edit(9, "three"))) == (
+        "incomplete",
+        "One",
+        "STREAM_PARSE_ERROR",
+    )
 
 
 @pytest.mark.parametrize("key", ["content", "edit_content"])
