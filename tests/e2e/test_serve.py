@@ -80,9 +80,9 @@ def test_a_429_on_a_conversations_history_sends_nothing_and_loses_nothing(rig):
         assert len(site.records.prompts) == 2
         site.set(history_status=200)
         a.messages.pop()
-        a.say(client, "A2")
-    a1, _, a2 = site.records.prompts
-    assert (a2.conversation, a2.text) == (a1.conversation, "A2")
+        a.say(client, "A3")
+    a1, _, a3 = site.records.prompts
+    assert (a3.conversation, a3.text) == (a1.conversation, "A3")
 
 
 def test_no_retry_of_the_sdk_reaches_the_site(rig):
