@@ -26,6 +26,7 @@ class Tab:
         self.on_notice: Callable[[str], None] = lambda payload: None
         self._frame_id = info.id
         self._painters = 0
+        self._network_watchers = 0
         session.on("Page.frameNavigated", self._navigated)
         session.on("Page.navigatedWithinDocument", self._moved)
         session.on("Page.javascriptDialogOpening", lambda _: self._set_dialog(True))
@@ -60,13 +61,15 @@ class Tab:
     def watching_network(self, observer: Callable[[str, Json], None]) -> Iterator[None]:
         """Where answers are read from the page, nothing else has the network's events on."""
         untapped = self.profile.capture != "network"
-        if untapped:
+        self._network_watchers += 1
+        if untapped and self._network_watchers == 1:
             self.session.post(protocol.enable_network())
         try:
             with self.session.observing(observer):
                 yield
         finally:
-            if untapped:
+            self._network_watchers -= 1
+            if untapped and not self._network_watchers:
                 self.session.post(network.disable())
 
     def wake(self) -> None:

@@ -16,29 +16,36 @@ _NOTHING_ELSE = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; f
 
 
 @contextlib.contextmanager
-def showing(rig, site, html, path="/"):
-    """A tab that shows `html`, at an address that the settings name as the site's."""
+def serving(content_type, body):
+    """The address of a server that answers every request with what `body()` gives."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            text = body()
             self.send_response(200)
-            self.send_header("content-type", "text/html; charset=utf-8")
+            self.send_header("content-type", f"{content_type}; charset=utf-8")
             self.send_header("content-security-policy", _NOTHING_ELSE)
             self.send_header("x-dns-prefetch-control", "off")
             self.end_headers()
-            self.wfile.write(html.encode())
+            self.wfile.write(text.encode())
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        rig.configure({f"sites.{site}.url": url})
         try:
-            yield rig.browser.open(url + path, None)
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def showing(rig, site, html):
+    """A tab that shows `html`, at an address that the settings name as the site's."""
+    with serving("text/html", lambda: html) as url:
+        rig.configure({f"sites.{site}.url": url})
+        yield rig.browser.open(f"{url}/", None)
 
 
 @contextlib.asynccontextmanager

@@ -8,6 +8,7 @@ import pytest
 
 from dual_bridge.chrome.page import PageState, ask
 from dual_bridge.doctor.page import Survey
+from dual_bridge.doctor.reading import Readability
 from tests.chats.browser.driver import driving
 from tests.pages.static import last_turn, script_in, showing
 
@@ -66,6 +67,10 @@ async def test_a_saved_page_gives_its_expected_result(rig, entry):
             )
             await script.call("stopWatching")
             reading, shown = await last_turn(script)
+            doctors = await ask(script, Readability, "readability")
+        if doctors.judged:
+            assert (doctors.prompt, doctors.answer, doctors.text) == ("profile", "profile", True)
+            assert (doctors.done, doctors.partial) == (reading.done, reading.doubtful)
         assert survey.composer == "profile"
         for control in ("send", "stop"):
             assert getattr(survey, control) == ("profile" if expected[control] else "none")

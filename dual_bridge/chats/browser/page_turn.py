@@ -16,6 +16,7 @@ from dual_bridge.chats.browser.live import (
 from dual_bridge.chats.browser.turns import Turns
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Reading, ask, markdown_of
+from dual_bridge.chrome.script_loads import ScriptLoads
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.config.settings import Timeouts
 from dual_bridge.core.errors import tab as errors
@@ -49,8 +50,13 @@ class PageTurn:
         self._unchanged_s = 0.0
         self._idle_s = 0.0  # unchanged, and with no sign of work
         self._saw_busy = False
+        self._scripts = ScriptLoads()
 
     async def read(self) -> None:
+        with self._tab.watching_network(self._scripts.observe):
+            await self._poll()
+
+    async def _poll(self) -> None:
         while not self._live.outcome:
             if not self._reason():
                 await trio.sleep(_REQUEST_DUE_S / 2)
@@ -100,6 +106,10 @@ class PageTurn:
         if len(reading.html) > MAX_ANSWER_CHARS:
             self._turns.give_up(errors.ANSWER_TOO_LONG(limit=MAX_ANSWER_CHARS))
             return
+        # A late script, such as a code highlighter, may have part of the answer still to draw.
+        if self._scripts.pending:
+            waits = not (self._scripts.overdue or live.stop_pressed)
+            reading = reading.model_copy(update={"busy": True} if waits else {"doubtful": True})
         changed = reading != self._reading
         if changed:
             text, reasoning = await markdown_of(reading.html, reading.reasoning_html)
