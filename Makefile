@@ -17,8 +17,10 @@ test: test-programs
 test-pages: test-programs .tools/pages/installed
 	$(BIN)/pytest -m outside tests/outside/test_other_pages.py
 
-test-clients: test-programs .tools/clients/installed
-	$(BIN)/pytest -m outside tests/outside/test_clients.py
+# DeepSeek Harness runs no command without a sandbox.
+test-clients: test-programs .tools/clients/installed .tools/aider/installed .tools/agents/installed
+	@scripts/install-programs bubblewrap
+	$(BIN)/pytest -m outside tests/outside/clients
 
 test-model: test-programs .tools/model/installed
 	$(BIN)/pytest -m outside tests/outside/test_model.py
@@ -83,6 +85,12 @@ $(PYTHON): pyproject.toml requirements/dev.txt | $(UV)
 .tools/model/installed: requirements/model.txt | $(PYTHON)
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/python -m pip install -q -r $<
+	@touch $@
+
+# Not `npm ci`, which refuses a lock file that lacks another platform's build.
+.tools/agents/installed: requirements/agents/package-lock.json
+	@scripts/install-programs node
+	mkdir -p $(@D) && cp $(<D)/package*.json $(@D) && cd $(@D) && npm install --silent --no-audit
 	@touch $@
 
 $(NODE): package-lock.json

@@ -11,7 +11,16 @@ import sys
 import time
 from pathlib import Path
 
-from . import compare_eight, decoding, filling, history_search, relay, screen, starting
+from . import (
+    compare_eight,
+    decoding,
+    filling,
+    history_search,
+    relay,
+    screen,
+    served_turns,
+    starting,
+)
 from .row import HEADER
 from .stage import windowed_browser
 
@@ -29,6 +38,7 @@ PARTS = {
     "decoding": decoding.rows,
     "search": history_search.rows,
     "eight": compare_eight.rows,
+    "serve": served_turns.rows,
 }
 
 

@@ -161,7 +161,10 @@ def test_one_conversation_is_the_same_in_every_dialect(read):
             {"role": "developer", "content": "More"},
             *user(text, {**image, "image_url": PNG}),
             {"type": "reasoning", "summary": []},
-            {"role": "assistant", "content": [{"type": "output_text", "text": "So"}]},
+            {
+                "role": "assistant",
+                "content": [{"type": "output_text", "text": "<think>Hm</think>\nSo"}],
+            },
             *({"type": "function_call", "call_id": k, **function(k, k)["function"]} for k in "ab"),
             {"type": "function_call_output", "call_id": "b", "output": "b.txt"},
         ],

@@ -90,11 +90,11 @@ def _first_call(text: str) -> int | None:
                 raise _Damaged("the markers of a call stood inside a code block", len(text))
         elif reasoning := _REASONING.match(line):
             end = text.find(f"</{reasoning[1]}>", start)
-            at = len(text) if end < 0 else end + len(reasoning[1]) + 3
+            at = len(text) if end < 0 else _next_line(text, end)
         elif _RESULT.match(line):
             after_result = True
             if closed := _RESULT_END.search(text, start):
-                at = closed.end()
+                at = _next_line(text, closed.end())
             elif _OPENER.search(text, start):
                 raise _Damaged("a result block was written, which only the client may do", start)
             else:
@@ -106,7 +106,8 @@ def _first_call(text: str) -> int | None:
                 tried_until = error.at  # no text is read twice as JSON
                 found = _opener_in(text, line, start)
             else:
-                found, at = (start if _CLOSER.match(text, skip_space(text, end)) else None), end
+                found = start if _CLOSER.match(text, skip_space(text, end)) else None
+                at = _next_line(text, end)
         elif not line.startswith(">"):
             found = _opener_in(text, line, start)
         if found is not None:
@@ -116,6 +117,10 @@ def _first_call(text: str) -> int | None:
                 raise _Damaged("a call was indented", start)
             return found
     return None
+
+
+def _next_line(text: str, at: int) -> int:
+    return text.find("\n", at) + 1 or len(text)
 
 
 def _fence_end(text: str, at: int, fence: str) -> int:

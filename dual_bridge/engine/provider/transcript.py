@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -10,6 +11,8 @@ from dual_bridge.engine.provider.schema import Schema
 from dual_bridge.engine.provider.tools import Call, Toolset
 
 Role = Literal["user", "assistant", "tool"]
+
+_REASONING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,9 @@ def _link(digest: str, role: str, text: str) -> str:
 
 
 def _with_message(digest: str, message: Message) -> str:
-    # Clients trim the answers that they keep.
-    text = message.text.strip() if message.role == "assistant" else message.text
+    text = message.text
+    if message.role == "assistant":  # clients trim an answer, and some put its reasoning in front
+        text = _REASONING.sub("", text).strip()
     digest = _link(digest, message.role, text)
     for call in message.calls:
         digest = _link(digest, "call", call.canonical)

@@ -19,6 +19,7 @@ _ERROR_TYPES = {
     429: "rate_limit_error",
 }
 _NOT_CONTENT = ("tool_use", "tool_result", "thinking", "redacted_thinking")
+_SIGNATURE = "unsigned"  # given an empty one, clients send the reasoning back as text
 _FAILED = "The tool reported an error:"
 
 
@@ -90,8 +91,11 @@ class Messages(Dialect):
             events += [
                 _event("content_block_start", index=index, content_block=empty),
                 _event("content_block_delta", index=index, delta=delta),
-                _event("content_block_stop", index=index),
             ]
+            if kind == "thinking":
+                signed = {"type": "signature_delta", "signature": _SIGNATURE}
+                events.append(_event("content_block_delta", index=index, delta=signed))
+            events.append(_event("content_block_stop", index=index))
         last = {"delta": _stop(served), "usage": _usage(served), **self.remarks(served)}
         return b"".join([*events, _event("message_delta", **last), _event("message_stop")])
 
@@ -121,7 +125,7 @@ class Messages(Dialect):
     def _blocks(self, served: Served) -> Iterator[Json]:
         unwanted = self.request.fields.object().get("thinking") == {"type": "disabled"}
         if served.reasoning and not unwanted:
-            yield {"type": "thinking", "thinking": served.reasoning, "signature": ""}
+            yield {"type": "thinking", "thinking": served.reasoning, "signature": _SIGNATURE}
         if served.text:
             yield {"type": "text", "text": served.text}
         for call in served.calls:
