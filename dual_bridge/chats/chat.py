@@ -128,6 +128,17 @@ class TabChat(Chat, Protocol):
         """Read this turn's answer from the page, sending nothing. It is none of the `earlier`."""
 
 
+@runtime_checkable
+class OwnTabChat(Protocol):
+    """A chat that can have a tab of the bridge's own."""
+
+    def keep_tab(self, keep: bool) -> None:
+        """Whether that tab stays open at the end."""
+
+    async def give_tab(self) -> None:
+        """Make it the person's tab now, and go on in it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Placement:
     """Which tab a chat takes: one of the person's (`tab_id`, else the first free), or its own.

@@ -2,13 +2,14 @@
 
 import contextlib
 import weakref
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING
 
 import trio
 
 from dual_bridge.chats.browser.chat import BrowserChat
 from dual_bridge.chats.chat import Chat, Placement
+from dual_bridge.chats.slots import slot
 from dual_bridge.chrome.browser import Browser
 from dual_bridge.chrome.dedicated import start_dedicated
 from dual_bridge.config.config import Config
@@ -40,6 +41,14 @@ class ChatSource:
             raise UsageError(errors.UNKNOWN_CHAT(name=name, known=known))
         self._made.add(chat)
         return chat
+
+    def slot(
+        self, name: str, on_wait: Callable[[int], None] | None
+    ) -> contextlib.AbstractAsyncContextManager[None]:
+        """Held while a turn is sent and answered. An API has limits of its own."""
+        if profile := self._config.profiles.get(name):
+            return slot(profile.origins[0], self._config.settings.browser.turns_per_site, on_wait)
+        return contextlib.nullcontext()
 
     def reconfigure(self, config: Config) -> None:
         self._config = config

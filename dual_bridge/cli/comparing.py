@@ -5,18 +5,17 @@ from pathlib import Path
 
 import typer
 
-from dual_bridge.cli.headless import Headless
+from dual_bridge.cli.headless import run_headless
 from dual_bridge.cli.printer import Printer
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
 from dual_bridge.config.textfile import with_files
 from dual_bridge.config.windows import check_windows
+from dual_bridge.core.compare import MERGE_STEP, Plan, seconds_taken
 from dual_bridge.core.notes import compare as notes
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Turn
-from dual_bridge.engine.compare import MERGE_STEP, seconds_taken
-from dual_bridge.engine.compare_plan import Plan
-from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.thread import EngineThread
+from dual_bridge.engine import BridgeThread, Session, SessionOptions
 from dual_bridge.i18n import _
 from dual_bridge.store.records import SHORT_ID
 
@@ -42,22 +41,21 @@ class _ComparePrinter(Printer):
 
 
 def headless(config: Config, plan: Plan, *, as_json: bool) -> None:
-    async def work(run: Headless) -> bool:
-        engine = run.engine
-        tickets = engine.windows.send(plan.compared, plan.prompt or "")
-        turns = [await ticket.wait() for ticket in tickets]
+    async def work(session: Session) -> bool:
+        handles = await session.ask(Prompt(text=plan.prompt or ""), plan.compared)
+        turns = [await handle.wait() for handle in handles]
         try:
             if plan.merging:
-                turns.append(await engine.comparison.merge(plan.merging).wait())
+                turns += [turn async for turn in (await session.merge(plan.merging)).turns()]
         finally:
             if not plan.keep and (urls := _needing_a_visit(turns, config)):
                 printer.say(notes.TABS_CLOSED(urls=", ".join(urls)).message)
         if config.settings.history.enabled and not config.demo:
-            printer.say(notes.STORED(id=engine.hub.conversation_id[:SHORT_ID]).message)
+            printer.say(notes.STORED(id=session.conversation.id[:SHORT_ID]).message)
         return True
 
     printer = _ComparePrinter("json" if as_json else "answers")
-    Headless(printer).run(plan.applied_to(config), plan.options, work)
+    run_headless(config, SessionOptions.comparing(plan), printer, work)
 
 
 def _needing_a_visit(turns: Sequence[Turn], config: Config) -> list[str]:
@@ -75,9 +73,10 @@ def in_grid(config: Config, plan: Plan, files: Sequence[Path]) -> None:
     from dual_bridge.tui.link import Link
     from dual_bridge.tui.run import run
 
-    # The bridge lies under the grid, and touches no tab until two cells are taken into it.
+    # The main screen lies under the grid, with no windows until two cells are taken into it.
     pair = with_changes(config, {"windows": list(plan.sites[:2])})
-    link = Link(lambda on_event: EngineThread(pair, on_event, EngineOptions()))
+    link = Link(lambda on_event: BridgeThread(pair, on_event, SessionOptions(only=())))
+    link.engine.start()
     try:
         status = run(
             pair, link, (), lambda app: app.push_screen(Grid(app.session, plan, files, alone=True))

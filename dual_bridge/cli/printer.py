@@ -27,7 +27,8 @@ _STATES = {
 
 class Printer:
     def __init__(self, style: Style) -> None:
-        self.all_completed = True
+        self._completed: dict[str, bool] = {}  # by the id of each turn printed
+        self._output_failed = False
         self.written_to: set[int] = set()
         self.reader_gone = False
         self._style = style
@@ -35,6 +36,10 @@ class Printer:
         self._named_tabs: set[str] = set()
         # Reasons that need no saying: a turn's own error, and an offer that is being taken up.
         self._said = {recipe_notes.WAS_CUT_OFF().message}
+
+    @property
+    def all_completed(self) -> bool:
+        return all(self._completed.values()) and not self._output_failed
 
     def show(self, event: events.Event) -> None:
         match event:
@@ -44,6 +49,10 @@ class Printer:
                 self._statuses[window] = status
             case events.TurnChanged(turn=turn) if turn.state is TurnState.PREPARING:
                 self._name_tab(turn)
+            case events.TurnAmended(turn=turn) if turn.id in self._completed:
+                changed = _("Window {window} ({site}): the answer above no longer stands.")
+                self.say(changed.format(window=turn.window, site=turn.site))
+                self._turn(turn)
             case events.Error(problem=note) | events.Notice(note=note):
                 self._note(note)
             case (
@@ -86,7 +95,7 @@ class Printer:
                 self.name_conversation(turn.window, turn.site, f"{note.message} {status.tab.url}")
 
     def _turn(self, turn: Turn) -> None:
-        self.all_completed &= turn.state is TurnState.COMPLETED
+        self._completed[turn.id] = turn.state is TurnState.COMPLETED
         if turn.sent_at is not None:
             self.written_to.add(turn.window)
         name = _("Window {window} ({site})").format(window=turn.window, site=turn.site)
@@ -123,5 +132,5 @@ class Printer:
         except OSError as error:  # as after `| head`
             self.reader_gone = True
             if problem := give_up_on(stream, error):
-                self.all_completed = False
+                self._output_failed = True
                 self._note(problem)

@@ -37,6 +37,9 @@ class BrowserSettings(Frozen):
     )
     path: str | None = Field(None, description="The browser to start; else the first found.")
     flags: tuple[str, ...] = Field((), description="Extra flags for the browser.")
+    turns_per_site: int = Field(
+        3, ge=1, le=100, description="Answers at once on one site, over all bridges; more wait."
+    )
 
 
 class RelaySettings(Frozen):

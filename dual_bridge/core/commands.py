@@ -1,4 +1,4 @@
-"""What a front end can ask of the engine.
+"""A call to a session, as a value that can cross threads.
 
 Each is answered by `Accepted`, `ConsentRequired` or `Error`, bearing its id as `command_id`.
 """
@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from dual_bridge.core.envelope import Envelope
-from dual_bridge.core.model import Frozen
-from dual_bridge.core.turn import Source, Turn
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.turn import Send, Source
 
 Direction = Literal["both", "1to2", "2to1"]
 
@@ -18,12 +18,19 @@ class Command(Envelope):
     source: Source = Source.USER_UI
 
 
-class SendPrompt(Command):
+class _WithPrompt(Command):
+    text: str | Prompt  # a bare text, or one with its files and options
+
+    @property
+    def prompt(self) -> Prompt:
+        return Prompt(text=self.text) if isinstance(self.text, str) else self.text
+
+
+class SendPrompt(_WithPrompt):
     """The prefix is already taken off. If any target is not ready, nothing is sent."""
 
     type: Literal["SEND_PROMPT"] = "SEND_PROMPT"
     targets: tuple[int, ...]
-    text: str
 
 
 class RequestStatus(Command):
@@ -111,7 +118,7 @@ class CarryOn(Command):
 
 
 class MergeAnswers(Command):
-    """In a comparison: have this window merge the answers and list their disagreements."""
+    """Have this window merge the answers and list their disagreements."""
 
     type: Literal["MERGE_ANSWERS"] = "MERGE_ANSWERS"
     window: int
@@ -131,22 +138,23 @@ class KeepTabs(Command):
     windows: tuple[int, ...]
 
 
-class HandedChat(Frozen):
-    site: str
-    tab_id: str | None
-    turns: tuple[Turn, ...]
+class AdoptWindows(Command):
+    """Go on, in a new conversation, with these windows of another session, which loses them."""
+
+    type: Literal["ADOPT_WINDOWS"] = "ADOPT_WINDOWS"
+    session_id: str
+    windows: tuple[int, ...]
 
 
-class AdoptChats(Command):
-    """Go on, in a new conversation, with two chats that a comparison has let go of."""
+class ForwardAnswers(Command):
+    """Send prompts that carry answers to another provider."""
 
-    type: Literal["ADOPT_CHATS"] = "ADOPT_CHATS"
-    chats: tuple[HandedChat, HandedChat]
+    type: Literal["FORWARD_ANSWERS"] = "FORWARD_ANSWERS"
+    sends: tuple[Send, ...]
 
 
-class RunRecipe(Command):
+class RunRecipe(_WithPrompt):
     type: Literal["RUN_RECIPE"] = "RUN_RECIPE"
     recipe: str
-    text: str
     variables: dict[str, str] = Field(default_factory=dict)
     fresh: bool = True

@@ -1,4 +1,4 @@
-"""What the engine tells its front end, in order. Only `ResponseChunk` may be dropped."""
+"""What a session tells its front end, in order. Only `ResponseChunk` may be dropped."""
 
 from typing import Any, Literal, Self
 
@@ -6,8 +6,11 @@ from dual_bridge.core.commands import Direction
 from dual_bridge.core.envelope import Envelope
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Exchange, Turn
+
+RunState = Literal["running", "halted", "done", "stopped"]
 
 
 class Event(Envelope):
@@ -20,8 +23,9 @@ class TurnEvent(Event):
     turn: Turn
 
     @classmethod
-    def of(cls, turn: Turn) -> Self:
+    def of(cls, turn: Turn, **more: Any) -> Self:
         return cls(
+            **more,
             turn=turn,
             turn_id=turn.id,
             window=turn.window,
@@ -38,10 +42,11 @@ class PromptObserved(TurnEvent):
     """A new turn: queued here, or typed in the tab."""
 
     type: Literal["PROMPT_OBSERVED"] = "PROMPT_OBSERVED"
+    replaces: str | None = None  # the turn that it retries
 
 
 class TurnChanged(TurnEvent):
-    """It is being prepared or sent; or, after its end, it was read again or accepted."""
+    """It is being prepared or sent; or, after its end, it has got its address or a note."""
 
     type: Literal["TURN_CHANGED"] = "TURN_CHANGED"
 
@@ -60,6 +65,20 @@ class ResponseDone(TurnEvent):
     """Exactly one per turn, whatever its end state."""
 
     type: Literal["RESPONSE_DONE"] = "RESPONSE_DONE"
+
+
+class TurnAmended(TurnEvent):
+    """An ended turn has another outcome: from its site, read again, or accepted."""
+
+    type: Literal["TURN_AMENDED"] = "TURN_AMENDED"
+    withdrawn: bool = False  # it had a completed answer, which no longer stands
+
+
+class ChatSwitched(Event):
+    """The person opened another conversation in the tab, or chose another tab."""
+
+    type: Literal["CHAT_SWITCHED"] = "CHAT_SWITCHED"
+    window: int
 
 
 class TabStatus(Event):
@@ -120,6 +139,7 @@ class InputReturned(Event):
     type: Literal["INPUT_RETURNED"] = "INPUT_RETURNED"
     targets: tuple[int, ...]
     text: str
+    prompt: Prompt | None = None  # with its files; a note for the relay has none
 
 
 class HeldForward(Frozen):
@@ -147,7 +167,7 @@ class RunStatus(Event):
 
     type: Literal["RUN_STATUS"] = "RUN_STATUS"
     recipe: str
-    state: Literal["running", "halted", "done", "stopped"]
+    state: RunState
     step: str | None = None
     result: str | None = None
     reason: Problem | Note | None = None

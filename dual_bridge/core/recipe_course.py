@@ -9,6 +9,7 @@ from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.quoting import approves, fenced, quoted
 from dual_bridge.core.recipe import PLACEHOLDER, Recipe, Step
 from dual_bridge.i18n import N_, _
@@ -21,6 +22,7 @@ class Order(Frozen):
     recipe: Recipe
     text: str
     variables: dict[str, str]
+    extras: Prompt = Prompt(text="")  # the files and options that came with the text
 
     @classmethod
     def of(cls, name: str, recipe: Recipe, text: str, given: Mapping[str, str]) -> "Order":
@@ -64,6 +66,14 @@ class Ask:
         """Unique in its run."""
         return self.step.id if self.round is None else f"{self.step.id} {self.round}"
 
+    @property
+    def template(self) -> str:
+        return (self.step.first_prompt if self.round == 1 else None) or self.step.prompt
+
+    @property
+    def placeholders(self) -> set[str]:
+        return {match[1].lower() for match in PLACEHOLDER.finditer(self.template)}
+
 
 class Course:
     def __init__(self, order: Order, *, assume_approval: bool = False) -> None:
@@ -92,8 +102,7 @@ class Course:
                     return
 
     def prompt(self, ask: Ask) -> str:
-        first = ask.step.first_prompt if ask.round == 1 else None
-        return self._fill(first or ask.step.prompt, for_a_model=True)
+        return self._fill(ask.template, for_a_model=True)
 
     def answered(self, ask: Ask, text: str) -> None:
         self._answers.setdefault(ask.step.id, []).append(text)

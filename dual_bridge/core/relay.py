@@ -10,32 +10,34 @@ Forwards leave in the order in which their answers ended.
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from dual_bridge.core.allowance import Allowance
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import relay as errors
+from dual_bridge.core.events import HeldForward, InputReturned, Notice, RelayStatus, RunState
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.phrase import BridgeError, Note
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.repetition import Repetition, holds_phrase
 from dual_bridge.core.routing import is_blank
-from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.core.run import Due, Policy, Rules
+from dual_bridge.core.turn import Send, Source, Turn, TurnState
 
 RelayState = Literal["off", "on", "paused", "ended", "stopped"]
 
 _OTHER = {1: 2, 2: 1}
 _CUT = (TurnState.FAILED, TurnState.INCOMPLETE, TurnState.UNCERTAIN)
+_PROGRESS: dict[RelayState, RunState] = {
+    "on": "running",
+    "paused": "halted",
+    "ended": "done",
+    "off": "stopped",
+    "stopped": "stopped",
+}
 _TARGETS: dict[Direction, tuple[int, ...]] = {"both": (1, 2), "1to2": (2,), "2to1": (1,)}
-
-
-@dataclass(frozen=True)
-class RelayRules:
-    limit: int
-    debounce_s: float
-    stop_phrase: str = ""
-    stop_on_repeat: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,18 +60,20 @@ class Backlog(Frozen):
     step_mode: bool
 
 
-class RelayPolicy:
-    def __init__(self, rules: RelayRules) -> None:
-        self.rules = rules
+class RelayPolicy(Policy):
+    """It is turned on and off for as long as its session lasts."""
+
+    finite: ClassVar[bool] = False
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules, None)
         self.state: RelayState = "off"
-        self.reason: Note | None = None
-        self.run_id: str | None = None
         self.direction: Direction = "both"
         self.step_mode = False
         self.allowance = Allowance(rules.limit)
         self.queue: deque[Forward] = deque()
         self.halted: dict[str, Turn] = {}  # turns that did not complete, and wait for the person
-        self.remarks: list[Note] = []  # for the caller to take and show
+        self._ignored: set[str] = set()  # withdrawn once forwarded, or called off
         self._resumes_by_itself = False  # once no turn is halted
         self._last_forwarded: dict[int, str] = {}
         self._person_notes: list[tuple[int, str]] = []
@@ -86,9 +90,15 @@ class RelayPolicy:
         return self.queue[0] if waits else None
 
     @property
-    def next(self) -> Forward | None:
-        """The forward that may leave, once it is due and its target is free."""
-        return self.queue[0] if self.state == "on" and self.queue and not self.held else None
+    def progress(self) -> RunState:
+        return _PROGRESS[self.state]
+
+    @property
+    def due(self) -> Due | None:
+        """A forward stays here, where it can be paused, until its window could send it at once."""
+        if self.state == "on" and self.queue and not self.held:
+            return Due(self.queue[0].due, self.queue[0].target)
+        return None
 
     @property
     def can_carry_on(self) -> bool:
@@ -96,8 +106,23 @@ class RelayPolicy:
             return bool(self.queue) and self.allowance.count < RELAY_HARD_CAP
         return self.state == "paused" or bool(self.halted)
 
-    @property
-    def backlog(self) -> Backlog | None:
+    def status(self) -> RelayStatus:
+        held = self.held
+        return RelayStatus(
+            state=self.state,
+            count=self.allowance.count,
+            limit=self.allowance.limit,
+            direction=self.direction,
+            step_mode=self.step_mode,
+            held=HeldForward(id=held.id, target=held.target, text=held.text) if held else None,
+            reason=self.reason,
+            can_carry_on=self.can_carry_on,
+            run_id=self.run_id,
+            iteration=self.allowance.count,
+            source=Source.RELAY,
+        )
+
+    def saved(self) -> Backlog | None:
         waiting = [turn.id for turn in self.halted.values() if turn.state is TurnState.COMPLETED]
         waiting += [forward.turn_id for forward in self.queue]
         if not waiting or self.run_id is None or self.state == "ended":
@@ -116,12 +141,17 @@ class RelayPolicy:
             self._count_again()
             self.state, self.run_id = "on", new_id()
 
-    def finish(self, state: Literal["off", "stopped"]) -> list[tuple[int, str]]:
-        """Drop everything. Gives back the person's unsent notes, with their targets."""
+    def finish(self, state: Literal["off", "stopped"]) -> None:
+        """Drop everything, and give the person's unsent notes back."""
         self._clear()
         self.state = state
         unsent, self._person_notes = self._person_notes, []
-        return unsent
+        for text in dict.fromkeys(text for _, text in unsent):
+            targets = tuple(dict.fromkeys(target for target, note in unsent if note == text))
+            self.notices.append(InputReturned(targets=targets, text=text))
+
+    def stop(self) -> None:
+        self.finish("stopped")
 
     def pause(self, reason: Note | None = None) -> None:
         self._resumes_by_itself = False
@@ -148,6 +178,9 @@ class RelayPolicy:
         self._go_on()
         return list(self.halted.values())
 
+    def waits_for(self, turn: Turn) -> bool:
+        return self.active and turn.id in self.halted
+
     def restore(self, turns: Sequence[Turn], backlog: Backlog | None) -> None:
         """Offer to carry on with what an earlier process left unforwarded or unfinished."""
         if not turns or turns[-1].step:
@@ -167,7 +200,7 @@ class RelayPolicy:
             self.allowance = Allowance(self.rules.limit, count=count)
             self.reason = notes.WAS_CUT_OFF()
 
-    def set_rules(self, rules: RelayRules) -> None:
+    def set_rules(self, rules: Rules) -> None:
         self.rules, self.allowance.portion = rules, rules.limit
         self._settle()
 
@@ -179,6 +212,10 @@ class RelayPolicy:
     def forget(self, window: int) -> None:
         """The window has another conversation now, in which nothing is a duplicate."""
         self._last_forwarded.pop(window, None)
+
+    def chat_switched(self, window: int, reason: Note) -> None:
+        self.forget(window)
+        self.pause(reason)
 
     def add_note(self, targets: tuple[int, ...], text: str) -> None:
         if not (self.active or self.can_carry_on):
@@ -194,8 +231,7 @@ class RelayPolicy:
             self.queue.appendleft(replace(held, text=text or held.text, due=now, approved=True))
         self._settle()
 
-    def take(self) -> tuple[Forward, int]:
-        """Hand over `next` exactly as it is to be sent, with its number."""
+    def take(self) -> list[Send]:
         forward = self.queue.popleft()
         self._last_forwarded[forward.target] = forward.text
         mine = [text for target, text in self._person_notes if target == forward.target]
@@ -205,9 +241,16 @@ class RelayPolicy:
         text = forward.text + "".join(f"\n\n---\n{mark}\n{note}" for note in mine)
         iteration = self.allowance.spend()
         self._settle()
-        return replace(forward, text=text), iteration
+        send = Send(
+            window=forward.target,
+            prompt=Prompt(text=text),
+            iteration=iteration,
+            auto_relay=True,
+            based_on=(forward.turn_id,),
+        )
+        return [send]
 
-    def turn_began(self, turn: Turn, replaces: str | None = None) -> None:
+    def turn_began(self, turn: Turn, replaces: str | None) -> None:
         if replaces and turn.auto_relay:
             self._last_forwarded[turn.window] = turn.prompt.text
         if replaces and replaces in self.halted and self.active:
@@ -217,7 +260,7 @@ class RelayPolicy:
             self.halted.clear()
             self.run_id = None
             self._count_again()
-        elif turn.source in (Source.USER_UI, Source.USER_CHAT_TAB) and self._owns(turn):
+        elif turn.source in (Source.USER_UI, Source.USER_CHAT_TAB) and self.owns(turn):
             self._count_again()
             for old in [old for old in self.halted.values() if old.window == turn.window]:
                 self._release(old.id)
@@ -227,7 +270,7 @@ class RelayPolicy:
     def turn_ended(self, turn: Turn, now: float) -> None:
         if turn.auto_relay and (turn.sent_at is None or turn.state is TurnState.FAILED):
             self.forget(turn.window)  # it never arrived
-        if not self._owns(turn):
+        if not self.owns(turn) or turn.id in self._ignored:
             return
         if self.state == "off":  # restored, and not yet carried on
             self.halted[turn.id] = turn
@@ -240,12 +283,25 @@ class RelayPolicy:
             self.halted[turn.id] = turn
             self.halt(turn.error)
 
+    def turn_withdrawn(self, turn: Turn, called_off: Sequence[Turn]) -> None:
+        if not self.owns(turn):
+            return
+        reason = turn.error or notes.WITHDRAWN(window=turn.window)
+        others = deque(each for each in self.queue if each.turn_id != turn.id)
+        if called_off or len(others) < len(self.queue) or turn.id in self.halted:
+            self._ignored.update(each.id for each in called_off)
+            self.queue, self.halted[turn.id] = others, turn
+            self.halt(reason)
+        else:  # the other chat has it already, and must not get a second version unasked
+            self._ignored.add(turn.id)
+            self.pause(reason)
+
     def _answered(self, turn: Turn, now: float) -> None:
         target, phrase = _OTHER[turn.window], self.rules.stop_phrase
         wanted = target in _TARGETS[self.direction]
         if is_blank(turn.answer.text):
             if wanted:
-                self.remarks.append(notes.NOTHING_TO_FORWARD(window=turn.window))
+                self._remark(notes.NOTHING_TO_FORWARD(window=turn.window))
             return
         if wanted:
             self.queue.append(
@@ -267,12 +323,12 @@ class RelayPolicy:
                 self._end(notes.LIMIT_REACHED(limit=self.allowance.limit))
             elif head.text == self._last_forwarded.get(head.target):
                 self.queue.popleft()
-                self.remarks.append(notes.DUPLICATE(window=head.target))
+                self._remark(notes.DUPLICATE(window=head.target))
             else:
                 return
 
-    def _owns(self, turn: Turn) -> bool:
-        return self.run_id is not None and turn.run_id == self.run_id
+    def _remark(self, note: Note) -> None:
+        self.notices.append(Notice(note=note, source=Source.RELAY, run_id=self.run_id))
 
     def _release(self, turn_id: str) -> None:
         if self.halted.pop(turn_id, None) and not self.halted and self._resumes_by_itself:
@@ -293,4 +349,15 @@ class RelayPolicy:
     def _clear(self) -> None:
         self.queue.clear()
         self.halted.clear()
+        self._ignored.clear()
         self.reason = self.run_id = None
+
+
+class SingleRelay(RelayPolicy):
+    """The relay of one prompt. It ends when nothing is left to forward."""
+
+    finite = True
+
+    def all_turns_ended(self) -> None:
+        if self.state == "on" and not (self.queue or self.halted):
+            self.state = "ended"

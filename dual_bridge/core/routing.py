@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dual_bridge.core.errors import prompt as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
-from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.phrase import Problem, UsageError
 
 PAIR = (1, 2)
 
@@ -44,8 +44,17 @@ def parse_input(text: str, windows: Sequence[int] = PAIR) -> Routed:
 def check_prompt(text: str) -> None:
     if is_blank(text):
         raise UsageError(errors.EMPTY_PROMPT())
+    if problem := length_problem(text):
+        raise UsageError(problem)
+
+
+def length_problem(text: str, site: str = "", limit: int | None = None) -> Problem | None:
+    """Why a text is too long. A site's `limit` is in UTF-16 units, as its page counts."""
+    if limit and (length := len(text.encode("utf-16-le", "surrogatepass")) // 2) > limit:
+        return errors.OVER_SITE_LIMIT(length=length, site=site, limit=limit)
     if len(text) > MAX_PROMPT_CHARS:
-        raise UsageError(errors.OVER_OUR_LIMIT(length=len(text), limit=MAX_PROMPT_CHARS))
+        return errors.OVER_OUR_LIMIT(length=len(text), limit=MAX_PROMPT_CHARS)
+    return None
 
 
 def is_blank(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from dual_bridge.core.errors import window as errors
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Capture
@@ -38,3 +39,14 @@ class ChatStatus(Frozen):
     url: str | None = None  # the conversation's lasting URL, once it has one
     max_prompt_chars: int | None = None
     file_limits: FileLimits = FileLimits()
+
+    @property
+    def passing(self) -> bool:
+        return self.state in (ChatState.UNKNOWN, ChatState.LOADING)
+
+    @property
+    def obstacle(self) -> Problem | None:
+        """Why the chat cannot take a message."""
+        if self.state in (ChatState.READY, ChatState.GENERATING):
+            return None
+        return self.problem or errors.NOT_READY(site=self.title)

@@ -12,6 +12,7 @@ from pydantic import Field
 from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import is_blank
 
 
 class Source(StrEnum):
@@ -106,6 +107,11 @@ class Turn(Frozen):
     first_text_at: float | None = None
     ended_at: float | None = None
 
+    @property
+    def usable(self) -> bool:
+        """Whether its answer may be passed on."""
+        return self.state is TurnState.COMPLETED and not is_blank(self.answer.text)
+
     def advance(self, state: TurnState, **changes: Any) -> Self:
         if state not in _NEXT.get(self.state, ()):
             raise ValueError(f"a turn cannot go from {self.state} to {state}")
@@ -123,6 +129,18 @@ class Turn(Frozen):
     def outcome(self) -> Outcome:
         rest = Outcome.model_fields.keys() - Answer.model_fields.keys()
         return Outcome(**dict(self.answer), **{name: getattr(self, name) for name in rest})
+
+
+class Send(Frozen):
+    """A prompt for one window, with the fields that its turn is to have."""
+
+    window: int
+    prompt: Prompt
+    source: Source = Source.RELAY
+    iteration: int = 0
+    auto_relay: bool = False
+    step: str | None = None
+    based_on: tuple[str, ...] = ()  # the turns whose answers it carries
 
 
 def contract_line(outcome: Outcome, *, window: int, site: str, iteration: int) -> dict[str, Any]:

@@ -8,12 +8,13 @@ import trio
 
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
-from dual_bridge.core.commands import SendPrompt, SetRelay, StopGeneration
 from dual_bridge.core.events import Event, ResponseChunk, ResponseDone
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import parse_input
 from dual_bridge.core.turn import Turn, TurnState
-from dual_bridge.demo.mocks import Gate, Prompt, RemoteSite, Reply
-from dual_bridge.engine.engine import Engine, open_engine
+from dual_bridge.demo.mocks import Gate, RemoteSite, Reply
+from dual_bridge.demo.mocks import Prompt as Received
+from dual_bridge.engine import Run, Session, open_bridge, open_session
 
 T = TypeVar("T")
 
@@ -44,25 +45,24 @@ class _Smoke:
         self._events: list[Event] = []
         self._seen = [0, 0]
         self.take = self._events.append
-        self.engine: Engine
+        self.session: Session
+        self._relay: Run
 
     async def connection(self) -> str:
-        for window in self.engine.windows.values():
-            if problem := await window.settled():
-                raise _Failed(problem.message)
+        for problem in (await self.session.ready()).values():
+            raise _Failed(problem.message)
         return "both tabs are found and ready"
 
     async def routing(self) -> str:
         for line, turns in (("-1 first", 1), ("-2 second", 1), ("-10 for both", 2)):
-            self._type(line)
+            await self._type(line)
             await self._turns(turns)
         seen = [[prompt.text for prompt in prompts] for prompts in self._new_prompts()]
         _expect("prompts", seen, [["first", "-10 for both"], ["second", "-10 for both"]])
         return "-1, -2 and no prefix each reach their windows, once"
 
     async def relay(self) -> str:
-        self.engine.send(SetRelay(on=True))
-        self._type("-1 Talk to each other.")
+        self._relay = await self.session.relay(Prompt(text="Talk to each other."))
         turns = await self._turns(_FORWARDS + 1)
         seen = sorted((p for prompts in self._new_prompts() for p in prompts), key=lambda p: p.at)
         answers = [prompt.answer for prompt in seen]
@@ -71,31 +71,31 @@ class _Smoke:
         return f"{_FORWARDS // 2} exchanges, {_FORWARDS} forwards, each exactly the answer before"
 
     async def limit(self) -> str:
-        policy = self.engine.relay.policy
-        _expect("relay", (policy.state, policy.allowance.count), ("ended", _FORWARDS))
+        state, reason = await self._relay.wait(), self._relay.reason
+        _expect("relay", (state, reason and reason.code), ("done", "LIMIT_REACHED"))
         _expect("further prompts", self._new_prompts(), [[], []])
         return f"the relay ends after forward {_FORWARDS}"
 
     async def stop(self) -> str:
         first = self._sites[0]
         first.script(Reply("Half an answer", Gate(), " that never ends."))
-        self.engine.send(SetRelay(on=True))
-        self._type("-1 This one is stopped.")
-        await self.engine.hub.until(lambda: any(isinstance(e, ResponseChunk) for e in self._events))
-        self._type("-1 This one waits in the queue.")
-        self.engine.send(StopGeneration())
+        await self.session.set_relay(on=True)
+        await self._type("-1 This one is stopped.")
+        await self.session.until(lambda: any(isinstance(e, ResponseChunk) for e in self._events))
+        await self._type("-1 This one waits in the queue.")
+        self.session.stop()
         await self._turns(2, TurnState.STOPPED)
         while not first.records().stops:  # noqa: ASYNC110 - the mock is another process
             await trio.sleep(0.05)
-        self._type("After Stop.")
+        await self._type("After Stop.")
         await self._turns(2)
         seen = [[prompt.text for prompt in prompts] for prompts in self._new_prompts()]
         _expect("prompts", seen, [["This one is stopped.", "After Stop."], ["After Stop."]])
         return "the site's own stop is pressed, and nothing queued or relayed is sent"
 
-    def _type(self, line: str) -> None:
+    async def _type(self, line: str) -> None:
         routed = parse_input(line)
-        self.engine.send(SendPrompt(targets=routed.targets, text=routed.text))
+        await self.session.ask(Prompt(text=routed.text), routed.targets)
 
     async def _turns(self, count: int, state: TurnState = TurnState.COMPLETED) -> list[Turn]:
         def ended() -> list[Turn]:
@@ -104,14 +104,14 @@ class _Smoke:
         def wrong() -> Turn | None:
             return next((turn for turn in ended() if turn.state is not state), None)
 
-        await self.engine.hub.until(lambda: len(ended()) >= count or wrong())
+        await self.session.until(lambda: len(ended()) >= count or wrong())
         if turn := wrong():
             raise _Failed(f"a turn ended {turn.state}. {turn.error.message if turn.error else ''}")
         turns = ended()
         self._events.clear()
         return turns
 
-    def _new_prompts(self) -> list[list[Prompt]]:
+    def _new_prompts(self) -> list[list[Received]]:
         new = [s.records(seen).prompts for s, seen in zip(self._sites, self._seen, strict=True)]
         self._seen = [seen + len(found) for seen, found in zip(self._seen, new, strict=True)]
         return new
@@ -121,7 +121,10 @@ async def run_smoke(config: Config, report: Callable[[Verdict], None]) -> bool:
     """Each check stands on those before it, so the first failure is the last."""
     relay = {"relay.consent": True, "relay.debounce_ms": 50, "relay.max_iterations": _FORWARDS}
     smoke = _Smoke(config)
-    async with open_engine(with_changes(config, relay), smoke.take) as smoke.engine:
+    async with (
+        open_bridge(with_changes(config, relay)) as bridge,
+        open_session(bridge, on_event=smoke.take) as smoke.session,
+    ):
         for check in (smoke.connection, smoke.routing, smoke.relay, smoke.limit, smoke.stop):
             verdict = Verdict(check.__name__, False, f"no result within {_CHECK_S} s")
             with trio.move_on_after(_CHECK_S):

@@ -1,4 +1,4 @@
-"""A doctor's visit: the engine with its windows, and each of them examined."""
+"""A doctor's visit: a session with its windows, and each of them examined."""
 
 import contextlib
 import signal
@@ -16,28 +16,27 @@ from dual_bridge.config.config import Config
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
+from dual_bridge.core.turn import Source
 from dual_bridge.doctor import checks, trial
 from dual_bridge.doctor.findings import Findings
 from dual_bridge.doctor.page import looking_at
-from dual_bridge.engine.engine import Engine, open_engine
-from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.window import Window
+from dual_bridge.engine import Session, Window, open_bridge, open_session
 from dual_bridge.i18n import _
 
 T = TypeVar("T")
 
 
 class Examination:
-    def __init__(self, config: Config, engine: Engine, link: Link) -> None:
+    def __init__(self, config: Config, session: Session, link: Link) -> None:
         self.config = config
-        self.engine = engine
+        self.session = session
         self.link = link
         self.browser: str | None = None  # its product and version
         self.findings: list[Findings] = []
 
     async def check(self, *, send: bool) -> "Examination":
         async with trio.open_nursery() as nursery:
-            for window in self.engine.windows.values():
+            for window in self.session.windows.values():
                 findings = Findings(window.number, window.site, window.status.title)
                 self.findings.append(findings)
                 is_site = window.site in self.config.profiles
@@ -47,7 +46,7 @@ class Examination:
     async def _api(self, findings: Findings, window: Window, send: bool) -> None:
         checks.check_api(findings, await window.settled(), send=send)
         if send and not findings.failed:
-            await trial.try_turn(findings, window)
+            await trial.try_turn(findings, self.session, window)
 
     async def _site(self, findings: Findings, window: Window, send: bool) -> None:
         profile, timeouts = self.config.profiles[window.site], self.config.settings.timeouts
@@ -60,7 +59,9 @@ class Examination:
                     await checks.check_controls(findings, tab, profile)
                     if send and not findings.failed and window.status.state is ChatState.READY:
                         waits = {"turn_s": timeouts.turn_s, "paint_s": timeouts.resume_s}
-                        await trial.try_in_tab(findings, window, tab, profile, **waits)
+                        await trial.try_in_tab(
+                            findings, self.session, window, tab, profile, **waits
+                        )
             except CdpError:
                 problem = window.status.problem or errors.TAB_HUNG()
                 findings.add(checks.subject_of(problem), "failed", problem)
@@ -88,11 +89,18 @@ async def _examine(
     config: Config, work: Callable[[Examination], Awaitable[T]]
 ) -> T | BridgeError | None:
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        async with open_chats(config) as chats:
-            options = EngineOptions(chats=lambda config: contextlib.nullcontext(chats))
-            async with open_engine(config, lambda event: None, options) as engine:
-                examination = Examination(config, engine, chats.browser.link)
+        async with (
+            open_chats(config) as chats,
+            open_bridge(config, chats=lambda config: contextlib.nullcontext(chats)) as bridge,
+            open_session(bridge) as session,
+        ):
+            examination = Examination(config, session, chats.browser.link)
+            try:
                 return await _unless(partial(anext, signals), partial(work, examination))
+            finally:
+                for handle in session.windows.handles:
+                    if handle.turn.source is Source.USER_UI:  # the trial turn, after Ctrl+C
+                        handle.stop()
 
 
 async def _unless(

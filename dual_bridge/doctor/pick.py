@@ -17,7 +17,7 @@ from dual_bridge.core.status import TabInfo
 from dual_bridge.doctor.checks import subject_of
 from dual_bridge.doctor.examination import Examination
 from dual_bridge.doctor.page import looking_at
-from dual_bridge.engine.window import Window
+from dual_bridge.engine import Window
 from dual_bridge.i18n import N_, _
 
 Key = Literal["composer", "send", "stop", "prompt", "answer", "answer_text"]
@@ -53,7 +53,7 @@ class _Progress(Frozen):
 async def pick_all(say: Callable[[str], None], examination: Examination) -> dict[str, Picked]:
     """Each site that has a tab, in turn. Nothing is saved here, so giving up changes nothing."""
     profiles = examination.config.profiles
-    windows = {each.site: each for each in reversed(list(examination.engine.windows.values()))}
+    windows = {each.site: each for each in reversed(list(examination.session.windows.values()))}
     picked: dict[str, Picked] = {}
     problems = []
     for window in sorted(windows.values(), key=lambda each: each.number):
@@ -79,7 +79,7 @@ async def pick_all(say: Callable[[str], None], examination: Examination) -> dict
 
 async def _tab_of(examination: Examination, window: Window) -> TabInfo | Problem:
     with trio.move_on_after(examination.config.settings.timeouts.connect_s):
-        await examination.engine.hub.until(lambda: window.status.tab or window.status.problem)
+        await examination.session.until(lambda: window.status.tab or window.status.problem)
     with trio.move_on_after(_LOADING_S):
         await window.settled()
     status = window.status

@@ -9,12 +9,13 @@ from dual_bridge.chrome.page import Reading, ask, markdown_of
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.core.errors import doctor as errors
 from dual_bridge.core.notes import tab as notes
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.doctor.checks import note_found
 from dual_bridge.doctor.findings import Findings
 from dual_bridge.doctor.page import Sighting, survey
 from dual_bridge.doctor.traffic import Recording
-from dual_bridge.engine.window import Window
+from dual_bridge.engine import Session, Window
 from dual_bridge.i18n import N_, _
 from dual_bridge.sites.profile import Profile
 
@@ -24,8 +25,9 @@ _LOOK_EVERY_S = 0.1
 _EXCERPT = 40
 
 
-async def try_turn(findings: Findings, window: Window) -> Turn:
-    turn = findings.turn = await window.ask(_(PROMPT))
+async def try_turn(findings: Findings, session: Session, window: Window) -> Turn:
+    [handle] = await session.ask(Prompt(text=_(PROMPT)), [window.number])
+    turn = findings.turn = await handle.wait()
     if turn.state is not TurnState.COMPLETED:
         findings.add("turn", "failed", turn.error or errors.TURN_STOPPED())
     elif turn.confirmed:
@@ -36,12 +38,19 @@ async def try_turn(findings: Findings, window: Window) -> Turn:
 
 
 async def try_in_tab(
-    findings: Findings, window: Window, tab: Tab, profile: Profile, *, turn_s: float, paint_s: float
+    findings: Findings,
+    session: Session,
+    window: Window,
+    tab: Tab,
+    profile: Profile,
+    *,
+    turn_s: float,
+    paint_s: float,
 ) -> None:
     findings.traffic = Recording(tab.session, profile).shapes
     await tab.script.call("markTurn", _(PROMPT))
     await tab.script.call("lookOutForStop", min(turn_s, 3600) * 1000)
-    turn = await try_turn(findings, window)
+    turn = await try_turn(findings, session, window)
     if turn.sent_at is None:
         return
     if turn.state is TurnState.COMPLETED and turn.answer.capture == "network":

@@ -1,132 +1,139 @@
-"""Which conversation new turns belong to, and taking the chats to it."""
+"""A conversation: its id and kind, its recent turns, and what each window's chat has seen."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from dual_bridge.chats.chat import ConversationRef
-from dual_bridge.core.events import ConversationOpened
-from dual_bridge.core.model import new_id
-from dual_bridge.core.notes import window as notes
-from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.errors.history import CUT_IN_ANSWER
+from dual_bridge.core.events import Event, ResponseChunk, TurnEvent
+from dual_bridge.core.model import Frozen
 from dual_bridge.core.relay import Backlog
-from dual_bridge.core.turn import Turn
-from dual_bridge.engine.hub import Hub
-from dual_bridge.engine.interrupted import last_interrupted
+from dual_bridge.core.run import Checkpoint
+from dual_bridge.core.turn import Exchange, Turn
+from dual_bridge.engine.history import HistoryWriter
 from dual_bridge.engine.memory import Memory, exchanges_of
-from dual_bridge.engine.window import Window
-from dual_bridge.engine.windows import RefusedBy, Windows
-from dual_bridge.store.history import History
-from dual_bridge.store.records import Conversation, Kind, Run
+from dual_bridge.store import records
 
-_TURNS_CARRIED = 200  # per window; a recipe's whole run fits
+_ENDED_KEPT = 50  # per window; older turns are in the history
 
 
-@dataclass(frozen=True)
-class Stored:
-    """As much of a stored conversation as going on with it takes."""
+@dataclass(slots=True, eq=False)
+class Entry:
+    """The one place where a turn's present state is kept."""
 
-    conversation: Conversation
-    turns: dict[int, list[Turn]]
-    runs: list[Run]
-    backlog: Backlog | None
-
-    @property
-    def in_order(self) -> list[Turn]:
-        turns = (turn for turns in self.turns.values() for turn in turns)
-        return sorted(turns, key=lambda turn: turn.created_at)
+    turn: Turn
+    seen: bool = False  # by the chat that the window has open
+    wants_url: bool = False  # it was sent before that chat had an address
+    stored: bool = False
 
 
-def load(history: History, conversation_id: str | None) -> Stored | None:
-    """The conversation with this id, or else the last one."""
-    found = history.conversation(conversation_id) if conversation_id else history.latest()
-    if found is None:
-        return None
-    turns = {
-        window.number: history.page(found.id, window.number, limit=_TURNS_CARRIED)
-        for window in found.windows
-    }
-    return Stored(found, turns, history.runs(found.id), history.backlog(found.id))
-
-
-class Move:
-    """Chats on their way to a conversation. Whatever is sent later queues behind it."""
+class Context:
+    """One window's part of a conversation."""
 
     def __init__(self) -> None:
-        self._arrivals: list[tuple[Window, Callable[[], Awaitable[None]]]] = []
+        self.entries: dict[str, Entry] = {}  # oldest first
+        self.interrupted: Turn | None = None  # by the end of the last bridge, in mid-answer
+        self._earlier = Memory()  # what the chat saw before the entries
 
-    def add(self, window: Window, conversation: ConversationRef | None) -> None:
-        self._arrivals.append((window, window.start_opening(conversation)))
+    def load(self, turns: list[Turn]) -> None:
+        self.entries = {turn.id: Entry(turn, seen=True) for turn in turns}
+        self.trim()
 
-    async def failures(self) -> list[RefusedBy]:
-        found = []
-        for window, arrival in self._arrivals:
-            try:
-                await arrival()
-            except BridgeError as error:
-                found.append(RefusedBy(window, error.problem))
-        return found
+    def reset(self, exchanges: Iterable[Exchange] = ()) -> None:
+        """The window has another chat open now, which holds these."""
+        self._earlier, self.interrupted = Memory(exchanges), None
+        for entry in self.entries.values():
+            entry.seen = entry.wants_url = False
 
-    async def wait(self) -> None:
-        if failures := await self.failures():
-            raise failures[0]
+    def trim(self) -> None:
+        ended = [entry for entry in self.entries.values() if entry.turn.state.ended]
+        for entry in ended[:-_ENDED_KEPT]:
+            del self.entries[entry.turn.id]
+            self._earlier.extend(exchanges_of([entry.turn] if entry.seen else []))
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [entry.turn for entry in self.entries.values()]
+
+    def exchanges(self, before: str | None = None) -> tuple[Exchange, ...]:
+        """What the open chat holds, or held before a turn."""
+        seen = Memory(self._earlier.exchanges)
+        for entry in self.entries.values():
+            if entry.turn.id == before:
+                break
+            seen.extend(exchanges_of([entry.turn] if entry.seen else []))
+        return seen.exchanges
+
+    def add_page(self, exchanges: Iterable[Exchange]) -> None:
+        """A page may hold only the last few turns, so what we saw ourselves counts first."""
+        if not (self._earlier or exchanges_of(e.turn for e in self.entries.values() if e.seen)):
+            self._earlier.extend(exchanges)
+
+    def address(self, site: str) -> str | None:
+        """Where the newest turns took place, if that was on this site."""
+        for turn in reversed(self.turns):
+            if turn.site != site or turn.url:
+                return turn.url if turn.site == site else None
+        return None
+
+    def find_interrupted(self) -> None:
+        last = next((turn for turn in reversed(self.turns) if turn.sent_at is not None), None)
+        if last and last.error and last.error.code == CUT_IN_ANSWER.code:
+            self.interrupted = last
 
 
-class Conversations:
-    def __init__(self, hub: Hub, windows: Windows) -> None:
-        self._hub = hub
-        self._windows = windows
+class Conversation:
+    """Every change to a turn goes through `publish`, to the history and to the front end."""
 
-    def announce(self) -> None:
-        self._hub.emit(ConversationOpened(conversation_id=self._hub.conversation_id))
+    def __init__(
+        self, id_: str, kind: records.Kind, history: HistoryWriter, emit: Callable[[Event], None]
+    ) -> None:
+        self.id = id_
+        self.kind = kind
+        self.emit = emit
+        self.stores = False  # whether the history is on
+        self.run_id: str | None = None  # of the run to which new turns belong
+        self.contexts: defaultdict[int, Context] = defaultdict(Context)
+        self._history = history
+        self._stored_runs: set[str | None] = set()
 
-    def fresh(self, windows: Iterable[Window], kind: Kind) -> Move:
-        self._hub.conversation_id, self._hub.record.kind = new_id(), kind
-        self.announce()
-        move = Move()
-        for window in windows:
-            move.add(window, None)
-        return move
+    @property
+    def turns(self) -> list[Turn]:
+        """The recent ones, in the order in which they began."""
+        turns = (turn for context in self.contexts.values() for turn in context.turns)
+        return sorted(turns, key=lambda turn: turn.created_at)
 
-    def reopen(self, stored: Stored) -> None:
-        """Go on with it, leaving the tabs where they are."""
-        self._hub.conversation_id = stored.conversation.id
-        for window in self._windows.values():
-            turns = stored.turns.get(window.number, [])
-            window.interrupted, exchanges = last_interrupted(turns), exchanges_of(turns)
-            if exchanges and self._windows.is_api(window.site):
-                window.memory = Memory(exchanges)
-                window.start_opening(ConversationRef(exchanges=exchanges))
+    def entry(self, turn_id: str) -> Entry | None:
+        found = (context.entries.get(turn_id) for context in self.contexts.values())
+        return next(filter(None, found), None)
 
-    def resume(self, stored: Stored) -> Move:
-        """Go on with it, and take every chat back to it."""
-        self._hub.conversation_id = stored.conversation.id
-        self.announce()
-        move = Move()
-        was = {window.number: window for window in stored.conversation.windows}
-        for number in list(self._windows):
-            then = was.get(number)
-            exchanges = exchanges_of(stored.turns.get(number, ()))
-            if self._windows.is_api(self._windows[number].site):
-                move.add(self._windows[number], ConversationRef(exchanges=exchanges))
-            elif then and then.url and not self._windows.is_api(then.site):
-                if then.site != self._windows[number].site:
-                    self._windows.assign(number, then.site)
-                move.add(self._windows[number], ConversationRef(then.url, exchanges))
-            else:
-                window = self._windows[number]
-                move.add(window, None)
-                if exchanges:
-                    note = notes.NO_ADDRESS(window=number, site=window.status.title)
-                    self._hub.remark(note, window=number, site=window.site)
-        return move
+    def publish(self, entry: Entry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
+        entry.turn = turn
+        if self._keeps(entry):
+            self._history.save(turn, self.kind, at_leisure=kind is ResponseChunk)
+        self.emit(kind.of(turn, **more))
 
-    async def return_to(self, stored: Stored) -> None:
-        """Bring back any tab that has left the conversation."""
-        move = Move()
-        for then in stored.conversation.windows:
-            window = self._windows.get(then.number)
-            if window and window.site == then.site and then.url:
-                await window.settled()
-                if window.status.url != then.url:
-                    move.add(window, ConversationRef(then.url))
-        await move.wait()
+    async def commit(self, entry: Entry, turn: Turn) -> None:
+        """Return once the turn is on the disk; BridgeError if it is not."""
+        if self._keeps(entry):
+            await self._history.commit(turn, self.kind)
+
+    def save_run(self, run_id: str | None, saved: Frozen | None) -> None:
+        """With the history off, a run that is in it is only closed, with no text."""
+        key = run_id if isinstance(saved, Checkpoint) else None
+        if not (self.stores or key in self._stored_runs):
+            return
+        self._stored_runs.add(key)
+        if isinstance(saved, Checkpoint):
+            state, result = (saved.state, saved.result) if self.stores else ("stopped", None)
+            run = records.Run(str(run_id), self.id, saved.name, state, result, saved.progress)
+            self._history.save_run(run)
+        else:
+            backlog = saved if self.stores and isinstance(saved, Backlog) else None
+            self._history.save_backlog(self.id, backlog)
+
+    def _keeps(self, entry: Entry) -> bool:
+        """A turn that is in the history is stored to its end, or it would stay there as cut off."""
+        entry.stored |= self.stores
+        return entry.stored

@@ -1,8 +1,7 @@
-"""What a window remembers of the conversation that is open in it."""
+"""The text of a chat's earlier exchanges, kept small."""
 
 from collections import deque
 from collections.abc import Iterable
-from itertools import islice
 
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.turn import Exchange, Turn, TurnState
@@ -11,10 +10,11 @@ _BETWEEN = b"\xff"  # no UTF-8 has this byte
 
 
 def exchanges_of(turns: Iterable[Turn]) -> tuple[Exchange, ...]:
+    """As on a site, an answer that was stopped or cut stays, so that "go on" works."""
     return tuple(
         Exchange(prompt=turn.prompt.text, text=turn.answer.text)
         for turn in turns
-        if turn.state is TurnState.COMPLETED and turn.answer.text
+        if turn.state.ended and turn.state is not TurnState.FAILED and turn.answer.text
     )
 
 
@@ -34,11 +34,7 @@ class Memory:
 
     @property
     def exchanges(self) -> tuple[Exchange, ...]:
-        return self.newest(len(self._packed))
-
-    def newest(self, count: int) -> tuple[Exchange, ...]:
-        older = max(0, len(self._packed) - count)
-        return tuple(map(_unpacked, islice(self._packed, older, None)))
+        return tuple(map(_unpacked, self._packed))
 
     def extend(self, exchanges: Iterable[Exchange]) -> None:
         for exchange in exchanges:

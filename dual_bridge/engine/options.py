@@ -1,33 +1,30 @@
-"""What a front end chooses for its engine."""
+"""What a front end chooses for a session."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Self
 
-from dual_bridge.chats.chat import Chat, Placement
-from dual_bridge.config.config import Config
+from dual_bridge.chats.chat import Placement
+from dual_bridge.core.compare import Plan
 from dual_bridge.store.records import Kind
 
 
-class Chats(Protocol):
-    """Where chats come from."""
-
-    def create(self, name: str, placement: Placement = ...) -> Chat: ...
-
-    async def start_browser(self) -> None: ...
-
-    def reconfigure(self, config: Config) -> None: ...
-
-
-OpenChats = Callable[[Config], AbstractAsyncContextManager[Chats]]
-
-
 @dataclass(frozen=True)
-class EngineOptions:
-    reopen: bool = False  # go on in the last stored conversation
+class SessionOptions:
+    sites: Sequence[str] | None = None  # of window 1, 2 and so on; None for the setting
+    only: Collection[int] | None = None  # open these windows, and leave the others' tabs alone
+    placement: Placement | Mapping[int, Placement] = field(default_factory=Placement)
     kind: Kind = "chat"  # what the history calls a new conversation
-    placements: Mapping[int, Placement] = field(default_factory=dict)
-    only: tuple[int, ...] = ()  # leave the tabs of all other windows alone
+    conversation_id: str | None = None  # of the first conversation
+    reopen: bool = False  # that one is stored, or else go on in the last; the tabs do not move
     independent: bool = False  # a target that is not ready fails alone, and holds up no other
-    chats: OpenChats | None = None  # None for the browser and the APIs
+    settings: Mapping[str, object] = field(default_factory=dict)  # `relay.*`, `history.enabled`
+
+    @classmethod
+    def comparing(cls, plan: Plan) -> Self:
+        own = Placement(own_tab=True, keep=plan.keep)
+        return cls(tuple(plan.windows.values()), placement=own, kind="compare", independent=True)
+
+    def placement_of(self, window: int) -> Placement:
+        chosen = self.placement
+        return chosen if isinstance(chosen, Placement) else chosen.get(window, Placement())

@@ -1,32 +1,38 @@
-"""A window: one chat, and the turns that are under way in it."""
+"""A window: one chat at a time, and the turns that are under way in it."""
 
+import math
+import re
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import trio
 
 from dual_bridge.chats import chat as updates
-from dual_bridge.chats.chat import Chat, ConversationRef, TabChat
+from dual_bridge.chats.chat import Chat, ConversationRef, Placement, TabChat
 from dual_bridge.core import events
 from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
-from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.notes import window as notes
+from dual_bridge.core.phrase import BridgeError, Note, Problem
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import length_problem
 from dual_bridge.core.status import ChatState, ChatStatus
-from dual_bridge.core.turn import Answer, Source, Turn, TurnState
-from dual_bridge.engine import interrupted
-from dual_bridge.engine.hub import Hub, problem_of
-from dual_bridge.engine.lane import Lane
-from dual_bridge.engine.memory import Memory, exchanges_of
-from dual_bridge.engine.readiness import PASSING, why_too_long, why_unusable
-from dual_bridge.engine.ticket import Ticket
+from dual_bridge.core.turn import Answer, Outcome, Send, Source, Turn, TurnState
+from dual_bridge.core.uploads import check_files
+from dual_bridge.engine.bridge import Bridge
+from dual_bridge.engine.conversation import Context, Conversation, Entry
+from dual_bridge.engine.errors import WindowError, problem_of
+from dual_bridge.engine.queues import ChatQueue, Job
+from dual_bridge.engine.turn import TurnHandle
 
 STOP_DEADLINE_S = 5
 LAST_STOP_S = 2
 LASTING_URL_S = 3  # a new conversation has a temporary address at first
+RESTART_AFTER_S = 5
 
+_NO_FREE_TAB = ("TAB_IN_USE", "TAB_NOT_FOUND", "SECOND_TAB_NEEDED")
 _CUT_BY_CLOSING = {
     TurnState.SENT: history_errors.CUT_AFTER_SEND,
     TurnState.GENERATING: history_errors.CUT_IN_ANSWER,
@@ -34,38 +40,58 @@ _CUT_BY_CLOSING = {
 
 
 class Window:
-    def __init__(self, number: int, site: str, chat: Chat, hub: Hub) -> None:
-        self.number = number
-        self.site = site
-        self.chat = chat
-        self.memory = Memory()
+    """It outlives its chats. Setting `conversation` and `number` moves it to another session."""
+
+    def __init__(
+        self,
+        number: int,
+        site: str,
+        placement: Placement,
+        conversation: Conversation,
+        bridge: Bridge,
+    ) -> None:
+        self.number, self.site, self.placement = number, site, placement
+        self.conversation = conversation
+        self.chat = bridge.chats.create(site, placement)
+        self.queue = ChatQueue(bridge.changes)
         self.last_change = trio.current_time()  # the chat's last sign of life
-        self.interrupted: Turn | None = None  # by the end of the last bridge
+        self.closed = trio.Event()
+        self._bridge = bridge
+        self._handles: list[TurnHandle] = []
         self._rejoined_as: str | None = None
         self._owes_fresh = False  # a new chat was asked for, and could not be started then
-        self._hub = hub
-        self._tickets: dict[str, Ticket] = {}
-        self.lane = Lane(hub, self._press_stop)
-        self._without_url: deque[Turn] = deque(maxlen=50)
-        self._url_due = 0.0  # a temporary chat never gets one
-        self._scope = trio.CancelScope()
-        self._closed = trio.Event()
+        self._stopping: Job[bool] | None = None
+        self._to_stop: list[tuple[Conversation, Entry]] | None = None  # until the press begins
+        self._url_due = math.inf  # a temporary chat never gets one
+        self._scope, self._chat_scope = trio.CancelScope(), trio.CancelScope()
+        bridge.nursery.start_soon(self._run)
+
+    @property
+    def context(self) -> Context:
+        return self.conversation.contexts[self.number]
 
     @property
     def status(self) -> ChatStatus:
-        if self.lane.closed:
-            title = self.chat.status.title
-            return ChatStatus(title=title, state=ChatState.ERROR, problem=self.lane.closed)
-        return self.chat.status
+        status = self.chat.status
+        if self.queue.problem:
+            return ChatStatus(title=status.title, state=ChatState.ERROR, problem=self.queue.problem)
+        if self._needs_own_tab(status):
+            return ChatStatus(title=status.title, state=ChatState.LOADING)
+        return status
 
     @property
-    def tickets(self) -> list[Ticket]:
+    def handles(self) -> list[TurnHandle]:
         """The turns that have not ended, oldest first."""
-        return list(self._tickets.values())
+        self._handles = [handle for handle in self._handles if not handle.ended]
+        return list(self._handles)
 
     @property
     def busy(self) -> bool:
-        return self.lane.busy or self._answering()
+        return self.queue.busy or self._answering()
+
+    @property
+    def is_tab(self) -> bool:
+        return isinstance(self.chat, TabChat)
 
     @property
     def tab(self) -> TabChat:
@@ -73,295 +99,362 @@ class Window:
             raise BridgeError(errors.NOT_A_TAB(window=self.number))
         return self.chat
 
-    def refusal(self, prompt: str) -> Problem | None:
-        """Why a message cannot even be queued. A page that we ourselves load is no reason."""
+    def error(self, problem: Problem) -> WindowError:
+        return WindowError(problem, self.number, self.site)
+
+    def refusal(self, prompt: Prompt) -> Problem | None:
+        """Why a prompt cannot even be queued. A page that we ourselves load is no reason."""
         status = self.status
-        passing = self.lane.busy and status.state in PASSING
-        return (None if passing else why_unusable(status)) or why_too_long(prompt, status)
+        passing = self.queue.busy and status.passing
+        problem = None if passing else status.obstacle
+        problem = problem or length_problem(prompt.text, status.title, status.max_prompt_chars)
+        if problem or passing:  # a chat that loads may not know yet which files it takes
+            return problem
+        return check_files(prompt.attachments, status.file_limits, status.title)
 
     def submit(
         self,
-        prompt: str,
+        send: Send,
         *,
-        typed_as: str | None = None,
         replaces: str | None = None,
         refused: Problem | None = None,
-        **fields: Any,
-    ) -> Ticket:
+        **more: Any,
+    ) -> TurnHandle:
         """Queue a prompt: the way in for every send. With `refused` it fails at once."""
-        ticket = self._begin(prompt, fields, typed_as, replaces)
-        if problem := refused or self.lane.closed:
-            ticket.cut(problem)
+        fields = {name: value for name, value in send if name not in ("window", "based_on")}
+        handle = self._begin(fields | more, replaces)
+        handle.based_on = send.based_on
+        if problem := refused or self.queue.problem:
+            handle.cut(problem)
         else:
-            self.lane.add(lambda: self._deliver(ticket))
-        return ticket
-
-    async def ask(self, prompt: str, **fields: Any) -> Turn:
-        """Send and wait for the end. Cancelling stops this turn, and no other."""
-        ticket = self.submit(prompt, **fields)
-        try:
-            return await ticket.wait()
-        finally:
-            if not ticket.ended:
-                if ticket.sent:
-                    self.lane.stop_first()
-                ticket.stop()
+            self.queue.add(partial(self._deliver, handle))
+        return handle
 
     def stop(self) -> None:
-        """End every turn at once. The site's own stop is pressed before anything else is done."""
-        self.lane.stop_first()
-        for ticket in self.tickets:
-            ticket.stop()
+        """End every turn at once. The site's own Stop is pressed before anything else is done."""
+        self._press_stop()
+        for handle in self.handles:
+            handle.stop()
 
-    def start_opening(self, conversation: ConversationRef | None) -> Callable[[], Awaitable[None]]:
-        """Queue the move to a conversation now; the result waits for it."""
+    async def stopped(self) -> bool:
+        """Wait for the last Stop. False if the site had a turn, and its Stop was not pressed."""
+        try:
+            return not self._stopping or await self._stopping.wait()
+        except BridgeError:
+            return False
+
+    def open(self, to: ConversationRef | None, *, insist: bool = False) -> Job[None]:
+        """Queue the move to a conversation. `insist` loads it in an unusable tab too."""
 
         async def move() -> None:
             try:
-                if isinstance(self.chat, TabChat) and (problem := await self.settled()):
+                if self.is_tab and not insist and (problem := await self.settled()):
                     raise BridgeError(problem)
-                self._without_url.clear()
-                self.interrupted = None
-                await self.chat.open(conversation)
+                await self._open(to)
             except BridgeError as error:
-                self._owes_fresh = conversation is None
+                self._owes_fresh = to is None
                 self._fail_unsent(error.problem)
                 raise
-            self._owes_fresh = False
-            if conversation is None or conversation.exchanges:
-                self.memory = Memory(conversation.exchanges if conversation else ())
 
-        return self.lane.call(move)
+        return self.queue.add(move)
 
-    async def open(self, conversation: ConversationRef | None) -> None:
-        await self.start_opening(conversation)()
+    def give_context(self) -> None:
+        """An API remembers nothing, so it is told what its window has seen."""
+        if not self.is_tab:
+            self.queue.add(lambda: self._open(ConversationRef(exchanges=self.context.exchanges())))
 
-    def use_tab(self, tab_id: str) -> Callable[[], Awaitable[None]]:
-        """Queue the move to a tab now; the result waits for it."""
+    def use_tab(self, tab_id: str) -> Job[None]:
         tab, current = self.tab, self.status.tab
         if current is None or current.id != tab_id:
             self._switched()
-        return self.lane.call(lambda: tab.use_tab(tab_id))
+        return self.queue.add(partial(tab.use_tab, tab_id))
+
+    def replace_chat(self, site: str, placement: Placement) -> None:
+        """What is queued goes to the new chat. A Stop for the old one gets a moment to arrive."""
+        self.chat = self._bridge.chats.create(site, placement)
+        self.site, self.placement, self.queue.problem = site, placement, None
+        self._end_after_stop(self._chat_scope)
+        self._chat_scope = trio.CancelScope()
+        if not self.is_tab and self.context.exchanges():
+            self.give_context()
+        self.announce()
+
+    def amend(self, turn: Turn) -> None:
+        """Give an ended turn another outcome, everywhere."""
+        entry = self.context.entries.get(turn.id) or Entry(turn)
+        old, completed = entry.turn, TurnState.COMPLETED
+        same = (old.state, old.answer.text) == (turn.state, turn.answer.text) and old is not turn
+        withdrawn = old.state is completed and old is not turn and not same
+        if self.context.interrupted and self.context.interrupted.id == turn.id:
+            self.context.interrupted, entry.seen = None, True
+        if same:
+            self.conversation.publish(entry, turn, events.TurnChanged)
+            return
+        if withdrawn:
+            self.give_context()
+        self.conversation.publish(entry, turn, events.TurnAmended, withdrawn=withdrawn)
+
+    def complete(self, turn: Turn, outcome: Outcome) -> None:
+        """Amend a turn that broke off with the whole answer that its tab shows."""
+        kept = {
+            "reasoning": outcome.reasoning or turn.answer.reasoning,
+            "model": outcome.model or turn.answer.model,
+        }
+        self.amend(turn.with_outcome(outcome.model_copy(update=kept)))
 
     async def settled(self) -> Problem | None:
         """Wait while the chat is loading; then say why it cannot be used, if so."""
-        seconds = self._hub.config.settings.timeouts.connect_s
-        with trio.move_on_after(seconds):
-            await self._hub.until(lambda: self.status.state not in PASSING)
-            return why_unusable(self.status)
-        return self.status.problem or errors.NEVER_READY(
-            site=self.status.title, seconds=round(seconds)
-        )
+        seconds = self._bridge.config.settings.timeouts.connect_s
+        if await self._bridge.changes.until(lambda: not self.status.passing, seconds):
+            return self.status.obstacle
+        status = self.status
+        return status.problem or errors.NEVER_READY(site=status.title, seconds=round(seconds))
 
-    def patience(self, since: float) -> float:
-        """Until when someone who began to wait at `since` puts up with a busy chat."""
-        timeouts = self._hub.config.settings.timeouts
+    def busy_deadline(self, since: float) -> float:
+        """The deadline for a wait on a busy chat that began at `since`."""
+        timeouts = self._bridge.config.settings.timeouts
         return min(max(since, self.last_change) + timeouts.generation_s, since + timeouts.turn_s)
 
     async def lasting_url(self) -> str | None:
         """The conversation's address, waiting a little for one that the site is about to give."""
-        profile = self._hub.config.profiles.get(self.site)
-        if self._owed_a_url and profile and profile.conversation_path and not self.status.guest:
+        profile = self._bridge.config.profiles.get(self.site)
+        entries = self.context.entries.values()
+
+        def owed() -> bool:
+            return any(
+                each.wants_url and each.turn.state is TurnState.COMPLETED for each in entries
+            )
+
+        if owed() and profile and profile.conversation_path and not self.status.guest:
+            self._url_due = min(self._url_due, trio.current_time() + LASTING_URL_S)
             with trio.move_on_at(self._url_due):
-                await self._hub.until(lambda: not self._without_url)
+                await self._bridge.changes.until(lambda: not owed())
         return self.status.url
 
-    @property
-    def _owed_a_url(self) -> bool:
-        return any(turn.state is TurnState.COMPLETED for turn in self._without_url)
+    def announce(self, status: ChatStatus | None = None) -> None:
+        self._emit(events.TabStatus, status=status or self.status)
 
-    def announce(self) -> None:
-        self._announce(self.status)
-
-    async def run(self) -> None:
-        """Until `close`. A fault in here ends this window's turns, and touches no other."""
-        try:
-            with self._scope:
-                async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self.chat.run)
-                    nursery.start_soon(self._listen)
-                    nursery.start_soon(self.lane.run, self._scope)
-        except Exception as error:
-            was_closed, problem = self.lane.closed, problem_of(error)
-            self.lane.close(problem)
-            for ticket in self.tickets:
-                ticket.cut(problem)
-            if not was_closed:
-                self.announce()
-        finally:
-            self._closed.set()
+    def remark(self, note: Note) -> None:
+        self._emit(events.Notice, note=note)
 
     def close(self) -> None:
         """End its turns now. A Stop that is on its way to the site gets a moment to arrive."""
-        for ticket in self.tickets:
-            ticket.cut(_CUT_BY_CLOSING.get(ticket.turn.state, history_errors.CUT_BEFORE_SEND)())
-        self.lane.close(history_errors.CUT_BEFORE_SEND())
-        self._scope.deadline = trio.current_time() + (LAST_STOP_S if self.lane.stopping else 0)
+        for handle in self.handles:
+            handle.cut(_CUT_BY_CLOSING.get(handle.turn.state, history_errors.CUT_BEFORE_SEND)())
+        self.queue.problem = history_errors.CUT_BEFORE_SEND()
+        self.queue.drop(self.queue.problem)
+        self._end_after_stop(self._scope)
 
-    async def closed(self) -> None:
-        await self._closed.wait()
+    def _end_after_stop(self, scope: trio.CancelScope) -> None:
+        async def wait_and_end(stopping: Job[bool]) -> None:
+            with trio.move_on_after(LAST_STOP_S):
+                await stopping.done.wait()
+            scope.cancel()
 
-    async def _deliver(self, ticket: Ticket) -> None:
-        if ticket.ended:
+        if self._stopping and not self._stopping.done.is_set():
+            self._bridge.nursery.start_soon(wait_and_end, self._stopping)
+        else:
+            scope.cancel()
+
+    async def _run(self) -> None:
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self.queue.run)
+                    while True:  # a chat starts once the last has let go of its tab
+                        with self._chat_scope:
+                            await self._run_chat(self.chat)
+        finally:
+            self.closed.set()
+
+    async def _run_chat(self, chat: Chat) -> None:
+        """A fault in here ends this window's turns, and touches no other window."""
+        tab, url, scope = None, None, self._chat_scope
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(chat.run)
+                async for update in chat.updates:
+                    self.last_change, tab, url = (
+                        trio.current_time(),
+                        chat.status.tab,
+                        chat.status.url,
+                    )
+                    if scope is self._chat_scope and not self.queue.problem:
+                        self._take(update)
+        except Exception as error:
+            problem = problem_of(error)
+            if scope is self._chat_scope and not self.queue.problem:
+                self.queue.problem = problem
+                self.queue.drop(problem)
+                for handle in self.handles:
+                    handle.cut(problem)
+                self.announce()
+        await trio.sleep(RESTART_AFTER_S)
+        if not self.placement.own_tab:
+            self.replace_chat(self.site, replace(self.placement, tab_id=tab.id if tab else None))
+        else:  # its tab closed with the chat
+            self.replace_chat(self.site, self.placement)
+            if self.is_tab:
+                self.open(ConversationRef(url, self.context.exchanges()) if url else None)
+
+    async def _open(self, to: ConversationRef | None) -> None:
+        self._url_due, self.context.interrupted = math.inf, None
+        for entry in self.context.entries.values():
+            entry.wants_url = False
+        context = self.context
+        await self.chat.open(to)
+        self._owes_fresh = False
+        if to is None:
+            context.reset()
+
+    async def _deliver(self, handle: TurnHandle) -> None:
+        def waits(limit: int) -> None:
+            self.remark(notes.WAITING_FOR_SITE(site=self.status.title, limit=limit))
+
+        if handle.ended:
             return
-        with ticket.scope:
+        at_once = self.conversation.kind == "compare"  # so that no chat holds up another
+        with handle.scope:
             try:
-                problem = await self._ready() or why_too_long(ticket.turn.prompt.text, self.status)
-                if self._owes_fresh and not problem:
-                    await self._start_owed_chat()
-                await trio.lowlevel.checkpoint_if_cancelled()
-                if problem:
-                    ticket.cut(problem)
-                else:
-                    await ticket.send()
+                if problem := await self._ready() or self.refusal(handle.turn.prompt):
+                    raise BridgeError(problem)
+                if self._owes_fresh:
+                    await self._open(None)
+                async with self._bridge.chats.slot(self.site, None if at_once else waits):
+                    await trio.lowlevel.checkpoint_if_cancelled()
+                    await handle.send(self.chat)
             except Exception as error:
-                ticket.cut(problem_of(error))
-
-    async def _start_owed_chat(self) -> None:
-        self._without_url.clear()
-        await self.chat.open(None)
-        self._owes_fresh, self.memory = False, Memory()
+                handle.cut(problem_of(error))
 
     async def _ready(self) -> Problem | None:
         since = trio.current_time()
         while not (problem := await self.settled()) and self._answering():
-            if trio.current_time() >= self.patience(since):
+            if (left := self.busy_deadline(since) - trio.current_time()) <= 0:
                 return errors.STILL_BUSY(site=self.status.title)
-            with trio.move_on_at(self.patience(since)):
-                await self._hub.changed()
+            await self._bridge.changes.wait(left)
         return problem
 
     def _answering(self) -> bool:
-        return self.status.state is ChatState.GENERATING or any(t.sent for t in self.tickets)
+        return self.status.state is ChatState.GENERATING or any(h.sent for h in self.handles)
 
-    async def _press_stop(self) -> None:
-        with trio.move_on_after(STOP_DEADLINE_S):
-            try:
-                await self.chat.stop()
-            except Exception as error:
-                self._hub.report(problem_of(error), window=self.number, site=self.site)
+    def _press_stop(self, entry: Entry | None = None) -> None:
+        """Queue one press for all the turns that are stopped before it begins."""
+        chat, entries = self.chat, self._to_stop or []
 
-    def _begin(
-        self,
-        prompt: str,
-        fields: dict[str, Any],
-        typed_as: str | None = None,
-        replaces: str | None = None,
-    ) -> Ticket:
-        hub = self._hub
+        async def press() -> bool:
+            self._to_stop, pressed = None, False
+            with trio.move_on_after(STOP_DEADLINE_S):
+                try:
+                    pressed = await chat.stop()
+                except Exception as error:
+                    self._emit(events.Error, problem=problem_of(error))
+            # An API's answer has ended with its cancelled request.
+            if pressed or not entries or not isinstance(chat, TabChat):
+                return True
+            note = notes.STOP_NOT_PRESSED(site=chat.status.title)
+            for conversation, each in entries:
+                noted = each.turn.model_copy(update={"notes": (*each.turn.notes, note)})
+                conversation.publish(each, noted, events.TurnChanged)
+            return False
+
+        if self._to_stop is None and not self.queue.problem:
+            self._stopping, self._to_stop = self.queue.add(press, urgent=True), entries
+        if entry and self._to_stop is not None:
+            self._to_stop.append((self.conversation, entry))
+
+    def _begin(self, fields: dict[str, Any], replaces: str | None = None) -> TurnHandle:
+        conversation = self.conversation
         turn = Turn(
-            **{"source": Source.USER_UI, "run_id": hub.run_id, **fields},
-            conversation_id=hub.conversation_id,
+            **{"run_id": conversation.run_id, **fields},
+            conversation_id=conversation.id,
             window=self.number,
             site=self.site,
-            prompt=Prompt(text=prompt),
             answer=Answer(capture=self.status.capture),
             created_at=time.time(),
         )
-        ticket = self._tickets[turn.id] = Ticket(turn, hub, self.chat, self._ended, typed_as)
-        hub.publish(events.PromptObserved, turn)
-        for watcher in hub.watchers:
-            watcher.turn_began(turn, replaces)
-        return ticket
-
-    def _ended(self, turn: Turn) -> None:
-        ticket = self._tickets.pop(turn.id)
-        if ticket.sent and not ticket.left_behind and turn.url is None:
-            if not self._owed_a_url:
-                self._url_due = trio.current_time() + LASTING_URL_S
-            self._without_url.append(turn)
-        self._conclude(turn)
-
-    def amend(self, turn: Turn) -> None:
-        """Replace an ended turn by what was accepted, or read again."""
-        amended = (turn if old.id == turn.id else old for old in self._without_url)
-        self._without_url = deque(amended, self._without_url.maxlen)
-        self._hub.publish(events.TurnChanged, turn)
-        self._conclude(turn)
-
-    def _conclude(self, turn: Turn) -> None:
-        if turn.sent_at is not None:
-            self.interrupted = None
-        self.memory.extend(exchanges_of([turn]))
-        for watcher in self._hub.watchers:
-            watcher.turn_ended(turn)
-
-    async def _listen(self) -> None:
-        async for update in self.chat.updates:
-            self.last_change = trio.current_time()
-            if not self.lane.closed:
-                self._take(update)
+        sent = turn.sent_at is not None
+        entry = self.context.entries[turn.id] = Entry(turn, sent, sent and not turn.url)
+        handle = TurnHandle(entry, conversation, self._bridge, self._press_stop)
+        self._handles = [*self.handles, handle]
+        conversation.publish(entry, turn, events.PromptObserved, replaces=replaces)
+        return handle
 
     def _take(self, update: updates.ChatUpdate) -> None:
+        context, handles = self.context, {handle.turn.id: handle for handle in self.handles}
         match update:
             case updates.StatusChanged(status):
-                self._announce(status)
-                if status.url:
-                    self._place(status.url)
-            case updates.Preview(turn_id, answer) if turn_id in self._tickets:
-                self._tickets[turn_id].preview(answer)
+                self._status_changed(status)
+            case updates.Preview(turn_id, answer) if turn_id in handles:
+                handles[turn_id].preview(answer)
+            case updates.TypedInTab() if self._rejoins(update):
+                self._rejoined_as = update.turn_id
             case updates.TypedInTab():
-                cut = self.interrupted
-                if cut and interrupted.is_joined(cut, update, self.status.url):
-                    self._rejoined_as = update.turn_id
-                else:
-                    self._mirror(update)
+                self._mirror(update)
             case updates.TabTurnEnded(turn_id, outcome) if turn_id == self._rejoined_as:
-                cut, self.interrupted = self.interrupted, None
-                if cut and (whole := interrupted.finished(cut, outcome, self.status.url)):
-                    self.amend(whole)
-            case updates.TabTurnEnded(turn_id, outcome) if turn_id in self._tickets:
-                self._tickets[turn_id].end(outcome)
+                if (cut := context.interrupted) and outcome.state is TurnState.COMPLETED:
+                    self.complete(cut.model_copy(update={"url": self.status.url}), outcome)
+                context.interrupted = None
+            case updates.TabTurnEnded(turn_id, outcome) | updates.Amended(turn_id, outcome) if (
+                turn_id in handles
+            ):
+                handles[turn_id].end(outcome, self.status.url)
+            case updates.Amended(turn_id, outcome) if turn_id in context.entries:
+                self.amend(context.entries[turn_id].turn.with_outcome(outcome))
             case updates.Switched():
                 self._switched()
             case updates.Transcript(url, exchanges):
-                # A page may hold only the last few turns, so what we saw ourselves counts first.
-                if not self.memory:
-                    self.memory.extend(exchanges)
-                self._hub.emit(
-                    events.TabTranscript(
-                        window=self.number, site=self.site, url=url, exchanges=exchanges
-                    )
-                )
+                context.add_page(exchanges)
+                self._emit(events.TabTranscript, url=url, exchanges=exchanges)
 
-    def _place(self, url: str) -> None:
-        """Give the conversation's address to the turns that were made before it had one."""
-        for ticket in self.tickets:
-            if ticket.sent and not ticket.left_behind and ticket.turn.url is None:
-                ticket.turn = ticket.turn.model_copy(update={"url": url})
-                self._hub.record.save(ticket.turn)
-        while self._without_url:
-            turn = self._without_url.popleft().model_copy(update={"url": url})
-            self._hub.publish(events.TurnChanged, turn)
-            for watcher in self._hub.watchers:
-                watcher.turn_placed(turn)
+    def _status_changed(self, status: ChatStatus) -> None:
+        if self._needs_own_tab(status):
+            self.remark(notes.OWN_TAB(window=self.number, site=status.title))
+            self.replace_chat(self.site, Placement(own_tab=True, keep=self.placement.keep))
+            return
+        if status.tab and self.placement.or_own_tab:  # losing this tab later is an error
+            self.placement = replace(self.placement, or_own_tab=False)
+        self.announce(status)
+        for entry in list(self.context.entries.values()) if status.url else ():
+            if entry.wants_url:
+                entry.wants_url, placed = False, entry.turn.model_copy(update={"url": status.url})
+                self.conversation.publish(entry, placed, events.TurnChanged)
+
+    def _needs_own_tab(self, status: ChatStatus) -> bool:
+        taken = status.problem is not None and status.problem.code in _NO_FREE_TAB
+        return taken and self.placement.or_own_tab
+
+    def _rejoins(self, typed: updates.TypedInTab) -> bool:
+        """Whether the tab is still answering the turn that the last bridge left."""
+        cut, url = self.context.interrupted, self.status.url
+        if not (cut and typed.joined and cut.url in (None, url)):
+            return False
+        ours, shown = (re.sub(r"[\W_]+", "", text) for text in (cut.prompt.text, typed.prompt))
+        return bool(ours) and ours == shown  # a page shows a prompt without its markup
 
     def _mirror(self, typed: updates.TypedInTab) -> None:
-        self._owes_fresh = False  # the person goes on in this one
+        self._owes_fresh, self.context.interrupted = False, None  # the person goes on in this one
         fields = {
             "id": typed.turn_id,
+            "prompt": Prompt(text=typed.prompt),
             "source": Source.USER_CHAT_TAB,
             "state": TurnState.GENERATING,
             "sent_at": time.time(),
             "url": self.status.url,
-            "run_id": None if typed.joined else self._hub.run_id,
+            "run_id": None if typed.joined else self.conversation.run_id,
         }
-        self._begin(typed.prompt, fields)
+        self._begin(fields)
 
     def _switched(self) -> None:
-        self.memory, self.interrupted, self._owes_fresh = Memory(), None, False
-        self._without_url.clear()
-        for ticket in self.tickets:
-            ticket.left_behind = True
-        for watcher in self._hub.watchers:
-            watcher.chat_switched(self.number)
+        self.context.reset()
+        self._owes_fresh, self._url_due = False, math.inf
+        self._emit(events.ChatSwitched)
         self._fail_unsent(errors.CHAT_SWITCHED(window=self.number))
 
     def _fail_unsent(self, problem: Problem) -> None:
         """They were meant for a conversation that is not the open one."""
-        for ticket in self.tickets:
-            if not ticket.sent:
-                ticket.cut(problem)
+        for handle in self.handles:
+            if not handle.sent:
+                handle.cut(problem)
 
-    def _announce(self, status: ChatStatus) -> None:
-        self._hub.emit(events.TabStatus(window=self.number, site=self.site, status=status))
+    def _emit(self, kind: type[events.Event], **fields: Any) -> None:
+        self.conversation.emit(kind(window=self.number, site=self.site, **fields))

@@ -213,7 +213,7 @@ class BridgeApp(App[None]):
             if stopped := getattr(screen, "stopped", None):
                 stopped()
         if self.screen is not self.main:
-            self.on_say(Say("quiet", _("Everything is stopped.")))
+            self.on_say(Say("quiet", _("Nothing more is sent.")))
 
     def action_interrupt(self) -> None:
         """Ctrl+C copies what is selected; with nothing selected it is Stop."""

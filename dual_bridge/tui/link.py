@@ -5,24 +5,15 @@ It imports nothing of Textual, so the engine can be connecting while that loads.
 
 import threading
 from collections.abc import Callable
-from typing import Protocol
 
-from dual_bridge.core.commands import Command
 from dual_bridge.core.events import Event, ResponseChunk
-
-
-class Engine(Protocol):
-    def start(self) -> None: ...
-
-    def send(self, command: Command) -> None: ...
-
-    def close(self) -> None: ...
+from dual_bridge.engine import RemoteSession
 
 
 class Link:
     """Events wait here until the screen takes them; of a turn's previews only the last does."""
 
-    def __init__(self, make_engine: Callable[[Callable[[Event], None]], Engine]) -> None:
+    def __init__(self, make_engine: Callable[[Callable[[Event], None]], RemoteSession]) -> None:
         self._lock = threading.Lock()
         self._waiting: dict[object, Event] = {}
         self._wake: Callable[[], object] | None = None

@@ -25,8 +25,9 @@ from pathlib import Path
 
 import trio
 
-from dual_bridge.engine.compare_plan import Plan
-from dual_bridge.engine.engine import open_engine
+from dual_bridge.core.compare import Plan
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.engine import SessionOptions, open_bridge, open_session
 from dual_bridge.mocks import MockServer, Reply
 from tests.conformance.variants import SITES
 from tests.rig.editors import built_editors
@@ -40,7 +41,7 @@ ANSWER = "Twenty letters long. " * 100
 TARGET = 1.2
 ROUNDS = 3
 _COMPARE = (
-    "from dual_bridge.engine import compare; compare.FEWEST_CHATS = 1; "
+    "from dual_bridge.core import compare; compare.FEWEST_CHATS = 1; "
     "from dual_bridge.cli.app import main; main()"
 )
 
@@ -68,12 +69,11 @@ def first_prompt(rig, names):
 
 
 async def tabs_open(rig, names):
-    plan = Plan(tuple(names))
-    async with open_engine(plan.applied_to(rig.config()), lambda _: None, plan.options) as engine:
-        for window in engine.windows.values():
-            assert await window.settled() is None
+    options = SessionOptions.comparing(Plan(tuple(names)))
+    async with open_bridge(rig.config()) as bridge, open_session(bridge, options) as session:
+        assert not await session.ready()
         began = time.monotonic()
-        turns = [await ticket.wait() for ticket in engine.windows.send(plan.compared, "Go")]
+        turns = [await handle.wait() for handle in await session.ask(Prompt(text="Go"))]
         took = time.monotonic() - began
     assert [turn.answer.text for turn in turns] == [ANSWER] * len(names)
     return took

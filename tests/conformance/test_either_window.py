@@ -6,11 +6,10 @@ import pytest
 import trio
 
 from dual_bridge.core import commands, events
-from dual_bridge.engine.engine import open_engine
 from dual_bridge.store.history import History
 from tests.chats.browser.driver import PATIENCE_S
 from tests.conformance.variants import SITES
-from tests.engine.driver import Driver
+from tests.engine.driver import connected
 
 # Each site is window 1 once and window 2 once.
 RING = list(zip(SITES, [*SITES[1:], SITES[0]], strict=True))
@@ -20,10 +19,9 @@ RING = list(zip(SITES, [*SITES[1:], SITES[0]], strict=True))
 async def bridging(rig, *names, limit=2):
     relay = {"relay.consent": True, "relay.debounce_ms": 0, "relay.max_iterations": limit}
     rig.configure({"windows": list(names), **relay})
-    driver = Driver()
-    async with open_engine(rig.config(), driver.events.append) as driver.engine:
+    async with connected(rig.config()) as driver:
         with trio.fail_after(2 * PATIENCE_S):
-            for window in driver.engine.windows.values():
+            for window in driver.session.windows.values():
                 assert await window.settled() is None
             yield driver
 

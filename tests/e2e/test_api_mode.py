@@ -1,16 +1,14 @@
 """The real engine with a real API chat in a window."""
 
 import socket
-from contextlib import asynccontextmanager
 
 import pytest
 
 from dual_bridge.core import commands
-from dual_bridge.engine.engine import open_engine
 from dual_bridge.mocks import Fail
 from tests.chats.api.endpoint import MockEndpoint
 from tests.chats.api.running import api_config
-from tests.engine.driver import Driver
+from tests.engine.driver import connected
 
 
 @pytest.fixture
@@ -19,27 +17,20 @@ def endpoint():
         yield endpoint
 
 
-@asynccontextmanager
-async def driving(config):
-    driver = Driver()
-    async with open_engine(config, driver.events.append) as driver.engine:
-        yield driver
-
-
 async def test_a_window_goes_to_an_api_only_when_told_and_takes_its_conversation(rig, endpoint):
     site = rig.open("qwen").site
     site.script("From the tab", Fail("cap"))
     own = {"base_url": endpoint.url, "model": "mock-model"}
     rig.configure({"windows": ["qwen"], "apis.local": own, "sites.qwen.api": "local"})
 
-    async with driving(rig.config()) as driver:
-        await driver.engine.windows[1].ask("One")
-        assert (await driver.engine.windows[1].ask("Capped")).error.code == "RATE_LIMITED"
+    async with connected(rig.config()) as driver:
+        await driver.ask("One")
+        assert (await driver.ask("Capped")).error.code == "RATE_LIMITED"
         assert endpoint.requests == []
         await driver.must(commands.AssignWindow(window=1, site="local"))
-        through_api = await driver.engine.windows[1].ask("Two")
+        through_api = await driver.ask("Two")
         await driver.must(commands.AssignWindow(window=1, site="qwen"))
-        back = await driver.engine.windows[1].ask("Three")
+        back = await driver.ask("Three")
 
     (request,) = endpoint.requests
     assert [message["content"] for message in request.body["messages"]] == [
@@ -65,8 +56,8 @@ async def test_a_relay_between_two_apis_needs_no_browser(home, endpoint):
             "relay": {"consent": True, "debounce_ms": 0, "max_iterations": 2},
         }
         endpoint.script("Ping", "Pong", "Done")
-        async with driving(api_config(home, endpoint.url, settings)) as driver:
-            for window in driver.engine.windows.values():
+        async with connected(api_config(home, endpoint.url, settings)) as driver:
+            for window in driver.session.windows.values():
                 assert await window.settled() is None
             await driver.steer(on=True)
             await driver.say("Begin")

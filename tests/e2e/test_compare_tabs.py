@@ -3,16 +3,16 @@
 import trio
 
 from dual_bridge.core import commands
-from dual_bridge.engine.compare_plan import Plan
-from dual_bridge.engine.engine import open_engine
+from dual_bridge.core.compare import Plan
+from dual_bridge.engine import SessionOptions
 from tests.chats.browser.driver import PATIENCE_S
-from tests.engine.driver import Driver
+from tests.engine.driver import connected
 from tests.rig import aside
 
 
 async def test_a_retry_mends_a_login_and_a_closed_tab_and_a_new_comparison_reuses_the_tabs(rig):
     qwen, deepseek = rig.site("qwen"), rig.site("deepseek", access="logged-out")
-    plan, driver = Plan(("qwen", "deepseek")), Driver()
+    plan = Plan(("qwen", "deepseek"))
 
     async def ends(command, count=1):
         before = len(driver.done)
@@ -25,9 +25,8 @@ async def test_a_retry_mends_a_login_and_a_closed_tab_and_a_new_comparison_reuse
     def to_all(text):
         return commands.SendPrompt(targets=plan.compared, text=text)
 
-    config = plan.applied_to(rig.config())
-    async with open_engine(config, driver.events.append, plan.options) as driver.engine:
-        one, two = driver.engine.windows.values()
+    async with connected(rig.config(), SessionOptions.comparing(plan)) as driver:
+        one, two = driver.session.windows.values()
         assert await ends(to_all("Hi"), 2) == ["qwen answer 1", "LOGIN_REQUIRED"]
         await aside(deepseek.set, access="user")
         assert await ends(commands.RetryWindow(window=2)) == ["deepseek answer 1"]

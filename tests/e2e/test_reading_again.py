@@ -5,18 +5,16 @@ import contextlib
 import pytest
 
 from dual_bridge.core import commands, events
-from dual_bridge.engine.engine import open_engine
-from dual_bridge.engine.options import EngineOptions
+from dual_bridge.engine import SessionOptions
 from dual_bridge.mocks import Cut, Reply
-from tests.engine.driver import Driver
+from tests.engine.driver import connected
 from tests.rig import aside
 
 
 @contextlib.asynccontextmanager
 async def bridge(rig):
-    d, options = Driver(), EngineOptions(only=(1,), reopen=True)
-    async with open_engine(rig.config(), d.events.append, options) as d.engine:
-        assert await d.engine.windows[1].settled() is None
+    async with connected(rig.config(), SessionOptions(only=(1,), reopen=True)) as d:
+        assert await d.session.windows[1].settled() is None
         yield d
 
 

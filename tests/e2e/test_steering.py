@@ -3,9 +3,8 @@
 import pytest
 
 from dual_bridge.core import commands, events
-from dual_bridge.engine.engine import open_engine
 from dual_bridge.mocks import Cut, Reply
-from tests.engine.driver import Driver
+from tests.engine.driver import connected
 
 pytestmark = pytest.mark.browser
 
@@ -22,9 +21,8 @@ async def test_edits_notes_and_an_accepted_answer_arrive_as_the_panel_shows_them
             "timeouts.resume_s": 0.2,
         }
     )
-    d = Driver()
-    async with open_engine(rig.config(), d.events.append) as d.engine:
-        for window in d.engine.windows.values():
+    async with connected(rig.config()) as d:
+        for window in d.session.windows.values():
             assert await window.settled() is None
         await d.steer(on=True, step_mode=True)
         await d.say("Begin.")

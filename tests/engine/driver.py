@@ -1,10 +1,13 @@
-"""An engine on scripted chats, driven as a front end would drive it."""
+"""A session on scripted chats, driven as a front end would drive it."""
 
 from contextlib import asynccontextmanager
 
+import trio
+
 from dual_bridge.core import commands, events
-from dual_bridge.engine.engine import open_engine
-from dual_bridge.engine.options import EngineOptions
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.engine import SessionOptions, open_bridge, open_session
+from dual_bridge.engine.dispatch import dispatch
 from tests.engine.fake import FakeChats, make_config
 
 
@@ -32,11 +35,15 @@ class Driver:
         return [event.note.code for event in self.of(events.Notice)]
 
     async def until(self, condition):
-        await self.engine.hub.until(condition)
+        await self.session.until(condition)
+
+    async def send(self, command):
+        """Without waiting for its reply."""
+        await self.calls.start(dispatch, self.session, command, {})
 
     async def do(self, command):
         """Its reply."""
-        self.engine.send(command)
+        await self.send(command)
 
         def replies():
             return [event for event in self.events if event.command_id == command.id]
@@ -60,16 +67,38 @@ class Driver:
         await self.must(commands.SetRelay(**fields))
 
     def stop(self):
-        self.engine.send(commands.StopGeneration())
+        self.session.stop()
+
+    async def ask(self, text, window=1):
+        [handle] = await self.session.ask(Prompt(text=text), [window])
+        return await handle.wait()
+
+
+@asynccontextmanager
+async def connected(config, options=None, chats=None):
+    driver = Driver()
+    async with (
+        open_bridge(config, driver.events.append, chats) as driver.bridge,
+        open_session(driver.bridge, options, driver.events.append) as driver.session,
+    ):
+        calls = trio.CancelScope()
+
+        async def hold_calls(task_status):
+            with calls:
+                async with trio.open_nursery() as driver.calls:
+                    task_status.started()
+                    await trio.sleep_forever()
+
+        await driver.bridge.nursery.start(hold_calls)
+        yield driver
+        calls.cancel()
 
 
 @asynccontextmanager
 async def driven(home, chats=None, options=None, **settings):
     """The history is off unless asked for: its thread and a jumping clock do not go together."""
-    driver = Driver()
-    driver.chats = chats = chats or FakeChats()
-    driver.one, driver.two = chats["qwen"], chats["chatgpt"]
+    chats = chats or FakeChats()
     config = make_config(home, **{"history__enabled": False, "relay__consent": True, **settings})
-    engine_options = EngineOptions(chats=driver.chats.open, **options or {})
-    async with open_engine(config, driver.events.append, engine_options) as driver.engine:
+    async with connected(config, SessionOptions(**options or {}), chats.open) as driver:
+        driver.chats, driver.one, driver.two = chats, chats["qwen"], chats["chatgpt"]
         yield driver

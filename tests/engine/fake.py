@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 import trio
@@ -175,7 +175,7 @@ class FakeChat(FakeApi):
 
 
 class FakeChats:
-    """Pass `EngineOptions(chats=fake.open)`. `fake["qwen"]` can be scripted before it runs."""
+    """Pass `chats=fake.open` to the bridge. `fake["qwen"]` can be scripted before it runs."""
 
     APIS = ("openai", "qwen-api", "ollama", "llamacpp", "lmstudio")
 
@@ -196,6 +196,9 @@ class FakeChats:
     def create(self, name, placement=None):
         self.created.append((name, placement or Placement()))
         return self[name]
+
+    def slot(self, name, on_wait):
+        return nullcontext()
 
     async def start_browser(self):
         self.browser_starts += 1

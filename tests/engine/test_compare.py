@@ -8,9 +8,10 @@ import trio
 
 from dual_bridge.chats.chat import ConversationRef
 from dual_bridge.core import commands, events
+from dual_bridge.core.compare import Plan
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine.compare_plan import Plan
+from dual_bridge.engine import SessionOptions
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -19,9 +20,8 @@ THREE = ("qwen", "chatgpt", "claude")
 
 @asynccontextmanager
 async def comparing(home, **settings):
-    options = {**vars(Plan(THREE).options)}
-    del options["chats"]
-    async with driven(home, options=options, windows=list(THREE), **settings) as driver:
+    options = vars(SessionOptions.comparing(Plan(THREE)))
+    async with driven(home, options=options, **settings) as driver:
         driver.three = driver.chats["claude"]
         with trio.fail_after(1000):
             yield driver
@@ -48,7 +48,7 @@ def quotes(prompt):
 def test_a_merger_from_outside_gets_a_window_of_its_own_even_after_ten():
     plan = Plan(("qwen",) * 10, merger="claude")
     assert (plan.merging, plan.windows[11], plan.compared[-1]) == (11, "claude", 10)
-    assert all(place.own_tab for place in plan.options.placements.values())
+    assert SessionOptions.comparing(plan).placement_of(9).own_tab
     assert Plan(THREE, merger="chatgpt").merging == 2
     assert len(Plan(THREE, merger="chatgpt").windows) == 3
 
@@ -144,7 +144,7 @@ async def test_a_retried_follow_up_stays_in_its_conversation_or_is_not_sent(home
 async def test_stop_ends_a_retry_before_it_is_sent(home, autojump_clock):
     async with comparing(home) as driver:
         await answered(driver, "Why?")
-        driver.engine.send(commands.RetryWindow(window=1))
+        await driver.send(commands.RetryWindow(window=1))
         driver.stop()
         await trio.sleep(10)
         assert (driver.done[-1].state, driver.one.sent) == ("stopped", ["Why?"])

@@ -14,7 +14,7 @@ from dual_bridge.core import commands, events
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Exchange, Outcome, TurnState
-from dual_bridge.engine import record
+from dual_bridge.engine import history as writer
 from dual_bridge.store import database
 from dual_bridge.store.history import History
 from tests.engine.driver import driven
@@ -99,22 +99,22 @@ def locked(home):
 async def test_a_long_lock_refuses_sends_and_loses_no_turn(home, monkeypatch):
     monkeypatch.setattr(database, "BUSY_WAIT_S", 0.05)
     async with recorded(home) as d:
-        await d.engine.hub.record.flush()
+        await d.bridge.history.flush()
         with locked(home):
             d.one.type_in_tab("typed", "answered")
             await d.until(lambda: d.done)
             await converse(d, "refused")
-            await d.engine.hub.record.flush()
+            await d.bridge.history.flush()
     assert (d.one.sent, d.done[1].error.code) == ([], "HISTORY_BUSY")
     assert [error.problem.code for error in d.of(events.Error)] == ["HISTORY_BUSY"]
     assert stored(home) == d.done
 
 
 async def test_a_last_write_that_is_given_up_is_reported(home, monkeypatch):
-    monkeypatch.setattr(record, "LAST_WRITE_S", 0)
+    monkeypatch.setattr(writer, "LAST_WRITE_S", 0)
     with ExitStack() as stack:
         async with recorded(home) as d:
-            await d.engine.hub.record.flush()
+            await d.bridge.history.flush()
             stack.enter_context(locked(home))
             d.one.type_in_tab("typed", "answered")
             await d.until(lambda: d.done)
@@ -141,7 +141,7 @@ async def test_an_address_that_comes_after_the_answer_is_stored(home):
     async with recorded(home) as d:
         await converse(d, "hi")
         d.one.set_state(ChatState.READY, url=URL)
-        assert await d.engine.windows[1].lasting_url() == URL
+        assert await d.session.windows[1].lasting_url() == URL
     assert stored(home)[0].url == URL
 
 
@@ -213,7 +213,7 @@ async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, s
 
 async def crash_image(d, home):
     """A home that holds what killing the bridge now would leave."""
-    await d.engine.hub.record.flush()
+    await d.bridge.history.flush()
     shutil.copytree(home, home / "crashed", ignore=shutil.ignore_patterns("*-writers"))
     return home / "crashed"
 
@@ -251,7 +251,7 @@ async def test_a_forward_that_the_person_dropped_is_not_offered(home, how):
     async with recorded(home) as d:
         await d.steer(on=True, step_mode=True)
         await converse(d, "go")
-        await d.engine.hub.record.flush()
+        await d.bridge.history.flush()
         dropping = {
             "stop": commands.StopGeneration(),
             "off": commands.SetRelay(on=False),
@@ -266,7 +266,7 @@ async def test_the_forward_of_a_bridge_that_still_runs_is_not_offered(home):
     async with recorded(home, relay__debounce_ms=600_000) as first:
         await first.steer(on=True)
         await converse(first, "go")
-        await first.engine.hub.record.flush()
+        await first.bridge.history.flush()
         async with recorded(home, reopen=True) as second:
             assert not second.relay.can_carry_on
 
@@ -299,7 +299,7 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
         await d.until(lambda: d.of(events.ResponseChunk))
     async with recorded(home, reopen=True) as d:
         d.two.type_in_tab(shown, "Half and half", joined=True)
-        await d.until(lambda: d.engine.windows[2].memory.exchanges)
+        await d.until(lambda: d.session.windows[2].context.exchanges())
         assert (d.relay.state, d.one.attempts) == ("off", 0)
         if shown == "ping":
             await d.must(commands.CarryOn())
@@ -320,5 +320,5 @@ async def test_a_new_chat_that_a_tab_missed_starts_before_its_next_message(home,
             d.one.switch("https://chat.qwen.ai/c/other", [Exchange(prompt="a", text="b")])
             await d.until(lambda: d.of(events.TabTranscript))
         for prompt in ("one", "two"):
-            assert (await d.engine.windows[1].ask(prompt)).url != URL
+            assert (await d.ask(prompt)).url != URL
     assert d.one.opened == ([] if person_picks_one else [None])

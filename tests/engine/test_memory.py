@@ -10,7 +10,7 @@ from dual_bridge.engine.memory import Memory
 def test_any_text_comes_back_as_it_was():
     given = (Exchange(prompt="", text="ÿ\0"), Exchange(prompt="Привет 你好", text="🙂\r\n"))
     memory = Memory(given)
-    assert (memory.exchanges, memory.newest(1), memory.newest(3)) == (given, given[1:], given)
+    assert memory.exchanges == given
     assert memory and not Memory()
 
 

@@ -138,7 +138,7 @@ async def test_stop_ends_it(home, autojump_clock, moment):
 
 async def test_stop_overtakes_a_start(home, autojump_clock):
     async with driven(home) as d:
-        d.engine.send(commands.RunRecipe(recipe="debate", text="Why?"))
+        await d.send(commands.RunRecipe(recipe="debate", text="Why?"))
         d.stop()
         await trio.sleep(100)
     assert d.one.sent == []

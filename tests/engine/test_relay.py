@@ -229,8 +229,8 @@ async def test_carrying_on_twice_after_a_cap_sends_the_refused_step_once(home, a
         d.two.script(CAP, Reply("at last", answer_s=1))
         await begin(d)
         assert (d.relay.state, d.relay.reason.code) == ("paused", "RATE_LIMITED")
-        d.engine.send(commands.CarryOn())
-        d.engine.send(commands.CarryOn())
+        await d.send(commands.CarryOn())
+        await d.send(commands.CarryOn())
         await trio.sleep(100)
     assert (d.one.sent, d.two.sent) == (["go", "at last"], ["qwen answer 1"] * 2)
 
@@ -239,8 +239,9 @@ async def test_stop_overtakes_a_carry_on(home, autojump_clock):
     async with driven(home) as d:
         d.two.script(CAP)
         await begin(d)
-        d.engine.send(commands.CarryOn())
-        d.engine.send(commands.ActOnTurn(turn_id=d.done[-1].id, action="retry"))
+        d.two.default = lambda prompt: Reply(fill_s=0.001)
+        await d.send(commands.CarryOn())
+        await d.send(commands.ActOnTurn(turn_id=d.done[-1].id, action="retry"))
         d.stop()
         await trio.sleep(100)
     assert len(d.two.sent) == 1
@@ -265,7 +266,7 @@ async def test_a_cut_answer_is_forwarded_only_once_accepted(home, autojump_clock
         assert d.two.sent == []
         turn_id = d.done[0].id
         await d.must(commands.ActOnTurn(turn_id=turn_id, action="accept"))
-        accepted = d.of(events.TurnChanged)[-1].turn
+        accepted = d.of(events.TurnAmended)[-1].turn
         again = commands.ActOnTurn(turn_id=turn_id, action="accept")
         assert await d.refused(again) == "NOTHING_TO_ACCEPT"
         await trio.sleep(100)

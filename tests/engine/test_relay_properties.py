@@ -16,6 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from dual_bridge.core import commands, events
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState
+from dual_bridge.engine.dispatch import dispatch
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -65,7 +66,7 @@ class Relaying(RuleBasedStateMachine):
         self.results.get(timeout=60)
 
     def send(self, command, settle=True):
-        self.inside(lambda: self.d.engine.send(command), settle)
+        self.inside(lambda: self.d.calls.start_soon(dispatch, self.d.session, command, {}), settle)
 
     def teardown(self):
         self.calls.put(None)
@@ -138,7 +139,7 @@ class Relaying(RuleBasedStateMachine):
             self.clock.jump(0.4 * as_time_passes)
             self.forbidden |= self.known() - set(self.sent())
             self.d.stop()
-            assert not self.d.engine.windows.tickets
+            assert not self.d.session.windows.handles
 
         self.inside(press)
         if on_again:

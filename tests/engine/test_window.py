@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from dual_bridge.core import commands, events
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source, TurnState
 from tests.engine.driver import driven
@@ -214,17 +215,16 @@ async def test_a_bug_in_a_send_fails_that_turn_alone(home, autojump_clock):
     assert d.done[0].error.code == "INTERNAL_ERROR"
 
 
-async def test_cancelling_ask_stops_its_own_turn_only(home, autojump_clock):
+async def test_a_handle_stops_its_own_turn_only(home, autojump_clock):
     async with driven(home) as d:
-        window = d.engine.windows[1]
         d.one.script(Reply("slow", answer_s=10), Reply(answer_s=math.inf))
         await d.say("someone else's")
-        with trio.move_on_after(1):
-            await window.ask("leaves the queue")
-        await trio.sleep(1)
-        assert d.one.stops == 0
-        with trio.move_on_after(20):
-            await window.ask("is stopped")
+        for text, seconds, stops in (("leaves the queue", 1, 0), ("is stopped", 20, 1)):
+            [handle] = await d.session.ask(Prompt(text=text), [1])
+            await trio.sleep(seconds)
+            handle.stop()
+            await trio.sleep(1)
+            assert d.one.stops == stops
     assert d.one.sent == ["someone else's", "is stopped"]
     assert ([t.state for t in d.done], d.one.stops) == (["stopped", "completed", "stopped"], 1)
 

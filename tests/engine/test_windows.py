@@ -11,8 +11,7 @@ from dual_bridge.config.atomic import private_dir
 from dual_bridge.config.load import load_config
 from dual_bridge.core import commands, events
 from dual_bridge.core.turn import Exchange
-from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.thread import EngineThread
+from dual_bridge.engine import BridgeThread
 from dual_bridge.engine.window import LASTING_URL_S
 from tests.engine.driver import driven
 from tests.engine.fake import FakeChats, Reply, make_config
@@ -28,7 +27,7 @@ async def test_the_conversation_so_far_carries_over_into_an_api(home, autojump_c
         await d.must(commands.AssignWindow(window=2, site="ollama"))
         await d.say("go on", 2)
         await trio.sleep(1)
-        await d.engine.settings.saved()
+        await d.bridge.save_settings()
         assert "ollama" in (home / "config.toml").read_text()
         assert await d.refused(commands.ShowTab(window=2)) == "NOT_A_TAB"
         await d.must(commands.AssignWindow(window=2, site="chatgpt"))
@@ -50,7 +49,7 @@ async def test_a_window_is_not_given_away_in_mid_turn_or_to_an_unknown_site(home
         await d.say("hi")
         assert await d.refused(commands.AssignWindow(window=1, site="ollama")) == "WINDOW_BUSY"
         assert isinstance(await d.do(commands.AssignWindow(window=2, site="nope")), events.Error)
-        assert [window.site for window in d.engine.windows.values()] == ["qwen", "chatgpt"]
+        assert [window.site for window in d.session.windows.values()] == ["qwen", "chatgpt"]
     assert not (home / "config.toml").exists()
 
 
@@ -66,7 +65,7 @@ async def test_tab_commands_reach_their_window(home, autojump_clock):
 
 async def test_only_the_windows_asked_for_take_a_tab(home, autojump_clock):
     own = Placement(own_tab=True)
-    async with driven(home, options={"only": (2,), "placements": {2: own}}) as d:
+    async with driven(home, options={"only": (2,), "placement": {2: own}}) as d:
         assert await d.refused(commands.SetRelay(on=True)) == "NEEDS_TWO_WINDOWS"
     assert d.chats.created == [("chatgpt", own)]
 
@@ -111,7 +110,7 @@ async def test_a_setting_that_cannot_be_saved_is_reported_and_holds_for_the_run(
 def test_the_thread_keeps_early_commands_in_order_and_ends_open_turns_on_close(home):
     chats, seen = FakeChats(), queue.Queue()
     chats["qwen"].script("one", Reply(previews=("tw",), answer_s=math.inf))
-    engine = EngineThread(make_config(home), seen.put, EngineOptions(chats=chats.open))
+    engine = BridgeThread(make_config(home), seen.put, chats=chats.open)
     engine.send(commands.SendPrompt(targets=(1,), text="first"))
     engine.start()
     engine.send(commands.SendPrompt(targets=(1,), text="second"))
@@ -142,9 +141,9 @@ async def test_a_turn_whose_prompt_is_unknown_cannot_be_retried(home, autojump_c
 
 async def test_an_address_that_never_came_is_not_waited_for_again(home, autojump_clock):
     async with driven(home) as d:
-        window, waits = d.engine.windows[1], []
+        window, waits = d.session.windows[1], []
         for _ in range(2):
-            await window.ask("hi")
+            await d.ask("hi")
             began = trio.current_time()
             assert await window.lasting_url() is None
             waits.append(trio.current_time() - began)

@@ -20,17 +20,17 @@ class Flaw:
 
 _RELAY_PROPERTIES = "engine/test_relay_properties.py"
 _SENDING = "chats/browser/test_sending.py"
-_STOP_SPARES_THE_RELAY = ("engine/engine.py", 'self.relay.finish("stopped")', "pass")
+_STOP_SPARES_THE_RELAY = ("engine/session.py", 'self._end_runs("stopped")', "pass")
 _STOP_SPARES_THE_QUEUE = (
-    "engine/ticket.py",
+    "engine/turn.py",
     "def stop(self) -> None:",
     "def stop(self) -> None:\n        if not self.sent:\n            return",
 )
 _SENT_AGAIN = (
-    "engine/ticket.py",
+    "engine/turn.py",
     "if not self.sent and not self.ended and outcome.error and outcome.error.retryable:",
     "if self.sent and outcome.state in ('incomplete', 'uncertain'):\n"
-    "            outcome = await self._chat.send(self.turn, trio.lowlevel.checkpoint)\n"
+    "            outcome = await chat.send(self.turn, trio.lowlevel.checkpoint)\n"
     "        if not self.sent and not self.ended and outcome.error and outcome.error.retryable:",
 )
 _CUT_COMPLETES = (
@@ -57,9 +57,9 @@ FLAWS = (
     ),
     Flaw(
         "soak: the click does not wait for the history",
-        "engine/ticket.py",
-        "await self._hub.record.commit(sent)",
-        "self._hub.record.save(sent)",
+        "engine/turn.py",
+        "await self._conversation.commit(self.entry, sent)",
+        "self.bridge.history.save(sent, self._conversation.kind)",
         Soaked("every prompt in history", "--turns 12 --gap 1 --fault 'kill -9' --aim commit"),
     ),
     Flaw(
@@ -145,7 +145,7 @@ FLAWS = (
     ),
     Flaw(
         "promise 8, no silent failure: a turn fails with no error",
-        "engine/ticket.py",
+        "engine/turn.py",
         "state=state, error=problem))",
         "state=state))",
         "engine/test_window.py::test_a_bug_in_a_send_fails_that_turn_alone",

@@ -9,8 +9,7 @@ import threading
 import dual_bridge.chrome.markdown  # noqa: F401  its late import would look like growth
 from dual_bridge.cli.startup import configured
 from dual_bridge.core import commands
-from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.thread import EngineThread
+from dual_bridge.engine import BridgeThread, SessionOptions
 
 _telling = threading.Lock()
 
@@ -49,7 +48,7 @@ def weigh():
 
 def main():
     with configured() as config:
-        engine = EngineThread(config, show, EngineOptions(reopen=True))
+        engine = BridgeThread(config, show, SessionOptions(reopen=True))
         engine.start()
         for line in sys.stdin.buffer:
             kind, _, fields = line.partition(b" ")

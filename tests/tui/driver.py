@@ -11,8 +11,7 @@ from textual import events
 from textual._context import visible_screen_stack
 from textual._xterm_parser import XTermParser
 
-from dual_bridge.engine.options import EngineOptions
-from dual_bridge.engine.thread import EngineThread
+from dual_bridge.engine import BridgeThread, SessionOptions
 from dual_bridge.tui.app import BridgeApp
 from dual_bridge.tui.link import Link
 from tests.engine.fake import FakeChats, make_config
@@ -117,9 +116,9 @@ class Person:
 
 
 @asynccontextmanager
-async def using(config, chats=None, *, size=(80, 24), files=(), engine=None):
-    options = EngineOptions(reopen=True, chats=chats and chats.open)
-    link = Link(engine or (lambda on_event: EngineThread(config, on_event, options)))
+async def using(config, chats=None, *, size=(80, 24), files=(), engine=None, only=None):
+    options = SessionOptions(reopen=True, only=only), chats and chats.open
+    link = Link(engine or (lambda on_event: BridgeThread(config, on_event, *options)))
     link.engine.start()
     try:
         app = BridgeApp(config, link, files)

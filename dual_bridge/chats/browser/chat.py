@@ -71,6 +71,10 @@ class BrowserChat:
         """Whether a tab of its own stays open at the end."""
         self._placement = replace(self._placement, keep=keep)
 
+    async def give_tab(self) -> None:
+        self._placement, self._selector.searches = Placement(tab_id=self._own_tab), True
+        await self._close_own_tab(keep=True)
+
     async def run(self) -> None:
         self._browser.connect()
         if not self._placement.own_tab:
@@ -188,10 +192,6 @@ class BrowserChat:
         return self._attached
 
     async def send(self, turn: Turn, commit: Commit) -> Outcome:
-        limit = self._profile.max_prompt_chars
-        length = len(turn.prompt.text.encode("utf-16-le", "replace")) // 2  # as the page counts
-        if limit and length > limit:
-            return sending.failed(errors.TOO_LONG_FOR_SITE(length=length, limit=limit))
         try:
             attached = await self._wait_attached()
         except BridgeError as error:

@@ -52,10 +52,10 @@ def compare(
     from dual_bridge.cli import comparing
     from dual_bridge.cli.request import read_prompt, with_consent
     from dual_bridge.cli.startup import configured
+    from dual_bridge.core.compare import FEWEST_CHATS
     from dual_bridge.core.errors import compare as errors
     from dual_bridge.core.limits import MAX_WINDOWS
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.engine.compare import FEWEST_CHATS
     from dual_bridge.i18n import _
 
     typing = bool(sys.stdin and sys.stdin.isatty())

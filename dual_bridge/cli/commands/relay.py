@@ -1,6 +1,6 @@
 """`dual-bridge relay`: the two models answer each other."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -9,7 +9,7 @@ from dual_bridge.cli.chat_options import DebounceMs, MaxIterations, New, Text, T
 from dual_bridge.cli.dashed_text import TakesDashedText
 
 if TYPE_CHECKING:
-    from dual_bridge.cli.headless import Headless
+    from dual_bridge.engine import Session
 
 app = typer.Typer()
 
@@ -39,29 +39,21 @@ def relay(
 
     It ends at the limit, on the stop phrase, or when the answers repeat themselves. Ctrl+C is Stop.
     """
-    from dual_bridge.cli.headless import Headless
+    from dual_bridge.cli.headless import run_headless
     from dual_bridge.cli.printer import Printer
     from dual_bridge.cli.request import read_prompt, targets_named, with_consent
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.textfile import decode_argument
-    from dual_bridge.core.commands import SetRelay
+    from dual_bridge.core.commands import Direction
     from dual_bridge.core.errors import relay as errors
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.engine.options import EngineOptions
+    from dual_bridge.core.prompt import Prompt
+    from dual_bridge.engine import SessionOptions
 
-    async def work(headless: "Headless") -> bool:
-        windows, policy = headless.engine.windows, headless.engine.relay.policy
-        if not await headless.prepare(targets, prompt, fresh=windows if new else ()):
-            return False
-        await headless.command(start)
-        windows.send(targets, prompt)
-
-        def under_way() -> bool:
-            ours = any(ticket.turn.run_id == policy.run_id for ticket in windows.tickets)
-            return ours or policy.next is not None
-
-        await headless.until(lambda: not under_way())
-        return policy.state != "paused"
+    async def work(session: "Session") -> bool:
+        way = cast(Direction, direction)
+        run = await session.relay(Prompt(text=prompt), targets, direction=way, fresh=new)
+        return await run.wait() == "done"
 
     overrides = {
         "relay.max_iterations": max_iterations,
@@ -78,8 +70,7 @@ def relay(
     ) as config:
         if direction not in ("both", "1to2", "2to1"):
             raise UsageError(errors.BAD_DIRECTION(value=f'"{direction}"'))
-        start = SetRelay.model_validate({"on": True, "direction": direction})
         targets = targets_named(to, config)
         prompt = read_prompt(text, files)
         printer = Printer("json" if as_json else "answers")
-        Headless(printer).run(with_consent(config, yes), EngineOptions(kind="relay"), work)
+        run_headless(with_consent(config, yes), SessionOptions(kind="relay"), printer, work)

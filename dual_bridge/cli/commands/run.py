@@ -45,13 +45,13 @@ def run(
     Progress goes to standard error: git diff | dual-bridge run code-review --yes - > review.md
     """
     from dual_bridge.cli import running
-    from dual_bridge.cli.headless import Headless
+    from dual_bridge.cli.headless import run_headless
     from dual_bridge.cli.printer import Printer
     from dual_bridge.cli.request import with_consent
     from dual_bridge.cli.startup import configured
     from dual_bridge.core.errors import recipe as errors
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.engine.options import EngineOptions
+    from dual_bridge.engine import SessionOptions
 
     starts = recipe is not None and (text is not None or bool(files))
     if (recipe is not None) if carry_on else not starts:
@@ -60,9 +60,12 @@ def run(
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, overrides=overrides
     ) as config:
-        if carry_on:
-            config, work = running.carrying_on(config, carry_on, keep_sites=sites is not None)
-        else:
-            work = running.starting(config, str(recipe), text or "", files, assignments, not keep)
         printer = Printer("json" if as_json else "progress")
-        Headless(printer).run(with_consent(config, yes), EngineOptions(kind="recipe"), work)
+        if carry_on:
+            config, work = running.carrying_on(config, printer, carry_on, sites is not None)
+        else:
+            work = running.starting(
+                config, printer, str(recipe), text or "", files, assignments, not keep
+            )
+        opening = SessionOptions(kind="recipe", conversation_id=carry_on, reopen=bool(carry_on))
+        run_headless(with_consent(config, yes), opening, printer, work)

@@ -38,8 +38,7 @@ def tui(
     from dual_bridge.config.textfile import with_files
     from dual_bridge.core.errors import terminal as errors
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.engine.options import EngineOptions
-    from dual_bridge.engine.thread import EngineThread
+    from dual_bridge.engine import BridgeThread, SessionOptions
     from dual_bridge.i18n import _
     from dual_bridge.tui.link import Link
 
@@ -51,7 +50,7 @@ def tui(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
     ) as config:
         with_files("", files or ())  # refuse a wrong one now, while its error can be read
-        link = Link(lambda on_event: EngineThread(config, on_event, EngineOptions(reopen=True)))
+        link = Link(lambda on_event: BridgeThread(config, on_event, SessionOptions(reopen=True)))
         link.engine.start()  # it connects while Textual loads
         try:
             from dual_bridge.tui.run import run

@@ -86,10 +86,6 @@ PLACE_NOT_KEPT = ErrorWording(
     "The new chat was to start at {wanted}, but the site went to {url}. "
     "Start the new chat in the tab; nothing was sent.",
 )
-TOO_LONG_FOR_SITE = ErrorWording(
-    "PROMPT_TOO_LONG",
-    "The prompt has {length} characters and the site takes {limit}. Shorten it; nothing was sent.",
-)
 
 COMPOSER_NOT_FOUND = ErrorWording(
     "INJECTION_FAILED",

@@ -47,6 +47,14 @@ ONLY_ON_PURPOSE = ErrorWording(
     "ALREADY_SENT",
     "Window {window} already has that prompt, so it is not sent again unasked. Retry its turn.",
 )
+NOTHING_STORED = ErrorWording(
+    "NOT_FOUND", "The history holds no conversation to go on with. Start a new one."
+)
+STOPPED = ErrorWording("STOPPED", "Stop came first, so nothing was sent. Send it again to go on.")
+ENGINE_ENDED = ErrorWording(
+    "INTERNAL_ERROR",
+    "The bridge can no longer send: {reason} Quit and start it again; your input is kept.",
+)
 BAD_COMMAND = ErrorWording(
     "INTERNAL_ERROR", "The engine was given a command that it does not know. Please report this."
 )

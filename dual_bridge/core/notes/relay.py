@@ -17,3 +17,9 @@ STOPPED_IN_TAB = NoteWording(
     "STOPPED_IN_TAB", "The answer in window {window} was stopped, so it is not passed on."
 )
 WAS_CUT_OFF = NoteWording("WAS_CUT_OFF", "The last relay was cut off. You can carry it on.")
+WITHDRAWN = NoteWording(
+    "WITHDRAWN", "The site changed the answer in window {window} after its end. Check it first."
+)
+CALLED_OFF = NoteWording(
+    "CALLED_OFF", "Not sent: it quotes an answer in window {window} that the site then changed."
+)

@@ -17,3 +17,15 @@ NO_ADDRESS = NoteWording(
     "That conversation has no address on {site}, so window {window} starts a fresh one, "
     "which has not seen these turns.",
 )
+OWN_TAB = NoteWording(
+    "OWN_TAB",
+    "No tab of {site} is free, so window {window} opens one of its own, with a fresh conversation.",
+)
+WAITING_FOR_SITE = NoteWording(
+    "WAITING_FOR_SITE",
+    "{site} is already generating its limit of answers at once ({limit}). This message waits.",
+)
+STOP_NOT_PRESSED = NoteWording(
+    "STOP_NOT_PRESSED",
+    "The Stop button of {site} was not pressed, so the site may still be answering. Check its tab.",
+)

@@ -26,6 +26,11 @@ class Job:
             self.result, self.ended_at = result, trio.current_time()
             self._ended.set()
 
+    def withdraw(self, problem: Problem) -> None:
+        """The site took its answer back. No caller gets it from now on."""
+        self.end(problem)
+        self.result = problem
+
     async def wait(self) -> Served | Problem:
         await self._ended.wait()
         assert self.result is not None

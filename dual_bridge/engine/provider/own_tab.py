@@ -8,27 +8,28 @@ from dataclasses import dataclass
 
 import trio
 
-from dual_bridge.chats.chat import ConversationRef, Placement
-from dual_bridge.config.config import Config
+from dual_bridge.chats.chat import Placement
 from dual_bridge.core.errors import serve as errors
-from dual_bridge.core.events import Event, TabStatus, TurnEvent
-from dual_bridge.core.limits import MAX_PROMPT_CHARS
-from dual_bridge.core.model import new_id
+from dual_bridge.core.events import (
+    ChatSwitched,
+    Event,
+    PromptObserved,
+    TabStatus,
+    TurnAmended,
+    TurnEvent,
+)
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import length_problem
 from dual_bridge.core.status import ChatState
-from dual_bridge.core.turn import Source, Turn
-from dual_bridge.engine.engine import open_engine
-from dual_bridge.engine.hub import Hub, Watcher
-from dual_bridge.engine.options import EngineOptions, OpenChats
+from dual_bridge.core.turn import Source
+from dual_bridge.engine import Bridge, Session, SessionOptions, Window, open_session
 from dual_bridge.engine.provider.dialogue import converse
 from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.prompt import compose
 from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.engine.provider.transcript import Transcript
 from dual_bridge.engine.provider.verdict import Reask, Served, judge
-from dual_bridge.engine.readiness import USABLE
-from dual_bridge.engine.window import Window
 
 # After this long, the conversation may have been deleted elsewhere, so its page is loaded again.
 TRUST_PAGE_S = 120
@@ -56,26 +57,27 @@ class Plan:
     taught: str | None = None
 
 
-class OwnTab(Watcher):
+class OwnTab:
     """Only `plan` and `come_to_rest` work outside `opened`."""
 
-    _hub: Hub
+    _session: Session
     _window: Window
     _nursery: trio.Nursery
 
-    def __init__(self, site: str, config: Config, state: State, chats: OpenChats | None) -> None:
-        settings = config.settings
-        history = settings.history.model_copy(update={"enabled": settings.serve.history})
-        settings = settings.model_copy(update={"windows": (site,), "history": history})
-        self._config = dataclasses.replace(config, settings=settings)
-        self._profile = config.profiles[site]
+    def __init__(self, site: str, bridge: Bridge, state: State) -> None:
+        self._bridge, self._config = bridge, bridge.config
+        self._profile = self._config.profiles[site]
         self._state = state
-        self._options = EngineOptions(
-            kind="serve", placements={1: Placement(own_tab=True)}, chats=chats
+        self._options = SessionOptions(
+            [site],
+            placement=Placement(own_tab=True),
+            kind="serve",
+            settings={"history.enabled": self._config.settings.serve.history},
         )
         self._ever_opened = False
         self._shown: _Shown | None = None
         self._job: Job | None = None
+        self._answered: tuple[str, Job] | None = None  # the last turn's id, and its request
         self._untouched = True
         self._history_ids: dict[str, str] = {}  # by URL; like the state, the latest only
 
@@ -83,17 +85,17 @@ class OwnTab(Watcher):
     async def opened(self) -> AsyncIterator[None]:
         async with (
             trio.open_nursery() as self._nursery,
-            open_engine(self._config, self._watch, self._options) as engine,
+            open_session(self._bridge, self._options, self._watch) as self._session,
         ):
-            self._hub, self._window = engine.hub, engine.windows[1]
+            self._window = self._session.windows[1]
             self._shown, self._untouched, self._ever_opened = None, True, True
-            engine.hub.watchers.append(self)
             yield
 
     async def come_to_rest(self) -> None:
         """Wait until a stopped turn has been stopped on the site too."""
         if self._ever_opened:
-            await self._hub.until(lambda: not self._window.tickets and not self._window.lane.busy)
+            await self._session.until(lambda: not self._window.handles)
+            await self._session.stopped()
 
     @property
     def lost(self) -> bool:
@@ -115,7 +117,7 @@ class OwnTab(Watcher):
     async def answer(self, job: Job, transcript: Transcript) -> Served | Problem:
         window = self._window
         if window.status.state is ChatState.UNAUTHENTICATED and not self._untouched:
-            await window.lane.call(window.tab.reload)()  # the person may have logged in elsewhere
+            await self._session.reload_tab(1)  # the person may have logged in elsewhere
         untouched, self._untouched = self._untouched, False
         if problem := await window.settled():
             return problem
@@ -124,13 +126,18 @@ class OwnTab(Watcher):
         if plan.known and not await self._return_to(plan):
             plan, untouched = self._plan(transcript, 0, None, None), False
         self._shown = None
-        if not plan.known and not untouched:
-            await window.open(None)
-        self._file_under(plan)
+        if not plan.known:  # each caller's turns have a conversation of their own in the history
+            await self._session.new_conversation(addresses={} if untouched else None)
         log.info("%s: %d messages are new", window.site, len(transcript.messages) - plan.known)
 
         async def ask(prompt: Prompt) -> Served | Reask | Problem:
-            return judge((await window.ask(prompt.text)).outcome, transcript)
+            [handle] = await self._session.ask(prompt)
+            try:
+                await handle.wait()
+            finally:
+                handle.stop()  # if no caller is left
+            self._answered = handle.turn.id, job
+            return judge(handle.turn.outcome, transcript)
 
         self._job = job
         try:
@@ -145,6 +152,10 @@ class OwnTab(Watcher):
                 taught = transcript.tools.digest if transcript.tools.callable else plan.taught
                 self._shown = _Shown(digest, url, trio.current_time(), taught)
                 await self._keep(self._shown)
+                if isinstance(job.result, Problem):  # withdrawn in the meantime
+                    self._shown = None
+                    if url:
+                        await self._forget(url)
         elif plan.entry and not job.sent:
             await trio.to_thread.run_sync(self._state.put, plan.entry)
         return result
@@ -153,7 +164,7 @@ class OwnTab(Watcher):
         self, transcript: Transcript, known: int, entry: Entry | None, taught: str | None
     ) -> Plan:
         prompt = compose(transcript, known, self._config.settings.serve.context_openings, taught)
-        if len(prompt) > min(self._profile.max_prompt_chars or MAX_PROMPT_CHARS, MAX_PROMPT_CHARS):
+        if length_problem(prompt, limit=self._profile.max_prompt_chars):
             raise BridgeError(errors.CONTEXT_TOO_LONG())
         return Plan(prompt, known, entry, taught)
 
@@ -165,11 +176,12 @@ class OwnTab(Watcher):
         if await trio.to_thread.run_sync(self._state.take, entry.url) != entry:
             return False
         there = shown and shown.url == entry.url == window.status.url
+        history_id = self._history_ids.get(entry.url)
         if shown and there and trio.current_time() - shown.since < TRUST_PAGE_S:
             return True
         self._shown = None
         try:
-            await window.open(ConversationRef(url=entry.url))
+            await self._session.new_conversation(history_id, {1: entry.url})
         except BridgeError as error:
             if error.problem.code != "CONVERSATION_GONE":
                 await trio.to_thread.run_sync(self._state.put, entry)  # nothing was sent
@@ -181,9 +193,9 @@ class OwnTab(Watcher):
     async def _keep(self, shown: _Shown) -> None:
         if shown.url is None:
             return
-        if self._config.settings.history.enabled:
+        if self._config.settings.serve.history:
             self._history_ids.pop(shown.url, None)
-            self._history_ids[shown.url] = self._hub.conversation_id
+            self._history_ids[shown.url] = self._session.conversation.id
             if len(self._history_ids) > MAX_ENTRIES:
                 del self._history_ids[next(iter(self._history_ids))]
         entry = Entry(digest=shown.digest, url=shown.url, tools=shown.tools)
@@ -192,27 +204,26 @@ class OwnTab(Watcher):
         except BridgeError as error:  # the answer is whole all the same
             log.error("%s", error.problem.code)
 
-    def _file_under(self, plan: Plan) -> None:
-        """Keep each caller's turns in a conversation of their own in the history."""
-        if plan.entry or not plan.known:
-            known = self._history_ids.get(plan.entry.url) if plan.entry else None
-            self._hub.conversation_id = known or new_id()
-
-    def turn_began(self, turn: Turn, replaces: str | None) -> None:
-        if turn.source is Source.USER_CHAT_TAB:  # the site now holds more than its caller knows
-            self._shown = None
-            if url := self._window.status.url:
-                self._nursery.start_soon(self._forget, url)
-
-    def chat_switched(self, window: int) -> None:
+    def _diverged(self) -> None:
+        """The site no longer holds just what its caller knows."""
         self._shown = None
+        if url := self._window.status.url:
+            self._nursery.start_soon(self._forget, url)
 
     def _watch(self, event: Event) -> None:
         if isinstance(event, TurnEvent) and self._job and event.turn.sent_at is not None:
             self._job.sent = True
+        if isinstance(event, PromptObserved) and event.source is Source.USER_CHAT_TAB:
+            self._diverged()
+        elif isinstance(event, TurnAmended) and event.withdrawn:
+            self._diverged()
+            if self._answered and self._answered[0] == event.turn.id:
+                self._answered[1].withdraw(event.turn.error or errors.UNCONFIRMED())
+        elif isinstance(event, ChatSwitched):
+            self._shown = None
         elif isinstance(event, TabStatus) and (shown := self._shown):
             status = event.status
-            if status.state not in USABLE or (shown.url and status.url != shown.url):
+            if status.obstacle or (shown.url and status.url != shown.url):
                 self._shown = None
             elif status.url and not shown.url:  # the site was late with the lasting URL
                 self._shown = dataclasses.replace(shown, url=status.url)

@@ -14,8 +14,7 @@ import trio
 from dual_bridge.config.config import Config
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import BridgeError, Problem
-from dual_bridge.engine.hub import problem_of
-from dual_bridge.engine.options import OpenChats
+from dual_bridge.engine import OpenChats, open_bridge, problem_of
 from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.own_tab import OwnTab
 from dual_bridge.engine.provider.state import State
@@ -60,7 +59,7 @@ class _Line:
                     while not self.tab.lost:
                         await self._answer()
                         await self._next()
-            except Exception as error:  # the engine itself failed; the next request gets a new one
+            except Exception as error:  # the session itself failed; the next request gets a new one
                 problem = problem_of(error)
                 if self.queue:
                     self._finish(problem)
@@ -160,8 +159,8 @@ async def open_provider(
 ) -> AsyncIterator[Provider]:
     """No tab is opened before its site's first request. `report` hears of each one's end."""
     state = State(config.paths)
-    lines = {site: _Line(OwnTab(site, config, state, chats), report) for site in sites}
-    async with trio.open_nursery() as nursery:
+    async with open_bridge(config, chats=chats) as bridge, trio.open_nursery() as nursery:
+        lines = {site: _Line(OwnTab(site, bridge, state), report) for site in sites}
         for line in lines.values():
             nursery.start_soon(line.run)
         provider = Provider(config, lines)

@@ -5,10 +5,10 @@ import time
 from rich.cells import cell_len
 
 from dual_bridge.core import commands
+from dual_bridge.core.compare import MERGE_STEP, seconds_taken
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
-from dual_bridge.engine.compare import MERGE_STEP, seconds_taken
 from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.signals import Copy, Say
@@ -165,12 +165,3 @@ class Cell(LivePanel):
             self.app.push_screen(Confirm(_("Send it again?"), warning, stop_closes=True), retry)
         else:
             retry(True)
-
-    def handed_over(self) -> commands.HandedChat:
-        turns = [turn for turn in reversed(self.turns.newest_first) if turn.sent_at is not None]
-        url = self.status.url
-        return commands.HandedChat(
-            site=self.site,
-            tab_id=self.status.tab and self.status.tab.id,
-            turns=tuple(turn for turn in turns if turn.url in (None, url)),
-        )

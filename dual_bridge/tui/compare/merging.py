@@ -53,7 +53,6 @@ class Merging:
 
     def _decided(self, agreed: bool | None) -> None:
         if agreed:
-            self._session.bridge.send(commands.ChangeSettings(changes={"relay.consent": True}))
             self._session.send(
                 commands.ChangeSettings(changes={"relay.consent": True}), self._start
             )

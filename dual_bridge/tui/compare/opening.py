@@ -8,10 +8,9 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 
+from dual_bridge.core.compare import FEWEST_CHATS, Plan
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.limits import MAX_WINDOWS
-from dual_bridge.engine.compare import FEWEST_CHATS
-from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.i18n import _
 from dual_bridge.tui.compare.screen import Grid
 from dual_bridge.tui.look import look_of

@@ -1,7 +1,6 @@
-"""The grid: it hands its own engine's events to the cells, and keys to whichever has the action."""
+"""The grid: it hands its session's events to the cells, and keys to whichever has the action."""
 
 import asyncio
-import atexit
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,11 +13,11 @@ from textual.message import Message
 
 from dual_bridge.config.settings import Settings
 from dual_bridge.core import commands, events
+from dual_bridge.core.compare import Plan
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.errors import window as window_errors
-from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.turn import Source, Turn
-from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.compare import choices, guide
@@ -55,7 +54,7 @@ class Grid(PanelScreen[Cell]):
     def __init__(
         self, bridge: Session, plan: Plan, files: Sequence[Path] = (), *, alone: bool = False
     ) -> None:
-        """`alone` means that the bridge's engine has not been started."""
+        """`alone` means that the main screen has no windows to go back to."""
         session = GridSession(bridge, plan)
         panels = {number: Cell(number, session) for number in session.sites}
         super().__init__(session, panels, GridComposer(session, files))
@@ -79,7 +78,6 @@ class Grid(PanelScreen[Cell]):
         self.watch(self, "focused", self._show_bars)
         session.link.listen(lambda: self.post_message(GridEventsWaiting()))
         session.link.engine.start()
-        atexit.register(session.link.engine.close)  # the tabs close even if the screen fails
         if plan.prompt:
             session.send(commands.SendPrompt(targets=plan.compared, text=plan.prompt))
 
@@ -89,7 +87,6 @@ class Grid(PanelScreen[Cell]):
 
     def _end(self) -> None:
         self._session.link.engine.close()
-        atexit.unregister(self._session.link.engine.close)
         self._session.history.close()
         with contextlib.suppress(BridgeError):  # said already, when it was saved while typing
             self.composer.keep_draft()
@@ -187,13 +184,10 @@ class Grid(PanelScreen[Cell]):
 
     def action_keep_tabs(self) -> None:
         self._bar.keep = not self._bar.keep
-        self._keep()
+        kept = tuple(self.panels) if self._bar.keep else ()
+        self._session.send(commands.KeepTabs(windows=kept))
         stay, close = _("The tabs stay open at the end."), _("The tabs close at the end.")
         self.notice.say("quiet", stay if self._bar.keep else close)
-
-    def _keep(self, *also: Cell) -> None:
-        kept = self.panels.values() if self._bar.keep else also
-        self._session.send(commands.KeepTabs(windows=tuple(cell.number for cell in kept)))
 
     def action_merge(self) -> None:
         self._merging.choose(self.focused_panel)
@@ -209,20 +203,19 @@ class Grid(PanelScreen[Cell]):
             if not (cell.status.tab or self._session.is_api(cell.site)):
                 self.notice.say("error", errors.NO_TAB_TO_TAKE(window=cell.number).message)
                 return
-        self._keep(first, second)
-        self._close(commands.AdoptChats(chats=(first.handed_over(), second.handed_over())))
+        windows, session_id = (first.number, second.number), self._session.link.engine.id
+        adopt = commands.AdoptWindows(session_id=session_id, windows=windows)
+        self._session.bridge.send(adopt, self._adopted)
+
+    def _adopted(self, problem: Problem | None) -> None:
+        self.notice.say("error", problem.message) if problem else self._close()
 
     def action_close_grid(self) -> None:
-        self.app.exit() if self._alone else self._close(None)
+        self.app.exit() if self._alone else self._close()
 
-    def _close(self, adopt: commands.AdoptChats | None) -> None:
+    def _close(self) -> None:
         async def close() -> None:
-            # The bridge can have the tabs only once this engine has let go of them.
             await asyncio.to_thread(self._session.link.engine.close)
-            if adopt:
-                self._session.bridge.send(adopt)
-            if self._alone:
-                self._session.bridge.link.engine.start()
             while self in self.app.screen_stack:
                 self.app.pop_screen()
 

@@ -1,16 +1,18 @@
-"""A comparison's own engine, beside the bridge's."""
+"""A comparison's own session, beside the main screen's."""
 
+from dual_bridge.config.load import with_changes
 from dual_bridge.core.commands import Command, SendPrompt
-from dual_bridge.engine.compare_plan import Plan
-from dual_bridge.engine.thread import EngineThread
+from dual_bridge.core.compare import Plan
+from dual_bridge.engine import SessionOptions
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.session import Answered, Session
 
 
 class GridSession(Session):
     def __init__(self, bridge: Session, plan: Plan) -> None:
-        config = plan.applied_to(bridge.config)
-        super().__init__(config, Link(lambda take: EngineThread(config, take, plan.options)))
+        config = with_changes(bridge.config, {"windows": list(plan.windows.values())})
+        options = SessionOptions.comparing(plan)
+        super().__init__(config, Link(lambda take: bridge.link.engine.beside(take, options)))
         self.bridge, self.plan = bridge, plan
 
     def send(self, command: Command, then: Answered | None = None) -> None:

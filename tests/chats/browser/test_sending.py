@@ -54,12 +54,9 @@ async def test_an_editor_that_escapes_markdown_sends_our_text_unescaped(rig):
     assert tab.site.records.texts == ["a:_b\n# *c*"]
 
 
-async def test_a_prompt_over_the_sites_limit_is_refused_before_the_click(rig):
+async def test_a_prompt_at_the_sites_limit_is_sent_whole(rig):
     tab = rig.open("qwen")
     async with driving(rig, "qwen") as chat:
-        sending = chat.begin("x" * 131_071 + "🙂")
-        assert ending(await sending.outcome()) == ("failed", "", "PROMPT_TOO_LONG")
-        assert (sending.commits, tab.draft) == (0, "")
         assert (await chat.ask("я" * 131_072)).state == "completed"
     assert tab.site.records.texts == ["я" * 131_072]
 

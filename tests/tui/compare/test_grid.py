@@ -7,19 +7,19 @@ from contextlib import asynccontextmanager
 
 from dual_bridge.config.load import load_config
 from dual_bridge.config.paths import Paths
+from dual_bridge.core.compare import Plan
 from dual_bridge.core.status import ChatState
-from dual_bridge.engine.compare_plan import Plan
 from dual_bridge.tui.compare.screen import Grid
-from tests.engine.fake import Reply, problem
-from tests.tui.driver import Chats, bridge, on_asyncio, using
+from tests.engine.fake import Reply, make_config, problem
+from tests.tui.driver import Chats, on_asyncio, using
 
 THREE = ("qwen", "chatgpt", "claude")
 
 
 @asynccontextmanager
 async def grid(home, chats, sites=THREE, size=(80, 24), **plan):
-    async with bridge(home, size=size) as person:
-        person.grid = Grid(person.app.session, Plan(sites, chats=chats.open, **plan))
+    async with using(make_config(home), chats, size=size, only=()) as person:
+        person.grid = Grid(person.app.session, Plan(sites, **plan))
         await person.app.push_screen(person.grid)
         await person.sees("Compare")
         yield person
@@ -91,7 +91,7 @@ async def test_what_the_grid_says_stands_above_the_input_and_never_over_it(home)
         await person.sees("3/3 done")
         typed = "x" * 70
         person.paste(typed)
-        for keys, said in [(("tab", "c"), "Copied"), (("f4",), "Everything is stopped")]:
+        for keys, said in [(("tab", "c"), "Copied"), (("f4",), "Nothing more is sent")]:
             person.press(*keys)
             await person.sees(said, typed)
             assert person.place_of(said)[1] < person.place_of(typed)[1]

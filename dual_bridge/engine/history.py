@@ -1,4 +1,4 @@
-"""Turns on their way into the history. Only a commit ever waits for the disk."""
+"""The engine's reads and writes of the history. Of the writes, only a commit waits."""
 
 import logging
 import math
@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import trio
 
@@ -17,7 +17,7 @@ from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Turn
 from dual_bridge.store.database import BUSY_WAIT_S
 from dual_bridge.store.history import History
-from dual_bridge.store.records import Kind, Run
+from dual_bridge.store.records import Conversation, Kind, Run
 
 T = TypeVar("T")
 
@@ -25,6 +25,7 @@ log = logging.getLogger("bridge")
 
 PREVIEW_EVERY_S = 0.25
 LAST_WRITE_S = BUSY_WAIT_S  # another process may be erasing
+_TURNS_LOADED = 200  # per window; a recipe's whole run fits
 _SHARE_OF_TIME = 0.1  # a huge answer is saved less often
 
 
@@ -36,12 +37,35 @@ class _Write:
     problem: Problem | None = None
 
 
-class Record:
+@dataclass(frozen=True)
+class Stored:
+    """As much of a stored conversation as going on with it takes."""
+
+    conversation: Conversation
+    turns: list[Turn]  # in the order in which they began
+    runs: list[Run]
+    backlog: Backlog | None
+
+    @classmethod
+    def load(cls, history: History, conversation_id: str | None) -> Self | None:
+        """The conversation with this id, or else the last one."""
+        found = history.conversation(conversation_id) if conversation_id else history.latest()
+        if found is None:
+            return None
+        pages = (history.page(found.id, each.number, limit=_TURNS_LOADED) for each in found.windows)
+        turns = sorted((turn for page in pages for turn in page), key=lambda turn: turn.created_at)
+        return cls(found, turns, history.runs(found.id), history.backlog(found.id))
+
+    def turns_of(self, window: int) -> list[Turn]:
+        return [turn for turn in self.turns if turn.window == window]
+
+
+class HistoryWriter:
     """One writer, so writes land in order; a newer state of a turn replaces a waiting one."""
 
-    def __init__(self, history: History, kind: Kind) -> None:
-        self.kind = kind
-        self.on_problem: Callable[[Problem], None] = lambda problem: None
+    def __init__(self, history: History, on_problem: Callable[[Problem], None]) -> None:
+        history.enabled = True  # what is stored, each conversation decides
+        self._on_problem = on_problem
         self._history = history
         self._waiting: dict[str, _Write] = {}
         self._latest: _Write | None = None
@@ -51,15 +75,12 @@ class Record:
         self._failing: str | None = None
         self._used = False
 
-    def enable(self, enabled: bool) -> None:
-        self._history.enabled = enabled
-
     def prepare(self) -> None:
         """Open the file now, so that the first send does not wait for that."""
         self._add("", _Write(self._history.check), 0)
 
-    def save(self, turn: Turn, *, at_leisure: bool = False) -> None:
-        write = _Write(partial(self._history.save, turn, kind=self.kind))
+    def save(self, turn: Turn, kind: Kind, *, at_leisure: bool = False) -> None:
+        write = _Write(partial(self._history.save, turn, kind=kind))
         self._add(turn.id, write, self._leisure_s if at_leisure else 0)
 
     def save_run(self, run: Run) -> None:
@@ -69,9 +90,9 @@ class Record:
         write = _Write(partial(self._history.save_backlog, conversation_id, backlog))
         self._add(f"backlog of {conversation_id}", write, 0)
 
-    async def commit(self, turn: Turn) -> None:
+    async def commit(self, turn: Turn, kind: Kind) -> None:
         """Return once the turn is on the disk; BridgeError if it is not."""
-        write = _Write(partial(self._history.save, turn, kind=self.kind), awaited=True)
+        write = _Write(partial(self._history.save, turn, kind=kind), awaited=True)
         self._add(turn.id, write, 0)
         await write.done.wait()
         if write.problem:
@@ -144,9 +165,6 @@ class Record:
         return await trio.to_thread.run_sync(call, abandon_on_cancel=True)
 
     def _add(self, key: str, write: _Write, delay: float) -> None:
-        if not self._history.enabled:
-            write.done.set()
-            return
         if replaced := self._waiting.get(key):
             write.done = replaced.done
         self._waiting[key] = write
@@ -175,4 +193,4 @@ class Record:
     def _report(self, problem: Problem) -> None:
         if problem.code != self._failing:
             self._failing = problem.code
-            self.on_problem(problem)
+            self._on_problem(problem)

@@ -1,0 +1,32 @@
+"""How many answers one site generates at a time, counted over all of the person's bridges."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+
+import trio
+
+from dual_bridge.chrome.claim import Claim, claim_tab
+
+_LOOK_AGAIN_S = 0.05  # another process's release raises no event
+
+
+@contextlib.asynccontextmanager
+async def slot(
+    origin: str, limit: int, on_wait: Callable[[int], None] | None
+) -> AsyncIterator[None]:
+    """Hold one of a site's `limit` locks. Without `on_wait`, go on even if none is free."""
+    claim = _take(origin, limit)
+    if not claim and on_wait:
+        on_wait(limit)
+        while not (claim := _take(origin, limit)):  # noqa: ASYNC110
+            await trio.sleep(_LOOK_AGAIN_S)
+    try:
+        yield
+    finally:
+        if claim:
+            claim.release()
+
+
+def _take(origin: str, limit: int) -> Claim | None:
+    claims = (claim_tab(f"answer {number} on {origin}") for number in range(limit))
+    return next((claim for claim in claims if isinstance(claim, Claim)), None)

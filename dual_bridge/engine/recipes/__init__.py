@@ -1,1 +1,0 @@
-"""Recipes: finding them, and running one."""

@@ -1,0 +1,625 @@
+"""A session: some windows, one conversation at a time, and its own Stop and consent."""
+
+import logging
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Literal
+
+import trio
+from pydantic import ValidationError
+
+from dual_bridge.chats.chat import OwnTabChat, Placement
+from dual_bridge.config.config import Config
+from dual_bridge.config.load import with_changes
+from dual_bridge.config.recipes import find_recipe
+from dual_bridge.config.windows import check_windows
+from dual_bridge.core import events
+from dual_bridge.core.commands import Direction
+from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
+from dual_bridge.core.errors import compare as compare_errors
+from dual_bridge.core.errors import prompt as prompt_errors
+from dual_bridge.core.errors import recipe as recipe_errors
+from dual_bridge.core.errors import relay as errors
+from dual_bridge.core.errors import window as window_errors
+from dual_bridge.core.model import new_id
+from dual_bridge.core.notes import relay as notes
+from dual_bridge.core.phrase import BridgeError, Problem, UsageError
+from dual_bridge.core.plain import well_formed
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.recipe_course import Order
+from dual_bridge.core.recipe_policy import RecipePolicy
+from dual_bridge.core.relay import RelayPolicy, SingleRelay
+from dual_bridge.core.routing import PAIR, check_prompt
+from dual_bridge.core.run import Policy, Rules
+from dual_bridge.core.turn import Send, Source
+from dual_bridge.engine import repair
+from dual_bridge.engine.bridge import Bridge, OnEvent
+from dual_bridge.engine.conversation import Conversation
+from dual_bridge.engine.errors import NotSent
+from dual_bridge.engine.history import Stored
+from dual_bridge.engine.options import SessionOptions
+from dual_bridge.engine.queues import CallQueue
+from dual_bridge.engine.run import Run
+from dual_bridge.engine.turn import TurnHandle
+from dual_bridge.engine.window import LAST_STOP_S, Window
+from dual_bridge.engine.windows import Moves, Windows
+from dual_bridge.store.records import Kind
+
+invalid_log = logging.getLogger("bridge.invalid")
+
+_CLOSING_S = LAST_STOP_S + 5
+
+
+class Session:
+    """Calls act in the order in which they are made, and raise BridgeError. Stop overtakes them."""
+
+    def __init__(self, bridge: Bridge, options: SessionOptions, on_event: OnEvent | None) -> None:
+        self.bridge = bridge
+        self.options = options
+        self._on_event = on_event
+        self._overrides = dict(options.settings)
+        sites = bridge.config.settings.windows if options.sites is None else options.sites
+        self._sites = tuple(site.strip().lower() for site in sites)
+        self.config = self._configure()
+        self.windows = Windows(bridge, options.conversation_id or new_id(), options.kind, self.emit)
+        self.conversation.stores = self.config.settings.history.enabled
+        self._calls = CallQueue()
+        self._switch = RelayPolicy(self.rules)  # the relay that `set_relay` turns on and off
+        self._relay = Run(self._switch, self.windows)
+        self.last_run: Run | None = None  # any other; the relay is off while it is active
+        self._restored = False  # a run came from the history, and the tabs may be elsewhere
+        self._closing = False
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.windows.conversation
+
+    @property
+    def run(self) -> Run | None:
+        """The run that is going on, or that halted and can be carried on."""
+        if self.last_run and self.last_run.active:
+            return self.last_run
+        return self._relay if self._relay.active or self._switch.can_carry_on else None
+
+    @property
+    def rules(self) -> Rules:
+        relay = self.config.settings.relay
+        debounce_s = relay.debounce_ms / 1000
+        return Rules(relay.max_iterations, debounce_s, relay.stop_phrase, relay.stop_on_repeat)
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        await self.bridge.changes.until(condition)
+
+    async def ready(self) -> dict[int, Problem]:
+        """Wait until every window has loaded. Returns why each unusable one is so."""
+        return await self.windows.problems(list(self.windows.values()), Prompt(text=""))
+
+    # Sending
+
+    async def ask(
+        self, prompt: Prompt, to: Collection[int] | None = None, *, fresh: bool = False
+    ) -> list[TurnHandle]:
+        """Send once the windows have loaded. If one is not ready, each gets a failed turn."""
+        async with self._calls.call(may_send=True):
+            prompt, targets = _checked(prompt), self.windows.named(to)
+            if not self.options.independent:
+                failed = await self._prepare(prompt, targets, targets if fresh else [])
+                return failed or self._submit(prompt, targets)
+            if fresh:
+                self._begin(self.options.kind, dict.fromkeys(each.number for each in targets))
+            return self._submit(prompt, targets)
+
+    async def send(self, prompt: Prompt, to: Collection[int] | None = None) -> list[TurnHandle]:
+        """Queue a prompt for all of its targets, or refuse it at once."""
+        async with self._calls.call(may_send=True):
+            prompt, targets = _checked(prompt), self.windows.named(to)
+            if not self.options.independent:
+                _check_ready(targets, prompt)
+            return self._submit(prompt, targets)
+
+    async def forward(self, sends: Sequence[Send]) -> list[TurnHandle]:
+        """Send prompts that carry one chat's answers to another: all of them, or none."""
+        async with self._calls.call(may_send=True):
+            self._check_consent()
+            sends = [send.model_copy(update={"prompt": _checked(send.prompt)}) for send in sends]
+            for send in sends:
+                _check_ready([self.windows.one(send.window)], send.prompt)
+                for entry in filter(None, map(self.conversation.entry, send.based_on)):
+                    if entry.turn.error and not entry.turn.answer.text:  # withdrawn just now
+                        raise BridgeError(entry.turn.error)
+            return [self.windows[send.window].submit(send) for send in sends]
+
+    def stop(self) -> None:
+        """End every turn and run now. The sites' own Stop is pressed afterwards."""
+        self._calls.cancel_sends(waiting_too=True)
+        self._end_runs("stopped")
+        self.windows.stop()
+
+    async def stopped(self) -> list[int]:
+        """Wait for the sites' Stop. Returns the windows where it was needed and not pressed."""
+        return [n for n, window in list(self.windows.items()) if not await window.stopped()]
+
+    # Runs
+
+    async def relay(
+        self,
+        prompt: Prompt,
+        to: Collection[int] = (1,),
+        *,
+        direction: Direction = "both",
+        fresh: bool = False,
+    ) -> Run:
+        """Send a prompt, and forward each answer until none is left to forward."""
+        async with self._calls.call(may_send=True):
+            prompt, targets = _checked(prompt), self.windows.named(to)
+            self._check_start(pair=True)
+            moving = self.windows.named(None) if fresh else []
+            _raise_if_failed(await self._prepare(prompt, targets, moving))
+            policy = SingleRelay(self.rules)
+            policy.start()
+            policy.set_direction(direction)
+            run = self._start(policy)
+            self._submit(prompt, targets)
+            return run
+
+    async def run_recipe(
+        self,
+        name: str,
+        prompt: Prompt,
+        variables: Mapping[str, str] | None = None,
+        *,
+        fresh: bool = True,
+        wait: bool = True,
+    ) -> Run:
+        """Without `wait`, a window that is not ready refuses at once, as in `send`."""
+        async with self._calls.call(may_send=True):
+            self._check_start()
+            name, recipe = find_recipe(name, self.config.paths, len(self._sites))
+            prompt = _checked(prompt)
+            values = {key: well_formed(value) for key, value in (variables or {}).items()}
+            extras = {"extras": prompt.model_copy(update={"text": ""})}
+            order = Order.of(name, recipe, prompt.text, values).model_copy(update=extras)
+            targets = [self.windows.one(number, free=not wait) for number in recipe.windows]
+            if wait:
+                _raise_if_failed(await self._prepare(prompt, targets, []))
+            _check_ready(targets, Prompt(text=""))
+            self._leave()
+            if fresh:
+                moves = self._begin("recipe", dict.fromkeys(recipe.windows))
+                self._calls.release()
+                await self.windows.arrive(moves)
+                await trio.lowlevel.checkpoint_if_cancelled()
+            return self._start(RecipePolicy(order, self.rules))
+
+    async def merge(self, window: int, *, wait: bool = False) -> Run:
+        """Have a window merge the answers to the last shared prompt; with `wait`, all of them."""
+        async with self._calls.call(may_send=True):
+            self._check_consent()
+            if any(each.turn.step == MERGE_STEP for each in self.windows.one(window).handles):
+                raise BridgeError(compare_errors.ALREADY_MERGING(window=window))
+            titles = {number: each.status.title for number, each in self.windows.items()}
+            turns = last_round(self.conversation.turns)
+            policy = MergePolicy(window, turns, titles, self.rules, wait=wait)
+            if isinstance(policy.reason, Problem):
+                raise BridgeError(policy.reason)
+            self._check_start()
+            return self._start(policy)
+
+    async def start(self, policy: Policy) -> Run:
+        """Run any policy, in the open conversation."""
+        async with self._calls.call(may_send=True):
+            self._check_start()
+            return self._start(policy)
+
+    async def carry_on(self) -> Run:
+        """Go on from where a run halted; at the limit, grant more forwards."""
+        async with self._calls.call(may_send=True):
+            self._check_consent()
+            run = self.run or self._relay
+            self._calls.release()
+            if self._restored:
+                await self.windows.go_back()
+                await trio.lowlevel.checkpoint_if_cancelled()
+            self._restored = False
+            await run.carry_on()
+            return run
+
+    async def set_relay(
+        self,
+        *,
+        on: bool | None = None,
+        paused: bool | None = None,
+        step_mode: bool | None = None,
+        direction: Direction | None = None,
+    ) -> None:
+        """What is None stays as it is. `paused` applies to whichever run is going on."""
+        async with self._calls.call(may_send=bool(on) or paused is False):
+            relay = self._switch
+            if on:
+                self._check_start(pair=True)
+                self._calls.cancel_sends(waiting_too=False)
+                self._end_run()
+                self.last_run, self._restored = None, False
+                relay.start()
+            elif on is False:
+                self._end_relay("off")
+            if direction is not None:
+                relay.set_direction(direction)
+            if step_mode is not None:
+                relay.step_mode = step_mode
+            run = self.run or self._relay
+            if paused and not run.active:
+                raise BridgeError(errors.RELAY_IS_OFF())
+            if paused is not None:
+                run.policy.pause() if paused else run.policy.resume()
+            self._sync()
+
+    async def resolve_forward(
+        self, forward_id: str, *, skip: bool = False, text: str | None = None
+    ) -> None:
+        """In step mode: send the held forward (as `text`, if edited), or skip it."""
+        async with self._calls.call(may_send=True):
+            text = None if text is None or skip else _checked(Prompt(text=text)).text
+            self._switch.resolve(forward_id, skip=skip, text=text, now=trio.current_time())
+            self._sync()
+
+    async def add_note(self, text: str, to: Collection[int] | None = None) -> None:
+        """Join the relay's next forward to each target, marked as the person's."""
+        async with self._calls.call(may_send=True):
+            text = _checked(Prompt(text=text)).text
+            self._switch.add_note(tuple(each.number for each in self.windows.named(to)), text)
+
+    # Turns that ended badly
+
+    async def retry(self, turn_id: str) -> TurnHandle:
+        async with self._calls.call(may_send=True):
+            turn = await repair.find(self.windows, turn_id)
+            await trio.lowlevel.checkpoint_if_cancelled()
+            return repair.retry(self.windows.one(turn.window), turn)
+
+    async def retry_window(self, window: int) -> TurnHandle:
+        """Send a window's last prompt again; an opening prompt in a fresh chat."""
+        async with self._calls.call(may_send=True):
+            return repair.retry_last(self.windows.one(window, free=True))
+
+    async def reread(self, turn_id: str) -> None:
+        async with self._calls.call(may_send=True):
+            turn = await repair.find(self.windows, turn_id)
+            self._calls.release()
+            await repair.reread(self.windows, turn)
+
+    async def accept(self, turn_id: str) -> None:
+        async with self._calls.call(may_send=True):
+            turn = await repair.find(self.windows, turn_id)
+            await trio.lowlevel.checkpoint_if_cancelled()
+            repair.accept(self.windows.one(turn.window), turn)
+
+    # Conversations
+
+    async def new_conversation(
+        self, conversation_id: str | None = None, addresses: Mapping[int, str | None] | None = None
+    ) -> None:
+        """Every chat starts afresh; or only those in `addresses` move, None meaning afresh."""
+        async with self._calls.call():
+            urls = dict.fromkeys(self.windows) if addresses is None else addresses
+            moves = self._begin(self.options.kind, urls, conversation_id)
+        await self.windows.arrive(moves)
+
+    async def resume(self, conversation_id: str | None = None) -> None:
+        """Take every chat back to a stored conversation: by its id or a prefix, else the last."""
+        async with self._calls.call():
+            stored = await self.bridge.read(lambda past: Stored.load(past, conversation_id))
+            if stored is None:
+                raise BridgeError(window_errors.NOTHING_STORED())
+            self._leave()
+            moves = self.windows.resume(stored, self.options.placement_of)
+            self._restore(stored)
+        await self.windows.arrive(moves)
+
+    async def adopt(self, other: "Session", windows: Sequence[int]) -> None:
+        """Go on, in a new conversation, with windows of another session. Their tabs stay open."""
+        async with self._calls.call(), other._calls.call():
+            taken = [other.windows.one(number, free=True) for number in windows]
+            other._leave()
+            self._leave()
+            self._sites = tuple(window.site for window in taken)
+            self._settings_changed()
+            self.windows.adopt(other.windows, windows, self.options.kind)
+            for window in taken:
+                if isinstance(window.chat, OwnTabChat) and (tab := window.status.tab):
+                    window.placement = Placement(tab_id=tab.id)
+                    window.queue.add(window.chat.give_tab, urgent=True)
+
+    # Windows and settings
+
+    async def assign(
+        self, window: int, *, site: str | None = None, tab_id: str | None = None
+    ) -> None:
+        """Give a window another site or API endpoint, which is remembered, or another tab."""
+        async with self._calls.call():
+            chosen = self.windows.one(window, free=True)
+            if site is not None:
+                sites = dict(enumerate(self._sites, 1)) | {
+                    n: w.site for n, w in self.windows.items()
+                }
+                self._change({"windows": list((sites | {window: site}).values())})
+            move = None if tab_id is None else chosen.use_tab(tab_id)
+        if move:
+            await move.wait()
+
+    async def change_settings(self, changes: Mapping[str, object]) -> None:
+        """Apply and remember settings by dotted key, all or none, for every session."""
+        async with self._calls.call():
+            self._change(changes)
+
+    async def show_tab(self, window: int) -> None:
+        async with self._calls.call():
+            tab = self.windows.one(window).tab
+        await tab.show()
+
+    async def reload_tab(self, window: int) -> None:
+        async with self._calls.call():
+            tab = self.windows.one(window).tab
+        await tab.reload()
+
+    async def keep_tabs(self, windows: Collection[int]) -> None:
+        """The session's own tabs of these windows, and of no others, stay open at the end."""
+        async with self._calls.call():
+            for number, window in self.windows.items():
+                window.placement = replace(window.placement, keep=number in windows)
+                if isinstance(window.chat, OwnTabChat):
+                    window.chat.keep_tab(number in windows)
+
+    def announce(self) -> None:
+        """Emit how everything stands."""
+        self.emit(events.ConversationOpened(conversation_id=self.conversation.id))
+        for window in self.windows.values():
+            window.announce()
+        for run in (self._relay, self.last_run):
+            if run and (run is self._relay or run.active):
+                run.sync(again=True)
+
+    def emit(self, event: events.Event) -> None:
+        """The front end hears of it first, and the runs react before anything else can happen."""
+        self.bridge.deliver(self._on_event, event)
+        for run in () if self._closing else self._runs:
+            run.react(event)
+        if isinstance(event, events.TurnAmended) and event.withdrawn:
+            for handle in self.windows.built_on(event.turn.id):
+                handle.call_off(notes.CALLED_OFF(window=event.turn.window))
+
+    @property
+    def _runs(self) -> list[Run]:
+        return [self._relay, self.last_run] if self.last_run else [self._relay]
+
+    def _sync(self) -> None:
+        for run in self._runs:
+            run.sync()
+
+    async def _prepare(
+        self, prompt: Prompt, targets: Sequence[Window], fresh: Sequence[Window]
+    ) -> list[TurnHandle]:
+        """Wait until the targets can take the prompt. If one cannot, return their failed turns."""
+        problems = await self.windows.problems(targets, prompt)
+        if fresh and not problems:
+            await trio.lowlevel.checkpoint_if_cancelled()
+            moves = self._begin(self.options.kind, dict.fromkeys(each.number for each in fresh))
+            problems = await self.windows.failures(moves)
+            problems = problems or await self.windows.problems(targets, prompt)
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if not problems:
+            return []
+        other = prompt_errors.OTHER_NOT_READY(window=min(problems))
+        return [
+            self.windows[number].submit(_typed(number, prompt), refused=problems.get(number, other))
+            for number in sorted({*problems, *(window.number for window in targets)})
+        ]
+
+    def _submit(self, prompt: Prompt, targets: Sequence[Window]) -> list[TurnHandle]:
+        handles, message_id = (
+            [each.submit(_typed(each.number, prompt)) for each in targets],
+            new_id(),
+        )
+        for handle in handles:
+            handle.message_id = message_id
+        return handles
+
+    def _check_consent(self) -> None:
+        if not self.config.settings.relay.consent:
+            raise UsageError(errors.CONSENT_REQUIRED())
+
+    def _check_start(self, *, pair: bool = False) -> None:
+        """A halted run or a merge gives way to whatever is started next."""
+        self._check_consent()
+        run = self.last_run
+        if run and run.state == "running" and not isinstance(run.policy, MergePolicy):
+            raise BridgeError(recipe_errors.RECIPE_RUNNING())
+        if pair and tuple(self.windows) != PAIR:
+            raise UsageError(errors.NEEDS_TWO_WINDOWS())
+
+    def _start(self, policy: Policy) -> Run:
+        self._end_runs("off")
+        self.last_run = run = Run(policy, self.windows)
+        run.sync()
+        run.send_due()
+        return run
+
+    def _end_run(self) -> None:
+        if (run := self.last_run) and run.active:
+            run_id = run.id
+            run.policy.stop()
+            run.stop_unsent(run_id)
+
+    def _end_relay(self, state: Literal["off", "stopped"]) -> None:
+        run_id = self._switch.run_id
+        self._switch.finish(state)
+        self._relay.stop_unsent(run_id)
+
+    def _end_runs(self, state: Literal["off", "stopped"]) -> None:
+        self._restored = False
+        self._end_run()
+        self._end_relay(state)
+
+    def _leave(self) -> None:
+        """End all that belongs to the open conversation."""
+        self._calls.cancel_sends(waiting_too=False)
+        self._end_runs("off")
+        self.last_run = None
+        for number in self.windows:
+            self._switch.forget(number)
+        if self.windows.handles:
+            self.windows.stop()
+
+    def _begin(self, kind: Kind, urls: Mapping[int, str | None], id_: str | None = None) -> Moves:
+        """The id that the caller chose goes to the first conversation with turns."""
+        for number in urls:
+            self.windows.one(number)
+        self._leave()
+        unused = (
+            not self.conversation.turns and self.conversation.id == self.options.conversation_id
+        )
+        return self.windows.begin(id_ or (self.conversation.id if unused else new_id()), kind, urls)
+
+    def _restore(self, stored: Stored) -> None:
+        """Offer to carry on with a run that the conversation ends in the middle of."""
+        turns, record = stored.turns, stored.runs[-1] if stored.runs else None
+        self._switch.restore(turns, stored.backlog)
+        # Otherwise the person has moved on, or another bridge is at it.
+        last = record and (not turns or (turns[-1].run_id == record.id and turns[-1].state.ended))
+        if record and last and record.state in ("running", "halted"):
+            try:
+                order = Order.model_validate_json(record.progress)
+            except ValidationError:
+                invalid_log.warning("the stored run %s cannot be read", record.id)
+            else:
+                if all(number in self.windows for number in order.recipe.windows):
+                    policy = RecipePolicy(order, self.rules, record.id)
+                    policy.restore(turns)
+                    self.last_run = Run(policy, self.windows)
+        self._sync()
+        self._restored = self.run is not None
+
+    def _configure(self) -> Config:
+        config = self.bridge.config
+        config = with_changes(config, self._overrides) if self._overrides else config
+        return replace(config, settings=config.settings.model_copy(update={"windows": self._sites}))
+
+    def _change(self, changes: Mapping[str, object]) -> None:
+        """A window whose site, profile or endpoint changes gets a new chat."""
+        old, new = self.config, with_changes(self.config, changes)
+        check_windows(new, "windows", (len(self._sites),) * 2)
+        renewed = {}
+        for number, window in self.windows.items():
+            # A resumed conversation may have put another site there than the setting names.
+            site = new.settings.windows[number - 1] if "windows" in changes else window.site
+            if (
+                site != window.site
+                or new.settings.apis.get(site) != old.settings.apis.get(site)
+                or new.profiles.get(site) != old.profiles.get(site)
+            ):
+                renewed[self.windows.one(number, free=True).number] = site
+        self._sites = new.settings.windows
+        self._overrides = {
+            key: value for key, value in self._overrides.items() if key not in changes
+        }
+        self.bridge.change_settings(changes)
+        for number, site in renewed.items():
+            window = self.windows[number]
+            same = site == window.site
+            placement = window.placement if same else self.options.placement_of(number)
+            self.windows.assign(number, site, placement)
+
+    def _settings_changed(self) -> None:
+        self.config = self._configure()
+        self.conversation.stores = self.config.settings.history.enabled
+        self.emit(events.SettingsChanged(settings=self.config.settings.model_dump()))
+        for run in self._runs:
+            run.policy.set_rules(self.rules)
+        if not self.config.settings.relay.consent:
+            self._end_run()
+            if self._relay.active:
+                self._end_relay("off")
+        self._sync()
+
+    async def _open(self) -> None:
+        options, stored = self.options, None
+        if options.reopen and (options.conversation_id or self.conversation.stores):
+            try:
+                stored = await self.bridge.read(lambda h: Stored.load(h, options.conversation_id))
+            except BridgeError as error:
+                if options.conversation_id:
+                    raise
+                self.emit(events.Error(problem=error.problem))
+        for number, site in enumerate(self._sites, 1):
+            if options.only is None or number in options.only:
+                placement = options.placement_of(number)
+                self.windows[number] = Window(
+                    number, site, placement, self.conversation, self.bridge
+                )
+        if stored:
+            self.windows.reopen(stored)
+        self.announce()
+        if stored:
+            self._restore(stored)
+        if self.conversation.stores:
+            self.bridge.history.prepare()
+
+    async def _drive(self, scope: trio.CancelScope) -> None:
+        with scope:
+            while True:
+                due = min(run.send_due() for run in self._runs)
+                await self.bridge.changes.wait(due - trio.current_time())
+
+    async def _close(self) -> None:
+        """What a run has not sent stays stored, to be carried on."""
+        self._calls.cancel_sends(waiting_too=True)
+        for run in self._runs:
+            if run.state == "running":
+                run.policy.pause()
+                run.sync()
+        self._closing = True
+        for window in self.windows.values():
+            window.close()
+        with trio.move_on_after(_CLOSING_S, shield=True):
+            for window in self.windows.values():
+                await window.closed.wait()
+
+
+@asynccontextmanager
+async def open_session(
+    bridge: Bridge, options: SessionOptions | None = None, on_event: OnEvent | None = None
+) -> AsyncIterator[Session]:
+    """At the end, open turns are cut and stored, and the session's own tabs are closed."""
+    session, driving = Session(bridge, options or SessionOptions(), on_event), trio.CancelScope()
+    bridge.on_settings.append(session._settings_changed)
+    try:
+        await session._open()
+        bridge.nursery.start_soon(session._drive, driving)
+        yield session
+    finally:
+        bridge.on_settings.remove(session._settings_changed)
+        driving.cancel()
+        await session._close()
+
+
+def _checked(prompt: Prompt) -> Prompt:
+    check_prompt(prompt.text)
+    return prompt.model_copy(update={"text": well_formed(prompt.text)})
+
+
+def _typed(window: int, prompt: Prompt) -> Send:
+    return Send(window=window, prompt=prompt, source=Source.USER_UI)
+
+
+def _check_ready(windows: Sequence[Window], prompt: Prompt) -> None:
+    for window in windows:
+        if problem := window.refusal(prompt):
+            raise window.error(problem)
+
+
+def _raise_if_failed(handles: Sequence[TurnHandle]) -> None:
+    turns = [handle.turn for handle in handles]
+    problems = [turn.error for turn in turns if turn.error]
+    if problems:
+        raise NotSent(min(problems, key=lambda problem: problem.code == "NOT_SENT"), turns)
