@@ -50,7 +50,7 @@ async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
         cut = await ask(d, "Go on")
         await d.must(commands.ReloadTab(window=1))
         await d.must(reread(cut))
-        assert d.of(events.TurnChanged)[-1].turn.answer.text == "Yes, two."
+        assert d.of(events.TurnAmended)[-1].turn.answer.text == "Yes, two."
 
 
 @pytest.mark.parametrize("stream", ["usual", "unknown"])
