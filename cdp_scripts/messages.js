@@ -116,7 +116,7 @@ function contentOf(answer, shown) {
     .filter((each) => isRendered(each) && !within(each, profile.reasoning));
   return {
     html: roots.map((root) => serialize(root, skipped)).filter(Boolean).map((html) => `<div>${html}</div>`).join(""),
-    cards: profile.card.length ? outermost(shownMatches(profile.card.join(), answer)).map(cardName) : [],
+    cards: outermost(shownMatches([...profile.card, "iframe"].join(), answer)).map(cardName),
     bare: !parts.length && profile.answer_text.length > 0,
     partial: inText(PARTLY_DRAWN).length > 0 || inText(FORMULA).some((formula) => !texOf(formula)),
   };

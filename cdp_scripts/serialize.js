@@ -41,9 +41,9 @@ function formulaHtml(formula) {
 
 /** @param {Element} card */
 function cardName(card) {
-  const title = card.querySelector("[title]:not(button, button *)")?.getAttribute("title");
+  const title = card.getAttribute("title") ?? card.querySelector("[title]:not(button, button *)")?.getAttribute("title");
   const shown = card instanceof HTMLElement ? card.innerText : "";
-  return (title || shown.trim().split("\n")[0]).trim().slice(0, MAX_CARD_NAME);
+  return (title || shown.trim().split("\n")[0] || card.localName).trim().slice(0, MAX_CARD_NAME);
 }
 
 /** Some renderers draw emphasis with a styled span. @param {Element} span @param {string} html */

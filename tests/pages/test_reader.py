@@ -84,13 +84,14 @@ async def test_older_generations_are_still_read(rig):
         assert reading.done == bool(rig.config().profiles[site].done)
 
 
-async def test_a_file_card_is_named(rig):
+async def test_a_file_card_and_a_frame_are_named(rig):
     card = '<generated-file><div title="plan.md">plan</div><div>MD</div></generated-file>'
+    frame = '<iframe title="A map"></iframe>'
     text = f'<message-content><div class="markdown"><p>Here.</p>{card}</div></message-content>'
-    with showing(rig, "gemini", f"<model-response>{text}</model-response>") as tab:
+    with showing(rig, "gemini", f"<model-response>{text}{frame}</model-response>") as tab:
         async with script_in(rig, "gemini", tab) as script:
             reading, markdown = await last_turn(script)
-    assert (markdown, reading.cards) == ("Here.\n\nplan.md", ("plan.md",))
+    assert (markdown, reading.cards) == ("Here.\n\nplan.md", ("plan.md", "A map"))
 
 
 async def test_a_done_marker_counts_for_its_own_turn_alone(rig):

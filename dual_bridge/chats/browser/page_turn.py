@@ -23,7 +23,7 @@ from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import fallback
 from dual_bridge.core.notes import tab as notes
-from dual_bridge.core.notes.answer import FILE_IN_TAB
+from dual_bridge.core.notes.answer import CARD_IN_TAB
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 
@@ -194,7 +194,7 @@ class PageTurn:
     ) -> None:
         if self._turns.tap:
             remarks += (_REMARKS.get(reason, notes.READ_FROM_PAGE)(),)
-        remarks += tuple(FILE_IN_TAB(name=name) for name in reading.cards)
+        remarks += tuple(CARD_IN_TAB(name=name) for name in reading.cards)
         if reading.guessed:
             remarks += (notes.GUESSED(key="answer"),)
         outcome = Outcome(

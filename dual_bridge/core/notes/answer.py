@@ -12,6 +12,9 @@ LESSER_MODEL = NoteWording(
 DOCUMENT = NoteWording("DOCUMENT", "The site also wrote a document. It is in the tab.")
 CANVAS_EDITED = NoteWording("CANVAS_EDITED", "The site edited a canvas document. It is in the tab.")
 FILE_IN_TAB = NoteWording("DOCUMENT", "The site also wrote the file {name}. It is in the tab.")
+CARD_IN_TAB = NoteWording(
+    "DOCUMENT", "The answer also has a file or widget: {name}. It is in the tab."
+)
 FILE_IN_ANSWER = NoteWording(
     "DOCUMENT", "The site also wrote the file {name}. Its text is included in the answer."
 )
