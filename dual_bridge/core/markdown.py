@@ -20,6 +20,7 @@ _DOLLARS = re.compile(
 )
 _PROSE = re.compile(r"[^\W\d_]{4}|^\d.*[^\W\d_]{2}|^\d[\d.,]*[^\x00-\x7f]")
 _PIPE = re.compile(r"(?<!\\)\|")
+_EDGES = re.compile(r"^[>\s]*\|?|\|\s*$")
 _DEEPEST = 40
 _LONGEST_FORMULA = 40  # lines
 
@@ -95,7 +96,7 @@ def drops_text(tokens: list[Token], lines: list[str]) -> bool:
     columns = 0
     for token in tokens:
         if token.type in ("table_open", "tr_open") and token.map:
-            cells = len(_PIPE.findall(lines[token.map[0]].strip("> |")))
+            cells = len(_PIPE.findall(_EDGES.sub("", lines[token.map[0]])))
             if token.type == "table_open":
                 columns = cells
             elif cells > columns:

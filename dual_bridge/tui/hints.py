@@ -20,7 +20,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("search", _("search")),
             hint("copy", _("copy")),
             hint("copy_code", _("code")),
-            hint("send_across", _("send on")),
+            hint("send_across", _("send across")),
             hint("write", _("input")),
             hint("maximise", _("maximise")),
             hint("retry", _("retry")),

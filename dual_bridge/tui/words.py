@@ -2,6 +2,9 @@
 
 from rich.text import Text
 
+from dual_bridge.config.config import Config
+from dual_bridge.config.endpoints import find_endpoint
+from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.core.prompt import Options
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -42,6 +45,20 @@ def chat_state(status: ChatStatus) -> tuple[str, str]:
     """A light and its word."""
     light, word = _CHAT_STATES[status.state]
     return light, _(word)
+
+
+def is_local(api: str, config: Config) -> bool:
+    try:
+        return find_endpoint(api, config.settings).loopback
+    except UsageError:
+        return False
+
+
+def chat_kind(name: str, config: Config) -> str:
+    if name in config.profiles:
+        return _("browser")
+    local = is_local(name, config)
+    return _("api; on this computer") if local else _("api; its provider may charge")
 
 
 def duration(seconds: float) -> str:

@@ -17,7 +17,7 @@ KEYS = 300
 STOPS = 100
 STREAM_S = 10
 IDLE_S = 20
-_STOP, _CLEAR_LINE = "\x1bOS", "\x15"
+_STOP, _CLEAR_LINE, _TIMELINE = "\x1bOS", "\x15", "\x1d"
 
 
 def _spread(times):
@@ -39,25 +39,32 @@ def _long_answer():
     return Reply(markdown(30_000), chunk=STEP, pace=0.1)
 
 
+def _views():
+    """The words for a row, and what puts the screen into that view."""
+    yield "", lambda screen: None
+    yield ", in the timeline", lambda screen: screen.ms_until(_TIMELINE, "Timeline")
+
+
 def echo(browser):
     with plain_textual() as screen:
         theirs = _echoes(screen)
-    with staged(browser) as stage, bridge(stage) as screen:
-        for site in stage.sites.values():
-            site.script(_long_answer())
-        screen.ms_until("Go\r", "writing", "writing")
-        screen.drain(2)
-        ours = _echoes(screen)
-        assert [site.records().prompts[0].outcome for site in stage.sites.values()] == [
-            "generating"
-        ] * 2
-    yield Row(
-        "Key → echo, both streaming, p99",
-        "≤ 50 ms",
-        _spread(ours),
-        f"empty Textual input: {_spread(theirs)}",
-        p99(ours) <= 50,
-    )
+    for view, show in _views():
+        with staged(browser) as stage, bridge(stage) as screen:
+            show(screen)
+            for site in stage.sites.values():
+                site.script(_long_answer())
+            screen.ms_until("Go\r", "heading")
+            screen.drain(2)
+            ours = _echoes(screen)
+            outcomes = [site.records().prompts[0].outcome for site in stage.sites.values()]
+            assert outcomes == ["generating"] * 2
+        yield Row(
+            f"Key → echo, both streaming{view}, p99",
+            "≤ 50 ms",
+            _spread(ours),
+            f"empty Textual input: {_spread(theirs)}",
+            p99(ours) <= 50,
+        )
 
 
 def stop(browser):
@@ -87,17 +94,19 @@ def streaming(browser):
     with plain_textual(markdown(30_000), STEP) as screen:
         screen.drain(1)
         theirs = percent(screen, "\r")
-    with staged(browser) as stage, bridge(stage) as screen:
-        stage.sites[PAIR[0]].script(_long_answer())
-        screen.drain(2)
-        ours = percent(screen, "-1 Go\r")
-    yield Row(
-        "CPU while an answer streams",
-        "≤ 0.33×",
-        f"{ours:.1f}% of a core ({ours / theirs:.2f}×)",
-        f"Textual's `Markdown`: {theirs:.1f}%",
-        ours <= theirs / 3,
-    )
+    for view, show in _views():
+        with staged(browser) as stage, bridge(stage) as screen:
+            show(screen)
+            stage.sites[PAIR[0]].script(_long_answer())
+            screen.drain(2)
+            ours = percent(screen, "-1 Go\r")
+        yield Row(
+            f"CPU while an answer streams{view}",
+            "≤ 0.33×",
+            f"{ours:.1f}% of a core ({ours / theirs:.2f}×)",
+            f"Textual's `Markdown`: {theirs:.1f}%",
+            ours <= theirs / 3,
+        )
 
 
 def idle(browser):

@@ -48,7 +48,7 @@ async def test_a_wrong_value_is_refused_in_place_and_a_right_one_applied(home):
     async with bridge(home) as person:
         await person.opens("f8", "Settings")
         person.press(*["down"] * 5)
-        await person.opens("enter", "Forwards in a relay")
+        await person.opens("enter", "forwards in a relay")
         person.type("101\r")
         await person.until(lambda: person.app.screen.remark.display)
         person.press("backspace")
@@ -100,3 +100,11 @@ def test_the_manual_names_every_action():
     manual = "".join(page.read_text("utf-8") for page in pages)
     actions = in_scope("app", "main", "answers", "input", "transcript", "message", "history")
     assert [action.id for action in actions if f"`{action.id}`" not in manual] == []
+
+
+@on_asyncio
+async def test_a_local_model_is_not_said_to_charge(home):
+    async with bridge(home, size=(80, 40)) as person:
+        person.type("\twllama")
+        await person.sees("Ollama  api; on this computer")
+        assert "charge" not in person.screen

@@ -21,7 +21,7 @@ async def test_the_relay_asks_once_runs_to_its_limit_and_can_be_granted_more(hom
         await person.sees("relay on 0/2")
         await person.until(lambda: load_config().settings.relay.consent)
         person.type("-1 go\r")
-        await person.sees("relay ended 2/2", "1 line · #1", "F5: carry on")
+        await person.sees("relay ended 2/2", "1 line · #1", "F5: continue")
         assert (person.chats["chatgpt"].sent, rings) == (["qwen answer 1"], [1])
         person.press("f5")
         await person.sees("relay ended 4/4")

@@ -51,6 +51,7 @@ def drawn(monkeypatch):
         (r"\(a*b*c\) and $$x_1*y_1*z$$", ["a*b*c and x₁*y₁*z"]),
         (r"$\binom{n}{k}$ costs $5 or $6", [r"$\binom{n}{k}$ costs $5 or $6"]),
         ("So\n\\[\na^2\n+ b\n\\]", ["So", "", "  a² + b"]),
+        ("| | a |\n|-|-|\n| b | c |", ["  │ a", "──┼──", "b │ c"]),
         ("See [1].\n\n[1]: https://a.example", ["See [1].", "", "[1]: https://a.example"]),
         ("# T\n**b**\n\n3. c\n   - d\n4. e", ["T", "", "b", "", "3. c", "   • d", "4. e"]),
         ("````md\n```\n\nin\n```\n````\nout", [" md", " ```", "", " in", " ```", "", "out"]),

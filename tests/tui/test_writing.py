@@ -168,3 +168,33 @@ async def test_the_editor_changes_the_input_unless_it_fails(home, monkeypatch):
         person.press("ctrl+g")
         await person.sees("exit 3")
         assert person.input == "draft edited"
+
+
+@on_asyncio
+async def test_an_at_sign_offers_files_and_only_a_picked_one_is_attached(
+    home, tmp_path, monkeypatch
+):
+    project = tmp_path / "project"
+    (project / "src").mkdir(parents=True)
+    for name in ("src/parser.py", "src/printer.py", "ignored.py", "prod.env"):
+        (project / name).write_text(f"text of {name}")
+    (project / ".gitignore").write_text("ignored.py")
+    monkeypatch.chdir(project)
+    async with bridge(home) as person:
+        person.type("-1 ask a@src, or @")
+        await person.sees("src/parser.py", "src/printer.py")
+        assert "ignored.py" not in person.screen and "prod.env" not in person.screen
+        person.type("src/parser.py\r")
+        await person.sees("qwen answer 1")
+        person.type("-1 fix @spri")
+        await person.sees("› src/printer.py")
+        person.type("\tand @.py")
+        await person.sees("+ printer.py", "› src/parser.py")
+        person.press("down", "up", "enter")
+        await person.sees("+ parser.py")
+        person.press("enter")
+        await person.sees("qwen answer 2")
+    first, second = person.chats["qwen"].sent
+    assert first == "ask a@src, or @src/parser.py"
+    assert second.startswith("fix src/printer.py and src/parser.py\n\nsrc/printer.py:")
+    assert "text of src/parser.py" in second

@@ -36,7 +36,7 @@ GUESSED = ErrorWording(
 LOOKS_BUSY = ErrorWording(
     "SITE_ANSWERING",
     "The page is answering; run the doctor again when it has finished. If it is idle, the "
-    "profile's `stop` or `busy` matches too much: mend it in config.toml.",
+    "profile's `stop` or `busy` matches too much: fix it in config.toml.",
 )
 PROBE_REFUSED = ErrorWording(
     "INJECTION_FAILED",

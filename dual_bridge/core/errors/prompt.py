@@ -21,6 +21,6 @@ BAD_TARGET = ErrorWording("NO_SUCH_WINDOW", "--to takes 1, 2 or both, not {value
 OTHER_NOT_READY = ErrorWording(
     "NOT_SENT",
     "Nothing was sent, because window {window} cannot take the message. "
-    "Mend that, or send to this window alone.",
+    "Fix that, or send to this window alone.",
     retryable=True,
 )

@@ -12,7 +12,7 @@ CONSENT_REQUIRED = ErrorWording(
 RELAY_IS_OFF = ErrorWording("RELAY_IS_OFF", "The relay is off. Turn it on first.")
 NOT_HELD = ErrorWording("NOT_HELD", "That forward is no longer held. Wait for the next one.")
 NOTHING_TO_CARRY_ON = ErrorWording(
-    "NOTHING_TO_CARRY_ON", "Nothing has halted. Turn the relay on and send a message."
+    "NOTHING_TO_CARRY_ON", "Nothing is paused or waiting, so there is nothing to continue."
 )
 HARD_CAP = ErrorWording(
     "HARD_CAP", "No run gets more than {limit} forwards. Start a new one with a new message."

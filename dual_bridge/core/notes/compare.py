@@ -2,9 +2,7 @@
 
 from dual_bridge.core.phrase import NoteWording
 
-LEFT_OUT = NoteWording(
-    "LEFT_OUT", "Left out of the merge, for want of a completed answer: {chats}."
-)
+LEFT_OUT = NoteWording("LEFT_OUT", "Left out of the merge, with no completed answer: {chats}.")
 TABS_CLOSED = NoteWording(
     "TABS_CLOSED",
     "The comparison's tabs close now. Open {urls} in the browser to see what is wrong, "

@@ -3,7 +3,7 @@
 from dual_bridge.core.phrase import NoteWording
 
 LIMIT_REACHED = NoteWording(
-    "LIMIT_REACHED", "The recipe halted at its limit of forwards ({limit}). You can grant more."
+    "LIMIT_REACHED", "The recipe halted at its limit of forwards ({limit}). You can allow more."
 )
 PAUSED = NoteWording("PAUSED", "The recipe is paused before its next step.")
-WAS_CUT_OFF = NoteWording("WAS_CUT_OFF", "This recipe did not reach its end. You can carry it on.")
+WAS_CUT_OFF = NoteWording("WAS_CUT_OFF", "This recipe did not reach its end. You can continue it.")

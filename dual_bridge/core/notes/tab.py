@@ -12,7 +12,8 @@ RELOAD_TO_STREAM = NoteWording(
     "The site's stream opened before the bridge attached. Reload the tab to read it exactly.",
 )
 NO_END_MARKER = NoteWording(
-    "NO_END_MARKER", "This site has no known end marker; the answer was taken when the page rested."
+    "NO_END_MARKER",
+    "This site has no known end marker; the answer was taken when the page stopped changing.",
 )
 GUESSED = NoteWording(
     "SELECTOR_GUESSED",
@@ -20,7 +21,7 @@ GUESSED = NoteWording(
     "Run `dual-bridge doctor`.",
 )
 BAD_SELECTOR = NoteWording(
-    "BAD_SELECTOR", "{selector} is not a valid CSS selector. Mend it in config.toml."
+    "BAD_SELECTOR", "{selector} is not a valid CSS selector. Fix it in config.toml."
 )
 SEVERAL_TABS = NoteWording("SEVERAL_TABS", "{count} tabs show this site; using “{title}”.")
 SENT_AS_GUEST = NoteWording(

@@ -64,7 +64,7 @@ class _Page:
     def _switch(self) -> Iterator[str]:
         if len(self._columns) < 2:
             return
-        in_turn = self._transcript.conversation.kind == "relay"
+        in_turn = any(turn.auto_relay for turn in self._transcript.turns)
         first = "timeline" if in_turn or len(self._columns) > _MOST_COLUMNS_AT_FIRST else "columns"
         yield "<nav>"
         for view, name in (("columns", _("Columns")), ("timeline", _("Timeline"))):

@@ -18,7 +18,7 @@ from dual_bridge.tui.screens.dialog import Dialog
 from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.widgets.bars import Hint
-from dual_bridge.tui.words import one_line
+from dual_bridge.tui.words import chat_kind, one_line
 
 
 class ChooseChats(Dialog[tuple[str, ...]]):
@@ -42,7 +42,7 @@ class ChooseChats(Dialog[tuple[str, ...]]):
 
     def hints(self) -> list[Hint]:
         return [
-            Hint(_("Space"), _("tick"), "tick"),
+            Hint(_("Space"), _("select"), "tick"),
             Hint("←→", _("fewer or more tabs")),
             Hint("Enter", _("compare"), "start"),
         ]
@@ -54,7 +54,7 @@ class ChooseChats(Dialog[tuple[str, ...]]):
         look, rows = look_of(self.app), []
         for name in self._names:
             count = self._counts[name]
-            kind = _("api; its provider may charge") if self._session.is_api(name) else _("browser")
+            kind = chat_kind(name, self._session.config)
             box = f"[{count if count > 1 else 'x' if count else ' '}] "
             title = one_line(self._session.title_of(name))
             rows.append(Text.assemble((box, look.accent), title, (f"  {kind}", look.quiet)))

@@ -69,6 +69,7 @@ class Grid(PanelScreen[Cell]):
         yield self._bar
         yield Cells(*self.panels.values())
         yield self.notice
+        yield self.composer.mentions
         yield self.composer
         yield self._key_bar
 

@@ -11,6 +11,7 @@ from dual_bridge.i18n import _
 from dual_bridge.tui.screens.picker import Choice, Picker
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
+from dual_bridge.tui.words import chat_kind
 
 
 def pick_chat(
@@ -28,11 +29,7 @@ def pick_chat(
             session.send(ChangeSettings(changes={"windows": windows}), answered)
 
     choices = [
-        Choice(
-            name,
-            session.title_of(name),
-            _("api; its provider may charge") if session.is_api(name) else _("browser"),
-        )
+        Choice(name, session.title_of(name), chat_kind(name, session.config))
         for name in session.chat_names()
     ]
     title = _("The chat of window {number}").format(number=number)

@@ -52,6 +52,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         yield self.timeline
         yield self.steering
         yield self.notice
+        yield self.composer.mentions
         yield self.composer
         yield self._key_bar
 

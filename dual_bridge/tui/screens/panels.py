@@ -26,7 +26,7 @@ class PanelScreen(Screen[None], Generic[P]):
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.stop", priority=True),
-        Binding("tab", "app.focus_next", priority=True),
+        Binding("tab", "next_panel", priority=True),
         Binding("shift+tab", "app.focus_previous", priority=True),
     ]
 
@@ -71,6 +71,13 @@ class PanelScreen(Screen[None], Generic[P]):
                 return
         self.app.call_later(self.app.run_action, id)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """After an `@`, Tab is the input's."""
+        return action != "next_panel" or not self.composer.completing
+
+    def action_next_panel(self) -> None:
+        self.focus_next()
+
     def action_answer_start(self) -> None:
         for panel in self.in_view():
             panel.transcript.show_answer_start()
@@ -94,7 +101,7 @@ class PanelScreen(Screen[None], Generic[P]):
         for turn in cut:
             self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
         if not cut:
-            self.notice.say("quiet", _("No answer here was cut short."))
+            self.notice.say("quiet", _("No answer here is incomplete."))
 
     def action_browser(self) -> None:
         def answered(problem: Problem | None) -> None:

@@ -23,7 +23,7 @@ from dual_bridge.tui.words import plain
 def pick_recipe(app: App[Any], session: Session, composer: Composer) -> None:
     entries = {entry.name: entry for entry in list_recipes(session.config.paths)}
     choices = [
-        Choice(name, name, _(entry.recipe.description) if entry.recipe else _("has a mistake"))
+        Choice(name, name, _(entry.recipe.description) if entry.recipe else _("has an error"))
         for name, entry in entries.items()
     ]
 

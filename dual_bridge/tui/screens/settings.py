@@ -22,17 +22,19 @@ class SettingsScreen(Menu):
     def items(self) -> list[Item]:
         settings = self.session.config.settings
         relay = settings.relay
-        languages = {"auto": _("by the locale"), "en": "English", "ru": "Русский"}
+        languages = {"auto": _("as the system"), "en": "English", "ru": "Русский"}
         return [
             *(self._window(number, name) for number, name in enumerate(settings.windows, 1)),
             Item(_("API keys and models"), "…", self._pick_endpoint),
             self.switch(_("Answers may pass between providers"), "relay.consent"),
-            self.typed(_("Wait before a forward, ms"), "relay.debounce_ms", relay.debounce_ms),
-            self.typed(_("Forwards in a relay"), "relay.max_iterations", relay.max_iterations),
+            self.typed(_("Delay before a forward, ms"), "relay.debounce_ms", relay.debounce_ms),
+            self.typed(
+                _("Limit of forwards in a relay"), "relay.max_iterations", relay.max_iterations
+            ),
             self.typed(_("Phrase that ends a relay"), "relay.stop_phrase", relay.stop_phrase),
             self.switch(_("End a relay that repeats itself"), "relay.stop_on_repeat"),
             self.typed(
-                _("Days to keep history (0: for ever)"),
+                _("Days to keep history (0: forever)"),
                 "history.keep_days",
                 settings.history.keep_days,
                 _("Older conversations are deleted at the next start."),

@@ -22,6 +22,7 @@ _BOLD = Style(bold=True)
 _BUTTON = Style(bold=True, reverse=True)
 _RELAY_STATES = {
     "off": N_("relay off"),
+    "interrupted": N_("relay interrupted"),
     "on": N_("relay on"),
     "paused": N_("relay paused"),
     "ended": N_("relay ended"),
@@ -118,8 +119,10 @@ class StatusBar(Bar):
         if relay is None:
             return []
         colour = {"off": look.quiet, "on": look.model, "stopped": look.error}
-        words = f" {_(_RELAY_STATES[relay.state])} {relay.count}/{relay.limit}"
-        parts = [Part(words, _BOLD + colour.get(relay.state, look.warning), "relay")]
+        # A stored relay that can go on is off too, but "off" beside "F5: continue" would puzzle.
+        shown = "interrupted" if relay.state == "off" and relay.can_carry_on else relay.state
+        words = f" {_(_RELAY_STATES[shown])} {relay.count}/{relay.limit}"
+        parts = [Part(words, _BOLD + colour.get(shown, look.warning), "relay")]
         if relay.direction != "both" or relay.state in ("on", "paused"):
             parts.append(Part(f" {ARROWS[relay.direction]}", look.accent, "direction"))
         if relay.step_mode:

@@ -17,10 +17,12 @@ from dual_bridge.tui.outbox import Outbox, as_typed
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.widgets.editing import MessageArea
+from dual_bridge.tui.widgets.mentions import MENTION, Mentions
 from dual_bridge.tui.words import one_line
 
 KEPT_EARLIER = 200
 _DRAFT_DELAY_S = 0.5
+_LONGEST_MENTION = 200
 
 
 class Composer(MessageArea):
@@ -30,6 +32,7 @@ class Composer(MessageArea):
         self.outbox = Outbox(self, session)
         super().__init__(session.keys, self.outbox.send)
         self.files = list(files)
+        self.mentions = Mentions()
         self._session = session
         self.windows = tuple(session.sites)
         self._draft = DraftFile(session.config, self.DRAFT)
@@ -56,6 +59,37 @@ class Composer(MessageArea):
 
     def on_text_area_changed(self) -> None:
         self.changed()
+
+    def on_text_area_selection_changed(self) -> None:
+        self.mentions.offer(self._mention)
+
+    def on_blur(self) -> None:
+        self.mentions.offer(None)
+
+    @property
+    def _mention(self) -> str | None:
+        """What follows an `@` up to the cursor, at the end of a word."""
+        row, column = self.cursor_location
+        line = self.document.get_line(row)
+        found = MENTION.search(line, max(0, column - _LONGEST_MENTION), column)
+        return found[1] if found and not line[column : column + 1].strip() else None
+
+    @property
+    def completing(self) -> bool:
+        return self.has_focus and self._mention is not None
+
+    async def _pick_mention(self) -> bool:
+        typed = self._mention
+        self.mentions.offer(typed)
+        await self.mentions.update_matches()
+        if typed is None or (name := self.mentions.highlighted) is None:
+            return False
+        row, column = self.cursor_location
+        self.replace(f"{name} ", (row, column - len(typed) - 1), (row, column))
+        self.files = list(dict.fromkeys([*self.files, Path(name)]))
+        self.mentions.offer(None)
+        self.changed()
+        return True
 
     def changed(self) -> None:
         self.label()
@@ -90,6 +124,13 @@ class Composer(MessageArea):
 
     async def take_key(self, event: events.Key) -> bool:
         match self._session.keys.action_for(event.key, "input") or event.key:
+            case "tab":
+                if not await self._pick_mention():
+                    self.screen.focus_next()
+            case "send" if self.mentions.moved:
+                await self._pick_mention()
+            case "up" | "down" if self.mentions.highlighted and self._recalled is None:
+                self.mentions.move(-1 if event.key == "up" else 1)
             case "note":
                 self.action_note()
             case "up" if self.navigator.is_first_wrapped_line(self.cursor_location):
@@ -147,7 +188,9 @@ class Composer(MessageArea):
         if self.text:
             targets = targets_of(text, self.windows)
             if targets != targets_of(self.text, self.windows):
-                mixed = _("The input now holds messages for different windows. Part them first.")
+                mixed = _(
+                    "The input now holds messages for different windows. Send them one at a time."
+                )
                 self.post_message(Say("warning", mixed))
             else:
                 with contextlib.suppress(BridgeError):  # a prefix alone

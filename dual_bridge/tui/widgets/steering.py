@@ -1,4 +1,4 @@
-"""The hand on the wheel of a relay or a recipe, and the line that says what it waits for."""
+"""The controls of a relay or a recipe, and the line that says what it waits for."""
 
 from dual_bridge.core import commands
 from dual_bridge.core.events import HeldForward, RelayStatus, RunStatus
@@ -73,7 +73,7 @@ class Steering(Remark):
             waits = _("A forward to window {number} waits.").format(number=relay.held.target)
             parts += [("warning", waits), ("accent", keys.hint("carry_on", _("review it")))]
         elif run.state == "halted" if run else relay.can_carry_on:
-            parts.append(("accent", keys.hint("carry_on", _("carry on"))))
+            parts.append(("accent", keys.hint("carry_on", _("continue"))))
         self.show(parts)
 
     def action_relay(self) -> None:

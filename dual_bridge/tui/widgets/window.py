@@ -8,6 +8,7 @@ from dual_bridge.i18n import _
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.widgets.live import LivePanel
+from dual_bridge.tui.words import is_local
 
 _FAILING = (ChatState.ERROR, ChatState.UNAUTHENTICATED, ChatState.TAB_NOT_FOUND)
 
@@ -28,8 +29,9 @@ class WindowPanel(LivePanel):
         if status.other_tabs or status.problem == LOGIN_EXPIRED():
             pick = in_panel.format(key=keys.label("pick_tab"), action=_("pick a tab"))
             remarks.append(("accent", pick))
-        if status.state in _FAILING and self._api_offer():
-            switch = _("use an API instead (paid)")
+        if status.state in _FAILING and (api := self._api_offer()):
+            local = is_local(api, self._session.config)
+            switch = _("use a local model instead") if local else _("use an API instead (paid)")
             remarks.append(("quiet", in_panel.format(key=keys.label("pick_site"), action=switch)))
         return remarks
 
@@ -45,6 +47,8 @@ class WindowPanel(LivePanel):
         refusals = ("RATE_LIMITED", "HUMAN_CHECK", "SITE_ERROR", "STREAM_PARSE_ERROR")
         if turn.error and turn.error.code in refusals and (api := self._api_offer()):
             offer = _("This window can use {api} instead, which costs money: {key} in this panel.")
+            if is_local(api, self._session.config):
+                offer = _("This window can use {api} instead: {key} in this panel.")
             title = self._session.title_of(api)
             self.turns.say("system", offer.format(api=title, key=self.keys.label("pick_site")))
 
@@ -70,7 +74,7 @@ class WindowPanel(LivePanel):
         if turn is None and content.role in ("system", "error"):
             turn = self.turns.above(content)
         if turn is None or turn.state is TurnState.COMPLETED or not turn.state.ended:
-            self.post_message(Say("quiet", _("Only a turn that went wrong can be retried.")))
+            self.post_message(Say("quiet", _("Only a failed or stopped turn can be retried.")))
             return
 
         def retry(agreed: bool | None) -> None:
