@@ -107,6 +107,7 @@ class ServeSettings(Frozen):
     )
     queue: int = Field(8, ge=1, le=1000, description="Requests that may wait per site.")
     history: bool = Field(False, description="Store served turns.")
+    temporary: bool = Field(False, description="Use temporary chats, where a site has them.")
     ignore_sampling: bool = Field(True, description="Ignore sampling options; else refuse them.")
     context_openings: tuple[str, ...] = Field(
         (

@@ -55,6 +55,19 @@ class Usage(Frozen):
     output_tokens: int
 
 
+class ToolUse(Frozen):
+    """What a stream shows of tools, outside its text. It is for `serve`, and is not stored.
+
+    `ran` names the site's own tools. `calls` are the names and JSON arguments of calls to tools
+    that the site lacks: they follow `lead_in`, and are `refused` once the site has said so.
+    """
+
+    ran: tuple[str, ...] = ()
+    calls: tuple[tuple[str, str], ...] = ()
+    lead_in: str = ""
+    refused: bool = False
+
+
 class Answer(Frozen):
     """What a chat has said so far. As a preview it may still be rewritten."""
 
@@ -62,6 +75,7 @@ class Answer(Frozen):
     reasoning: str = ""
     model: str | None = None
     capture: Capture = "network"
+    tools: ToolUse = Field(default=ToolUse(), exclude=True)
 
 
 class Outcome(Answer):

@@ -10,6 +10,8 @@ from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import Problem
 
 TURN_FAILED = 422
+# Their own words name the file or choice to change, and a resend could not reach the site.
+_BEFORE_THE_SEND = ("FILE_REFUSED", "CHOICE_LOCKED", "OPTION_UNSUPPORTED", "OPTION_NOT_SET")
 
 
 @dataclass
@@ -38,5 +40,9 @@ def failure_of(problem: Problem) -> Failure:
         return Failure(429, problem, {"retry-after": "5"})
     if problem.code in (errors.CONTEXT_TOO_LONG.code, "PROMPT_TOO_LONG"):
         return Failure(400, errors.CONTEXT_TOO_LONG(param="messages"))
+    if problem.code == "UNKNOWN_CHOICE":
+        return Failure(404, problem.model_copy(update={"code": errors.NO_SUCH_MODEL.code}))
+    if problem.code in _BEFORE_THE_SEND:
+        return Failure(TURN_FAILED, problem)
     wording = errors.TURN_FAILURES.get(problem.code, errors.OTHER_FAILURE)
     return Failure(TURN_FAILED, wording().model_copy(update={"code": problem.code}))

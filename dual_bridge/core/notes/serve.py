@@ -14,3 +14,6 @@ ASKED_AGAIN = NoteWording(
 RAN_AWAY = NoteWording(
     "RAN_AWAY", "The model went on writing after its calls. That part was left out."
 )
+SITE_TOOLS = NoteWording(
+    "SITE_TOOLS", "The site used tools of its own, which cannot reach your machine: {names}."
+)

@@ -7,6 +7,7 @@ follows may rest on results that the model has imagined.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +76,15 @@ def find_calls(text: str, *, rendered: bool = False) -> Found:
         rest = text[damage.at :]
         runaway = bool(_RESULT.search(rest)) or len(_OPENER.findall(rest)) > MAX_CALLS
         return Found(text, fault=damage.reason, runaway=runaway)
+
+
+def native_calls(made: Sequence[tuple[str, str]]) -> Found:
+    """Calls that came in a stream's own frames, as names and JSON arguments."""
+    try:
+        calls = [_call({"name": name, "arguments": given or None}, None, 0) for name, given in made]
+    except _Damaged as damage:
+        return Found("", fault=damage.reason)
+    return Found("", tuple({call.canonical: call for call in calls}.values())[:MAX_CALLS])
 
 
 def _first_call(text: str) -> int | None:

@@ -19,17 +19,18 @@ from dual_bridge.core.events import (
     TurnEvent,
 )
 from dual_bridge.core.phrase import BridgeError, Problem
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.routing import length_problem
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source
-from dual_bridge.engine import Bridge, Session, SessionOptions, Window, open_session
+from dual_bridge.engine import Bridge, Session, SessionOptions, TurnHandle, Window, open_session
 from dual_bridge.engine.provider.dialogue import converse
 from dual_bridge.engine.provider.job import Job
 from dual_bridge.engine.provider.prompt import compose
 from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.engine.provider.transcript import Transcript
-from dual_bridge.engine.provider.verdict import Reask, Served, judge
+from dual_bridge.engine.provider.uploads import as_attachments
+from dual_bridge.engine.provider.verdict import Served
 
 # After this long, the conversation may have been deleted elsewhere, so its page is loaded again.
 TRUST_PAGE_S = 120
@@ -68,6 +69,8 @@ class OwnTab:
         self._bridge, self._config = bridge, bridge.config
         self._profile = self._config.profiles[site]
         self._state = state
+        has_temporary = bool(self._profile.temporary_url or self._profile.temporary)
+        self._temporary = self._config.settings.serve.temporary and has_temporary
         self._options = SessionOptions(
             [site],
             placement=Placement(own_tab=True),
@@ -107,7 +110,9 @@ class OwnTab:
     async def plan(self, transcript: Transcript) -> Plan:
         """BridgeError if the site cannot take the prompt. Changes nothing."""
         lengths = transcript.extends
-        entry = await trio.to_thread.run_sync(self._state.find, lengths, self._profile)
+        entry = None
+        if not self._temporary:
+            entry = await trio.to_thread.run_sync(self._state.find, lengths, self._profile)
         known = lengths[entry.digest] if entry else 0
         shown, taught = self._shown, entry.tools if entry else None
         if shown and not shown.url and lengths.get(shown.digest, 0) > known:
@@ -130,24 +135,25 @@ class OwnTab:
             await self._session.new_conversation(addresses={} if untouched else None)
         log.info("%s: %d messages are new", window.site, len(transcript.messages) - plan.known)
 
-        async def ask(prompt: Prompt) -> Served | Reask | Problem:
+        async def ask(prompt: Prompt) -> TurnHandle:
             [handle] = await self._session.ask(prompt)
-            try:
-                await handle.wait()
-            finally:
-                handle.stop()  # if no caller is left
             self._answered = handle.turn.id, job
-            return judge(handle.turn.outcome, transcript)
+            return handle
 
+        files = [file for message in transcript.messages[plan.known :] for file in message.files]
+        attachments = await trio.to_thread.run_sync(as_attachments, files) if files else ()
+        temporary = self._temporary or None
+        options = Options(model=transcript.model, effort=transcript.effort, temporary=temporary)
+        prompt = Prompt(text=plan.prompt, attachments=attachments, options=options)
         self._job = job
         try:
-            result = await converse(ask, Prompt(text=plan.prompt))
+            result = await converse(ask, prompt, transcript)
         finally:
             self._job = None
         if isinstance(result, Served):
             # Before the caller hears of it, so that its next request finds it after any restart.
             with trio.CancelScope(shield=True):
-                url = await window.lasting_url()
+                url = None if self._temporary else await window.lasting_url()
                 digest = transcript.digest_with(result.text, result.calls)
                 taught = transcript.tools.digest if transcript.tools.callable else plan.taught
                 self._shown = _Shown(digest, url, trio.current_time(), taught)
@@ -225,7 +231,7 @@ class OwnTab:
             status = event.status
             if status.obstacle or (shown.url and status.url != shown.url):
                 self._shown = None
-            elif status.url and not shown.url:  # the site was late with the lasting URL
+            elif status.url and not shown.url and not self._temporary:  # a late lasting URL
                 self._shown = dataclasses.replace(shown, url=status.url)
                 self._nursery.start_soon(self._keep, self._shown)
 

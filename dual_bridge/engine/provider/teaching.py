@@ -35,7 +35,7 @@ _REMINDER = (
     "and a line [/CALL]; then end your reply."
 )
 NO_TOOLS = "No tool can be called in this reply, whatever the instructions say: answer in text."
-ONLY_THESE_RAN = "Only the calls whose results are shown have been run."
+ONLY_THESE_RAN = "The client has run the calls whose results are shown, and no others."
 
 
 def lesson(tools: Toolset, *, replaces: bool) -> str:

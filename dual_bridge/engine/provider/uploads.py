@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from dual_bridge.config.attachments import temporary_attachment
+from dual_bridge.core.prompt import Attachment
 from dual_bridge.engine.provider.transcript import File
 
 
@@ -18,3 +20,8 @@ def upload_names(files: Iterable[File]) -> dict[File, str]:
             names[file] = name
             taken.add(name.casefold())
     return names
+
+
+def as_attachments(files: Iterable[File]) -> tuple[Attachment, ...]:
+    """It blocks."""
+    return tuple(temporary_attachment(name, f.data) for f, name in upload_names(files).items())

@@ -1,5 +1,6 @@
 """What a turn is to its caller: an answer, a reason to ask again, or a failure."""
 
+import dataclasses
 import json
 import re
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from dual_bridge.core.notes import serve as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.engine.provider import teaching
-from dual_bridge.engine.provider.calls import Found, find_calls
+from dual_bridge.engine.provider.calls import Found, find_calls, native_calls
 from dual_bridge.engine.provider.lenient_json import BadJson, read_whole
 from dual_bridge.engine.provider.schema import Schema
 from dual_bridge.engine.provider.tools import Call, Toolset
@@ -46,7 +47,7 @@ class _Unusable(Exception):
 
 def runs_away(answer: Answer, tools: Toolset) -> bool:
     """Whether an answer in progress has made its calls and will add nothing of use."""
-    return tools.callable and _found(answer).runaway
+    return tools.callable and _found(answer, tools).runaway
 
 
 def judge(
@@ -54,11 +55,12 @@ def judge(
 ) -> Served | Reask | Problem:
     """`cut_off` says that we stopped the turn ourselves, because it ran away."""
     tools, output = transcript.tools, transcript.output
-    found = _found(turn) if tools.offered else Found(turn.text)
+    found = _found(turn, tools) if tools.offered else Found(turn.text)
+    only_calls = found.calls and turn.error and turn.error.code == errors.NO_TEXT.code
     if turn.state is TurnState.STOPPED:
         if not (cut_off and found.runaway):
             return errors.ABANDONED()
-    elif turn.state is not TurnState.COMPLETED or not turn.confirmed:
+    elif not turn.confirmed or (turn.state is not TurnState.COMPLETED and not only_calls):
         return turn.error or errors.UNCONFIRMED()
     if not turn.text.strip() and not found.calls and not found.fault:
         return errors.NO_TEXT()
@@ -72,12 +74,23 @@ def judge(
     except _Unusable as fault:
         return Reask(teaching.correction(str(fault), tools, output), failure())
     told = (*turn.notes, *[notes.RAN_AWAY()] * found.runaway)
+    if tools.offered and turn.tools.ran:
+        told += (notes.SITE_TOOLS(names=", ".join(turn.tools.ran)),)
     usage = (turn.usage.input_tokens, turn.usage.output_tokens) if turn.usage else (0, 0)
     return Served(text, turn.model, told, calls, turn.reasoning, *usage)
 
 
-def _found(answer: Answer) -> Found:
-    return find_calls(answer.text, rendered=answer.capture == "dom")
+def _found(answer: Answer, tools: Toolset) -> Found:
+    native = answer.tools
+    if not any(tools.find(name) for name, _ in native.calls):
+        return find_calls(answer.text, rendered=answer.capture == "dom")
+    written = find_calls(native.lead_in)
+    if written.calls or written.fault:
+        return dataclasses.replace(written, runaway=True)
+    # The site refuses a native call, and all that the model says afterwards rests on that.
+    return dataclasses.replace(
+        native_calls(native.calls), text=written.text.strip(), runaway=native.refused
+    )
 
 
 def _checked(found: Found, tools: Toolset) -> tuple[Call, ...]:

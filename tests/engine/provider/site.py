@@ -16,6 +16,7 @@ class FakeSite(FakeChat):
         self.guest = False
         self.urls = []  # where each prompt went
         self.deleted = set()
+        self.prompts = []
 
     async def open(self, conversation):
         if conversation and conversation.url in self.deleted:
@@ -27,7 +28,8 @@ class FakeSite(FakeChat):
             await commit()
             url = self.status.url or f"{self.origin}/c/{len(self.urls) + 1}"
             self.urls.append(url)
-            if not self.guest:
+            self.prompts.append(turn.prompt)
+            if not self.guest and not turn.prompt.options.temporary:
                 self.set_state(self.status.state, url=url)
 
         return await super()._send(turn, commit_and_place)
