@@ -138,7 +138,7 @@ class Tap:
     def _began(self, event: Json) -> None:
         stream, sent = event["requestId"], event["request"]
         self._records += 1
-        if stream in self._requests or not self._profile.owns(sent["url"]):
+        if stream in self._requests or not self._profile.carries_turns(sent["url"]):
             return
         url = urlsplit(sent["url"])
         head = RequestHead(sent["method"], url.path, url.query)

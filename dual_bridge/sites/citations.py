@@ -1,9 +1,10 @@
 """Citations as Markdown links: `[[3]](url)` where a site numbers them, else `([title](url))`."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterable
 
-from dual_bridge.sites.markdown import bounded, in_prose, is_web_address, link
+from dual_bridge.sites.markdown import bounded, in_prose, is_web_address, link, parts
 
 
 def numbered(number: int | str, url: str) -> str:
@@ -37,3 +38,23 @@ def link_marks(text: str, mark: re.Pattern[str], url_of: Callable[[int], str]) -
         return " " * is_image + linked if linked else match[0]
 
     return in_prose(text, lambda prose: mark.sub(cite, prose))
+
+
+def inserted(text: str, citations: Iterable[tuple[int, str]]) -> str:
+    """Put each (offset, citation) after the words before it. One inside code follows that code."""
+    waiting, written, start = deque(citations), [], 0
+    if not waiting:
+        return text
+    for is_code, part in parts(text):
+        copied = 0
+        while waiting and waiting[0][0] <= start + len(part):
+            offset, citation = waiting.popleft()
+            words = part[copied:] if is_code else part[copied : offset - start].rstrip()
+            copied += len(words)
+            if is_code and "\n" in part:
+                written += [words, f"{citation}\n" if part.endswith("\n") else f"\n{citation}"]
+            else:
+                written += [words, f" {citation}"]
+        written.append(part[copied:])
+        start += len(part)
+    return "".join(written)

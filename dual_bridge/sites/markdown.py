@@ -30,18 +30,19 @@ def blocks(text: str) -> Iterator[tuple[bool, str]]:
     yield bool(fence), "".join(lines)
 
 
-def _parts(text: str) -> Iterator[tuple[bool, str]]:
+def parts(text: str) -> Iterator[tuple[bool, str]]:
+    """The text in pieces, each with whether it is code, fenced or inline."""
     for is_code, block in blocks(text):
         for index, part in enumerate([block] if is_code else _CODE_SPAN.split(block)):
             yield is_code or index % 2 == 1, part
 
 
 def prose_of(text: str) -> str:
-    return "".join(part for is_code, part in _parts(text) if not is_code)
+    return "".join(part for is_code, part in parts(text) if not is_code)
 
 
 def in_prose(text: str, rewrite: Callable[[str], str]) -> str:
-    return "".join(part if is_code else rewrite(part) for is_code, part in _parts(text))
+    return "".join(part if is_code else rewrite(part) for is_code, part in parts(text))
 
 
 def bounded(replace: Replace) -> Replace:

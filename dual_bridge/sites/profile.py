@@ -62,6 +62,9 @@ class Profile(Frozen):
     other_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
         (), description="More origins of the same site. Overriding `url` drops the shipped ones."
     )
+    stream_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
+        (), description="Other hosts to which the site's page sends its turns."
+    )
     conversation_path: Pattern | None = Field(
         None, description="Matches the whole path of a conversation's lasting URL."
     )
@@ -168,6 +171,10 @@ class Profile(Frozen):
 
     def owns(self, url: str) -> bool:
         return origin_of(url) in self.origins
+
+    def carries_turns(self, url: str) -> bool:
+        """Whether a request of the site's tab may be looked at."""
+        return self.owns(url) or origin_of(url) in map(origin_of, self.stream_origins)
 
     def lasting_url(self, url: str) -> str | None:
         """The address of the conversation at `url`; None for a new or still temporary one."""

@@ -1,6 +1,7 @@
 """What a site's refusal means, from its status, code or words. Shared by all sites."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
@@ -10,6 +11,10 @@ from dual_bridge.wire.values import at, int_at, text_at
 
 _DETAIL_CHARS = 200
 _LONGEST_WAIT_S = 366 * 24 * 3600
+_YEAR_3000 = 32_503_680_000
+_SUSPENDED = re.compile(
+    r"(user|account)[\s_]*(is |was |has been )?(muted|suspended|banned|deactivated|disabled)", re.I
+)
 # Matched against a code, then a message, each cut down to its lower-case letters.
 _MEANINGS: tuple[tuple[str, ErrorWording], ...] = (
     ("uservalidate|unusualactivity|captcha|turnstile|antibot", errors.HUMAN_CHECK),
@@ -55,17 +60,36 @@ def rate_limited(wait_s: int | None = None) -> Problem:
     return errors.RATE_LIMITED_HOURS(hours=hours)
 
 
+def utc_time(epoch_s: int | None) -> str:
+    """Empty for what is not a plausible time."""
+    if not epoch_s or not 0 < epoch_s < _YEAR_3000:
+        return ""
+    return datetime.fromtimestamp(epoch_s, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def _detail(words: str) -> str:
+    # An address in a site's message can hold a token.
+    return printable(" ".join(re.sub(r"https?://\S+|[?&]\w+=\S+", "…", words).split()))
+
+
+def suspended(words: str, until_s: int | None = None) -> Problem:
+    detail = _detail(words[:_DETAIL_CHARS])
+    if time := utc_time(until_s and until_s + 59):
+        return errors.ACCOUNT_SUSPENDED_UNTIL(time=time, detail=detail)
+    return errors.ACCOUNT_SUSPENDED(detail=detail)
+
+
 def named(code: str, message: str = "", wait_s: int | None = None) -> Problem:
     """The code decides; the message, which is often translated, only where the code says little."""
     code, message = code[:_DETAIL_CHARS], message[:_DETAIL_CHARS]
+    if _SUSPENDED.search(code) or _SUSPENDED.search(message):
+        return suspended(message or code)
     for words in (code, message):
         letters = re.sub("[^a-z]", "", words.lower())
         for pattern, wording in _MEANINGS:
             if re.search(pattern, letters):
                 return rate_limited(wait_s) if wording is errors.RATE_LIMITED else wording()
-    # An address in a site's message can hold a token.
-    detail = re.sub(r"https?://\S+|[?&]\w+=\S+", "…", ": ".join(filter(None, (code, message))))
-    detail = printable(" ".join(detail.split()))
+    detail = _detail(": ".join(filter(None, (code, message))))
     return errors.SITE_ERROR(detail=detail) if detail else errors.SITE_GAVE_UP()
 
 
@@ -101,7 +125,7 @@ def of_reply(status: int, body: bytes, said: Problem | None) -> Problem:
     page = body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
     if page and (status == 403 or is_challenge(body)):
         return errors.HUMAN_CHECK()
-    if said and said.code != "SITE_ERROR" and status != 401:
+    if said and said.code != "SITE_ERROR" and (status != 401 or said.code == "ACCOUNT_SUSPENDED"):
         return said
     if status in _BY_STATUS:
         return _BY_STATUS[status]()

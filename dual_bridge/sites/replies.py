@@ -99,6 +99,14 @@ class TurnReply(Generic[R]):
         self.turn.fail(refusals.of_reply(self._status, body, said))
 
 
+class ReceiptReply(TurnReply[R]):
+    """It holds an error or nothing: the answer comes on a stream that carries every turn."""
+
+    def feed(self, chunk: bytes) -> None:
+        if self.refused:
+            super().feed(chunk)
+
+
 class ResumeReply(TurnReply[R]):
     """The page asks for a turn again. It may be refused and ask once more, so that ends nothing.
 

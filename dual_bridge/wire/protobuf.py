@@ -1,6 +1,10 @@
 """Protobuf read by field number. Sites publish no schema for a library to compile."""
 
+from typing import Any
+
 from dual_bridge.wire.unreadable import Unreadable
+
+Schema = dict[int, Any]  # by field: str, int, a Schema, or a list of one Schema if it repeats
 
 _VARINT, _BYTES = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
@@ -58,3 +62,19 @@ class Fields:
 
     def message(self, field: int) -> "Fields":
         return Fields(b"".join(self._bytes.get(field, ())))
+
+    def as_array(self, schema: Schema) -> list[Any]:
+        """The fields of the schema in Google's JSON form, where field n is item n - 1."""
+        items: list[Any] = [None] * max(schema)
+        for field, kind in schema.items():
+            if field not in self:
+                continue
+            if (kind is int) != (field in self._numbers):
+                raise Unreadable
+            if kind is int or kind is str:
+                items[field - 1] = self.number(field) if kind is int else self.text(field)
+            elif isinstance(kind, list):
+                items[field - 1] = [each.as_array(kind[0]) for each in self.messages(field)]
+            else:
+                items[field - 1] = self.message(field).as_array(kind)
+        return items

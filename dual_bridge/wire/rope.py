@@ -26,6 +26,10 @@ class Rope:
         del self._units[2 * units :]
         self._length = min(self._length, units)
 
+    def __len__(self) -> int:
+        """In characters, but a pair that came in halves counts as two."""
+        return self._length
+
     def __bool__(self) -> bool:
         return bool(self._units)
 

@@ -28,6 +28,16 @@ def claude(tab):
     return turn
 
 
+def gemini(tab):
+    stream = tab.request(wires.GEMINI_POLL)
+
+    def turn(name, whole):
+        tab.request(wires.GEMINI_SEND, wires.channel_send("Hi"), close=True)
+        tab.more(stream, wires.long_poll(wires.channel_update("".join(PIECES), 1 + whole, name)))
+
+    return turn
+
+
 def grok(tab):
     def turn(name, whole):
         tab.emit(wires.grok_event("response.create", event_id=f"ask-{name}"))
@@ -36,4 +46,4 @@ def grok(tab):
     return turn
 
 
-LONG_LIVED = {"chatgpt": chatgpt, "claude": claude, "grok": grok}
+LONG_LIVED = {"chatgpt": chatgpt, "claude": claude, "gemini": gemini, "grok": grok}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from dual_bridge.sites.replay import replay
 FOLDER = os.environ.get("DUAL_BRIDGE_CAPTURES")
 INDEX = json.loads((Path(FOLDER) / "index.json").read_text("utf-8")) if FOLDER else []
 TURN_PATHS = {"qwen": "/api/v2/chat/completions", "chatgpt": "/backend-api/f/conversation"}
+MARK = re.compile(r"\[reference:\d+\]")
+LINK = re.compile(r"\[\[\d+\]\]\(https?://[^)]+\)")
 
 
 @pytest.mark.skipif(not FOLDER, reason="DUAL_BRIDGE_CAPTURES is not set")
@@ -24,7 +27,11 @@ def test_a_recording_gives_its_expected_result(entry):
         assert began.prompt == entry["text"]
         return
     outcome = replay(decoder, saved, entry.get("http_status"))
-    assert outcome.text == entry["text"]
+    if MARK.search(entry["text"]):  # the index has the marks as sent, and we make them links
+        assert LINK.search(outcome.text)
+        assert LINK.sub("", outcome.text) == MARK.sub("", entry["text"])
+    else:
+        assert outcome.text == entry["text"]
     if "state" in entry:
         assert outcome.state == entry["state"]
     if "error" in entry:

@@ -59,7 +59,8 @@ def test_deepseek_can_withdraw_an_answer_that_looked_finished():
             "PROMPT_TOO_LONG",
         ),
         (ndjson({"code": 40003, "msg": "INVALID_TOKEN"}), "LOGIN_REQUIRED"),
-        (ndjson({"code": 0, "data": {"biz_code": 5, "biz_msg": "muted"}}), "SITE_ERROR"),
+        (ndjson({"code": 0, "data": {"biz_code": 5, "biz_msg": "no"}}), "SITE_ERROR"),
+        (ndjson({"data": {"biz_code": 14, "biz_msg": "user is muted"}}), "ACCOUNT_SUSPENDED"),
     ],
 )
 def test_deepseek_errors_under_status_200_are_named(body, code):
@@ -82,7 +83,7 @@ def test_deepseek_resumes_only_from_a_snapshot(resumed, expected):
 
 def test_deepseek_continues_an_answer_that_it_cut_short():
     tab, chat = Tab("deepseek"), {"chat_session_id": "chat"}
-    tab.request(wires.DEEPSEEK, chat, sse(snapshot(text="A"), status("INCOMPLETE")))
+    tab.request(wires.DEEPSEEK, chat, sse(snapshot(text="A"), status("INCOMPLETE"), ("close", {})))
     tab.request("POST /api/v0/chat/continue", chat, sse(snapshot(text="AB"), FINISHED))
     assert tab.ends == [("incomplete", "A", "LENGTH_LIMIT"), ("completed", "AB", None)]
 

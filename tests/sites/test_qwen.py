@@ -85,8 +85,19 @@ def test_citations_become_links_outside_code():
     text = "So [[1]] [[2]]: `x[[1]]`"
     linked = "So [[1]](https://a.example/%28x%29) [[2]]: `x[[1]]`"
     assert read(found, typing(text), last()).text == linked
-    again = result("web_search", web_search_info=[{"url": "https://b.example"}])
-    assert read(found, again, typing(text), last()).text == text
+
+
+def test_citation_numbers_run_on_across_searches():
+    def search(*names, **more):
+        docs = [{"url": f"https://{name}.example"} for name in names]
+        return result("web_search", tool_result={"docs": docs, **more})
+
+    extracted = result("web_extractor", web_extract_info=[{"url": "https://x.example"}])
+    ending = [typing("[[2]][[3]][[9]]"), last()]
+    counted = read(search(*"ab"), search(*"ab"), extracted, search(*"cb"), *ending)
+    assert counted.text == "[[2]](https://b.example)[[3]](https://c.example)[[9]]"
+    numbered = read(search(*"ab", used_id=3), search(*"ab", used_id=10), *ending)
+    assert numbered.text == "[[2]](https://b.example)[[3]][[9]](https://b.example)"
 
 
 def test_an_image_alone_completes_with_a_note_and_a_tool_alone_is_empty():

@@ -1,7 +1,9 @@
 """Each site's frames, written from the descriptions of its protocol."""
 
+import base64
 import gzip
 import json
+from urllib.parse import urlencode
 
 from tests.sites.tab import ndjson, sse
 
@@ -11,6 +13,8 @@ CLAUDE = "POST /api/organizations/org/chat_conversations/chat/completion"
 CLAUDE_RPC = "POST /claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 DEEPSEEK = "POST /api/v0/chat/completion"
 GEMINI = "POST /u/1/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate"
+GEMINI_POLL = "GET /v1/processSession?SID=s&TYPE=xmlhttp"
+GEMINI_SEND = "POST /v1/processSession?SID=s"
 GROK = "POST /rest/app-chat/conversations/new"
 KIMI = "POST /apiv2/kimi.gateway.chat.v1.ChatService/Chat"
 MISTRAL = "POST /api/chat"
@@ -212,6 +216,31 @@ def gemini(pieces):
     return batch(candidate(pieces[0]), candidate(text, 2))
 
 
+def channel_update(text, state=1, reply="r_1", last=None, extras=None):
+    """`text` None is an update without a candidate. Every one carries a location and a token."""
+    response = {2: {1: "c_1", 2: reply}, 6: {1: "Secret Town"}, 26: "secret-token", 43: "Flash"}
+    if text is not None:
+        response[5] = {1: "rc_1", 2: {1: text}, 9: {1: state}, **(extras or {})}
+    event = {1: int(state == 2 if last is None else last), 2: {1: reply}, 4: {4: response}}
+    return [base64.b64encode(proto({2: {7: {1: event}}})).decode()]
+
+
+def long_poll(*payloads):
+    batches = (json.dumps([[number, payload]]) for number, payload in enumerate(payloads))
+    return "".join(f"{len(batch)}\n{batch}" for batch in batches).encode()
+
+
+def channel_send(prompt, **form):
+    data = base64.b64encode(proto({2: {1: 1, 9: {1: prompt}}})).decode()
+    return urlencode({"count": 1, "req0___data__": data, **form}).encode()
+
+
+def channel(pieces, reply="r_1"):
+    opening = [["noop"], channel_update(None, reply="temporary")]
+    updates = [channel_update(pieces[0], 1, reply), channel_update("".join(pieces), 2, reply)]
+    return long_poll(*opening, *updates, channel_update(None, reply=reply))
+
+
 def grok_event(kind, **more):
     return {"session_id": "s", "event": {"type": kind, **more}}
 
@@ -350,6 +379,7 @@ FORMATS = {
     "claude-timeline": ("claude", None, timeline),
     "deepseek": ("deepseek", DEEPSEEK, deepseek),
     "gemini": ("gemini", GEMINI, gemini),
+    "gemini-channel": ("gemini", None, channel),
     "grok": ("grok", GROK, grok),
     "grok-socket": ("grok", None, lambda pieces: ndjson(*grok_frames(pieces))),
     "kimi": ("kimi", KIMI, kimi),

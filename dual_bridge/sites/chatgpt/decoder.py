@@ -115,6 +115,10 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
                 told = [t for prompt, t in rounds if at(prompt, "id") == turn.prompt_id != ""]
                 if told and not self.is_streaming(turn):
                     self._take_whole(turn, told[0])
+            for turn in self.ledger.ended:
+                for prompt, told in rounds:
+                    if at(prompt, "id") == turn.prompt_id != "":
+                        self._take_report(turn, told)
             self.ledger.updates.append(HistorySeen(conversation, history.exchanges(rounds)))
 
         return DocumentReply(use)
@@ -124,6 +128,11 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             turn.take_whole(told)
         if turn.outcome:
             self.ledger.report(turn)
+
+    def _take_report(self, turn: ChatGptTurn, later: list[Any]) -> None:
+        with guarded(turn):
+            turn.take_report(later)
+        self.ledger.report(turn)
 
     def _awaits_topic(self) -> bool:
         return any(
@@ -139,6 +148,9 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             return
         conversation = text_at(payload, "conversation_id")
         turn = self.ledger.in_conversation(conversation)
+        last = next((t for t in self.ledger.ended if t.conversation == conversation), None)
+        if kind == "conversation-update" and last:
+            self._take_report(last, _updated(at(payload, "update_content")))
         if kind == "conversation-update" and self.reads_saved and not turn:
             self._read_lone_update(conversation, at(payload, "update_content"))
         if not turn or turn.conversation != conversation or self.is_streaming(turn):

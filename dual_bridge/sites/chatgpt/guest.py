@@ -10,6 +10,8 @@ from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at
 
+_NOT_TEXT = {"type", "mode", "status", "messageId", "conversationId"}
+
 
 class _Message:
     def __init__(self) -> None:
@@ -40,6 +42,8 @@ class GuestAnswer:
             return
         elif base and base != message.revision:
             raise Gap
+        if "markdown" not in record and any(text_at(record, k) for k in record.keys() - _NOT_TEXT):
+            raise Unreadable  # the text has moved
         message.text.append(piece_at(record, "markdown"))
         message.revision, message.complete = revision, at(record, "status") == "complete"
         message.rendition = text_at(record, "dil", "fallbackMarkdown") or message.rendition

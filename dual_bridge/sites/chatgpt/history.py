@@ -3,6 +3,7 @@
 from typing import Any
 
 from dual_bridge.core.turn import Exchange
+from dual_bridge.sites.chatgpt import research
 from dual_bridge.sites.chatgpt.messages import answer_of, ends_turn, is_hidden, role, said_in
 from dual_bridge.sites.history import branch, exchange
 from dual_bridge.wire.values import at, dict_at, list_at, text_at, texts_at
@@ -28,6 +29,8 @@ def rounds(reply: Any) -> list[Round]:
 
 
 def _is_finished(told: list[Any]) -> bool:
+    if research.is_started(told):
+        return research.report_in(told) is not None
     last = at(answer_of(told)[0], -1)
     ending = text_at(last, "metadata", "finish_details", "type")
     return ends_turn(last) and ending not in ("interrupted", "max_tokens")

@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note
-from dual_bridge.sites.chatgpt import canvas, markers
+from dual_bridge.sites.chatgpt import canvas, markers, research
 from dual_bridge.sites.chatgpt.components import as_markdown
+from dual_bridge.sites.components import unknown_notes
 from dual_bridge.sites.files import file_in_tab
 from dual_bridge.sites.markdown import paragraphs, prose_of
 from dual_bridge.sites.reading import Said
@@ -53,6 +54,11 @@ def ends_turn(message: Any) -> bool:
     return finished and at(message, "end_turn") is True
 
 
+def is_suppressed(message: Any) -> bool:
+    """An app's widget stands in place of the answer."""
+    return bool(at(message, "metadata", "chatgpt_sdk_suppressed_response")) and ends_turn(message)
+
+
 def is_closing(message: Any) -> bool:
     """After a tool's work, such as a canvas, an empty message may be what ends the turn."""
     return is_visible(message) and ends_turn(message) and not raw_text(message)
@@ -70,9 +76,20 @@ def has_image(message: Any) -> bool:
     )
 
 
+def _without_snapshots(visible: list[Any]) -> list[Any]:
+    """An unfinished message that only repeats how the finished one begins is an earlier state."""
+    final = next((raw_text(message) for message in reversed(visible) if ends_turn(message)), "")
+    return [m for m in visible if at(m, "end_turn") is not None or not _opens(raw_text(m), final)]
+
+
+def _opens(start: str, text: str) -> bool:
+    return bool(start) and text.startswith(start)
+
+
 def answer_of(messages: Sequence[Any], has_variants: bool = False) -> tuple[list[Any], bool]:
     """The messages that make up the answer, and whether it is one of two candidates."""
     visible = [m for m in messages if is_visible(m) and any(list_at(m, "content", "parts"))]
+    visible = _without_snapshots(visible)
     last_words = [m for m in visible if at(m, "end_turn") is not False]
     parents = [text_at(m, "metadata", "parent_id") for m in last_words]
     siblings = len(set(filter(None, parents))) < len(list(filter(None, parents)))
@@ -130,6 +147,15 @@ def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
             if tool == canvas.CREATE or document is None:
                 parts.append(document := canvas.Canvas())
             document.call(tool, raw_text(message))
+    if research.is_started(messages):
+        if report := research.report_in(messages):
+            part = _markdown(report, sources | markers.search_results([report]))
+            parts.append(part.text)
+            part_notes += part.notes
+    else:
+        apps = (text_at(m, "metadata", "chatgpt_sdk", "resource_name") for m in messages)
+        if any(map(is_suppressed, messages)):
+            part_notes += unknown_notes([next(filter(None, apps), "app")])
     adjustments = [a for m in messages for a in texts_at(m, "metadata", "model_adjustments")]
     told = {
         notes.IMAGE: any(map(has_image, messages)),

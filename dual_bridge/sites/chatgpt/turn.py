@@ -5,7 +5,7 @@ from typing import Any
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.sites import refusals
-from dual_bridge.sites.chatgpt import messages
+from dual_bridge.sites.chatgpt import messages, research
 from dual_bridge.sites.chatgpt.deltas import is_delta
 from dual_bridge.sites.chatgpt.guest import GuestAnswer
 from dual_bridge.sites.chatgpt.source import Source
@@ -101,6 +101,15 @@ class ChatGptTurn(Reading):
         if self._is_over(source):
             self._conclude(source)
 
+    def take_report(self, later: list[Any]) -> None:
+        """Messages that came after the turn's end, which may hold its research report."""
+        error = self.outcome.error if self.outcome else None
+        if error and error.code == errors.RESEARCH_RUNNING.code and research.report_in(later):
+            self.reopen()
+            for message in later:
+                self._shown.keep({"message": message})
+            self.finish()
+
     def told(self) -> list[Any]:
         return self._shown.messages()
 
@@ -141,7 +150,8 @@ class ChatGptTurn(Reading):
         elif kind:
             self._read_typed(source, kind, value)
         elif record.event not in ("", "message", "error"):
-            return
+            if is_delta(value):
+                raise Unreadable
         elif isinstance(at(value, "message"), dict) or self.refusal(value):
             self._read_document(source, value)
 
@@ -179,6 +189,8 @@ class ChatGptTurn(Reading):
             case "error":
                 self.fail(self.refusal(event) or refusals.described(event))
             case _:
+                if "markdown" in event and "revision" in event:
+                    raise Unreadable
                 return
         self.understood = True
 
@@ -199,6 +211,8 @@ class ChatGptTurn(Reading):
         ending = text_at(last, 0, "metadata", "finish_details", "type")
         if ending in ("max_tokens", "interrupted", "content_filter"):
             return True
+        if any(map(messages.is_suppressed, told)):
+            return True
         if not source.handed_off and messages.is_closing(at(told, -1)):
             return True
         # An image's card ends a turn that has no text.
@@ -216,6 +230,8 @@ class ChatGptTurn(Reading):
             self.fail(errors.CONTENT_BLOCKED())
         elif text_at(answer, -1, "status") in _UNFINISHED:
             self.break_off(errors.SITE_GAVE_UP())
+        elif research.is_started(self.told()) and not research.report_in(self.told()):
+            self.break_off(errors.RESEARCH_RUNNING())
         elif not answer and self._hides_an_answer():
             raise Unreadable
         else:

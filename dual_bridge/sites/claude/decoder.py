@@ -6,7 +6,7 @@ from dual_bridge.sites.base import Action, Route, SiteDecoder
 from dual_bridge.sites.claude.timeline import Timeline, TimelineReply, TimelineTurn
 from dual_bridge.sites.claude.turn import ClaudeTurn
 from dual_bridge.sites.decoder import Began, Opened, StreamId
-from dual_bridge.sites.replies import Reply, TurnReply
+from dual_bridge.sites.replies import ReceiptReply, Reply
 from dual_bridge.wire.connect import gunzip, is_enveloped
 from dual_bridge.wire.protobuf import Fields
 from dual_bridge.wire.unreadable import Unreadable
@@ -15,14 +15,6 @@ from dual_bridge.wire.values import parse_or_none, text_at
 _CHAT = r"/api/organizations/[\w-]+/chat_conversations/[\w-]+"
 _SERVICE = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 _SEND, _STOP = 2, 3
-
-
-class _ActionReply(TurnReply[ClaudeTurn]):
-    """It holds an error or nothing: the answer comes on the timeline."""
-
-    def feed(self, chunk: bytes) -> None:
-        if self.refused:
-            super().feed(chunk)
 
 
 class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
@@ -79,7 +71,7 @@ class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
         replies = self.replies.values()
         turn.listened = any(isinstance(r, TimelineReply) and r.readable for r in replies)
         self.ledger.begin(turn, Began("", prompt, "send" if prompt else "regenerate"))
-        return _ActionReply(self.ledger, turn)
+        return ReceiptReply(self.ledger, turn)
 
 
 DECODER = ClaudeDecoder

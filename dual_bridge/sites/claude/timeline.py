@@ -14,9 +14,9 @@ from dual_bridge.sites.ledger import Ledger, guarded
 from dual_bridge.wire.connect import Envelopes
 from dual_bridge.wire.protobuf import Fields
 from dual_bridge.wire.rope import Rope
-from dual_bridge.wire.unreadable import Unreadable
+from dual_bridge.wire.unreadable import Gap, Unreadable
 
-_UPDATE, _APPEND, _ERROR, _LIMIT = 1, 2, 3, 4
+_UPDATE, _APPEND, _ERROR, _LIMIT, _HEARTBEAT = 1, 2, 3, 4, 6
 _USER, _ASSISTANT = 1, 2
 _INLINE, _STATUS_ERROR, _EXCEEDED = 1, 5, 3
 _NEWEST_BLOCKS = 50
@@ -39,6 +39,8 @@ class TimelineTurn(ClaudeTurn):
         super().__init__(conversation, message)
         self.groups: dict[str, str] = {}  # the kind of each group's blocks
         self.awaited: set[str] = set()  # groups that a block named before they came
+        self.foreign: set[str] = set()  # the groups of other messages
+        self.appended: set[str] = set()  # groups whose blocks have grown
         self.heard = False  # its message has shown on the timeline
         self.listened = False  # a timeline was open at some time in its life
         self.over_limit = False
@@ -53,6 +55,12 @@ class TimelineTurn(ClaudeTurn):
         if self.goes_unheard():
             self.break_off(errors.STREAM_MISSED())
         super().abandon()
+
+    def finish(self) -> None:
+        strays = self.appended - self.groups.keys() - self.foreign
+        if any(block.group in strays for block in self.blocks.values()):
+            raise Gap  # its group never came, so it may be a part of the answer
+        super().finish()
 
     def has_text(self) -> bool:
         """Asked at every event, so until the end it looks at the newest blocks alone."""
@@ -76,15 +84,18 @@ class Timeline:
         turns = [*self.ledger.newest_first(), self._joined]
         return [turn for turn in turns if isinstance(turn, TimelineTurn) and not turn.outcome]
 
-    def read(self, event: Fields) -> None:
+    def read(self, payload: bytes) -> None:
+        event = Fields(payload).message(1)
+        if _APPEND in event:
+            self._append(event.message(_APPEND), payload)
+            self._report(self.turns())
+            return
         exceeded = event.message(_LIMIT).number(1) == _EXCEEDED
         if self.joins_ended and (exceeded or _ERROR in event) and not self.turns():
             self._joined = TimelineTurn()
         turns = self.turns()
         if _UPDATE in event:
             turns = self._update(event.message(_UPDATE))
-        elif _APPEND in event:
-            self._append(event.message(_APPEND))
         elif _ERROR in event and turns:
             error = event.message(_ERROR)
             problem = refusals.named(error.text(1), error.text(2))
@@ -96,7 +107,16 @@ class Timeline:
             turns[0].over_limit = True
             if not turns[0].heard:
                 turns[0].fail(errors.RATE_LIMITED())
+        elif _HEARTBEAT not in event:
+            self._doubt(payload)
         self._report(turns)
+
+    def _doubt(self, payload: bytes) -> None:
+        """What is not understood but names a block may have changed it: a snapshot must follow."""
+        for turn in self.turns():
+            for name, block in islice(reversed(turn.blocks.items()), _NEWEST_BLOCKS):
+                if name and name.encode() in payload:
+                    block.is_whole = False
 
     def break_off(self, problem: Problem) -> None:
         turns = self.turns()
@@ -174,7 +194,9 @@ class Timeline:
             saw_prompt = bool(self._last_prompt) and message.text(11) == self._last_prompt
             self._joined.is_whole = with_all_state or saw_prompt or self.joins_ended
 
-    def _append(self, append: Fields) -> None:
+    def _append(self, append: Fields, payload: bytes) -> None:
+        if 1 not in append or (2 not in append and 6 not in append):
+            self._doubt(payload)
         name, turns = append.text(1), [turn for turn in self.turns() if turn.heard]
         turn = next((turn for turn in turns if name in turn.blocks), None)
         if turn is None:
@@ -186,6 +208,7 @@ class Timeline:
         block = turn.blocks[name]
         if block.is_whole:
             block.text.append(append.text(2))
+            turn.appended.add(block.group)
         if summary := append.message(6).text(1):
             block.kind = "thinking" if block.kind != "text" else block.kind
             block.summaries.append(summary)
@@ -200,6 +223,8 @@ def _upsert(turn: TimelineTurn, update: Fields) -> None:
             name, kind = given.text(1), "text" if inline else "aside"
             regrouped |= turn.groups[name] != kind if name in turn.groups else name in turn.awaited
             turn.groups[name] = kind
+        elif given.text(2):
+            turn.foreign.add(given.text(1))
     for given in update.messages(5):
         name, block = given.text(1), turn.blocks.get(given.text(1))
         group = given.text(2) or (block.group if block else "")
@@ -213,6 +238,7 @@ def _upsert(turn: TimelineTurn, update: Fields) -> None:
         turn.blocks.pop(name, None)
     deleted = set(update.texts(11))
     turn.awaited |= deleted
+    turn.foreign |= deleted
     for block in turn.blocks.values() if deleted or regrouped else ():
         if block.group in deleted:
             block.kind = "other"
@@ -238,7 +264,7 @@ class TimelineReply:
         try:
             for is_trailer, payload in self._envelopes.feed(chunk):
                 if not is_trailer:
-                    self._timeline.read(Fields(payload).message(1))
+                    self._timeline.read(payload)
         except Unreadable as error:
             self.readable = False
             self._timeline.break_off(error.problem)

@@ -5,6 +5,8 @@ from typing import Any
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
+from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.deepseek.references import answer_in
 from dual_bridge.sites.markdown import paragraphs
 from dual_bridge.sites.reading import Reading, Said
 from dual_bridge.wire.patch import Document, steps
@@ -40,6 +42,8 @@ class _Patches:
             children = _Patches(self._document, path)
             for child in value:
                 children.apply(child)
+        elif path[-1:] == ["content"] and not isinstance(value, str | None):
+            raise Unreadable
         else:
             try:
                 self._document.apply(self._edit_of(patch, path), path, value)
@@ -63,6 +67,11 @@ def _bears_on_the_answer(path: list[str]) -> bool:
     return len(path) < 2 or path[1] in (*_TEXTS, "status")
 
 
+def _is_bare_piece(value: dict[str, Any]) -> bool:
+    """The shape of `{"v": "text"}`, under another name."""
+    return len(value) == 1 and "type" not in value and any(text_at(value, key) for key in value)
+
+
 class DeepSeekTurn(Reading):
     def __init__(self, conversation: str = "") -> None:
         super().__init__(conversation)
@@ -78,6 +87,9 @@ class DeepSeekTurn(Reading):
             return refusals.named(text_at(value, "finish_reason"), text_at(value, "content"))
         if refusals.is_other_event(value):
             return None
+        if at(value, "data", "biz_data", "is_muted") or at(value, "data", "biz_data", "mute_until"):
+            until = int_at(value, "data", "biz_data", "mute_until")
+            return refusals.suspended(text_at(value, "data", "biz_msg") or "muted", until)
         for reply, prefix in ((value, ""), (at(value, "data"), "biz_")):
             if code := int_at(reply, f"{prefix}code"):
                 return refusals.named(str(code), text_at(reply, f"{prefix}msg"))
@@ -102,22 +114,31 @@ class DeepSeekTurn(Reading):
                 self.fail(refusals.named(text_at(value, "finish_reason"), words))
         elif record.event not in ("", "message"):
             self.understood |= record.event == "ready"
+            if record.event == "close":
+                self.settle()
+            elif at(value, "v") is not None:
+                raise Unreadable
         elif isinstance(value, dict) and "v" in value:
             self._patch(value)
         elif problem := self.refusal(value):
             self.fail(problem)
+        elif at(value, "p") or (isinstance(value, dict) and _is_bare_piece(value)):
+            raise Unreadable
+
+    def settle(self) -> None:
+        """`INCOMPLETE` comes before its reason, so it means a length limit only if none follows."""
+        if text_at(self._document.value, "response", "status") == "INCOMPLETE":
+            self.break_off(errors.LENGTH_LIMIT())
 
     def said(self) -> Said:
         response = at(self._document.value, "response")
-
-        def texts(kind: str) -> list[str]:
-            fragments = list_at(response, "fragments")
-            return [text_at(f, "content") for f in fragments if text_at(f, "type") == kind]
-
+        fragments = list_at(response, "fragments")
+        thoughts = [text_at(f, "content") for f in fragments if text_at(f, "type") == "THINK"]
         return Said(
-            "".join(texts("RESPONSE")) or text_at(response, "content"),
-            paragraphs(*texts("THINK")) or text_at(response, "thinking_content"),
+            answer_in(response),
+            paragraphs(*thoughts) or text_at(response, "thinking_content"),
             text_at(response, "model"),
+            unknown_notes(dict.fromkeys(text_at(f, "type") for f in self._unknown_fragments())),
         )
 
     def _patch(self, patch: dict[str, Any]) -> None:
@@ -132,16 +153,19 @@ class DeepSeekTurn(Reading):
     def _look_at(self, status: str) -> None:
         if status == "FINISHED":
             self._finish()
-        elif status == "INCOMPLETE":
-            self.break_off(errors.LENGTH_LIMIT())
         elif status.startswith(("CONTENT_FILTER", "CONTEXT_LENGTH", "TIMEOUT", "FAIL", "ERROR")):
             self.fail(refusals.named(status))
 
     def _finish(self) -> None:
         kinds = [text_at(f, "type") for f in list_at(self._document.value, "response", "fragments")]
+        unknown = self._unknown_fragments()
         if "TEMPLATE_RESPONSE" in kinds:
             self.fail(errors.CONTENT_BLOCKED())
-        elif not self.said().text and not all(kind.startswith(_KNOWN_FRAGMENTS) for kind in kinds):
+        elif unknown and (any(at(f, "content") for f in unknown) or not self.said().text):
             raise Unreadable
         else:
             self.finish()
+
+    def _unknown_fragments(self) -> list[Any]:
+        fragments = list_at(self._document.value, "response", "fragments")
+        return [f for f in fragments if not text_at(f, "type").startswith(_KNOWN_FRAGMENTS)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from dual_bridge.sites.base import Action, Route, SiteDecoder
 from dual_bridge.sites.decoder import Began, Closed, FrameIn, FrameOut, Opened, StreamId
-from dual_bridge.sites.grok.turn import GrokTurn
+from dual_bridge.sites.grok.turn import ANSWER, GrokTurn, holds_answer
 from dual_bridge.sites.ledger import guarded
 from dual_bridge.sites.replies import Reply
 from dual_bridge.wire.unreadable import Unreadable
@@ -54,6 +54,8 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
                     return
                 for turn in turns:
                     turn.take_strange_frame()
+                    if ANSWER in item.payload or at(frame, "event") is not None:
+                        turn.miss_text()
             except Unreadable as error:  # it may have been a piece of any answer on this socket
                 for turn in turns:
                     turn.break_off(error.problem)
@@ -83,7 +85,7 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
         kind = text_at(event, "type")
         if kind in ("response.create", "response.cancel", "conversation.item.create"):
             self._sent(socket, event)  # a saved log need not note directions
-        elif (kind == "error" or kind.startswith("response.")) and (
+        elif (kind == "error" or kind.startswith("response.") or holds_answer(event)) and (
             turn := self._owner(socket, kind, event)
         ):
             turn.socket = socket
@@ -107,27 +109,29 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
             return next((turn for turn in turns if turn.socket == socket), None)
         if found := next((turn for turn in turns if turn.response == response), None):
             return found
+        if ended := next((turn for turn in self.ledger.ended if turn.response == response), None):
+            return ended
         if response in self.ledger.ended_ids:
-            return next((turn for turn in self.ledger.ended if turn.response == response), None)
+            return None
         request = text_at(event, "client_event_id")
         waiting = [turn for turn in turns if not turn.response and turn.socket == socket]
+        running = next((turn for turn in turns if turn.response and turn.socket == socket), None)
         if kind == "response.created" and request and request in self.ledger.ended_ids:
             self.ledger.ended_ids.append(response)  # stopped before it had a name
             return None
         # A stray chunk of an older answer must not be taken for the one that is awaited.
         if waiting and (kind == "response.created" or is_error):
             turn = next((turn for turn in waiting if turn.request == request), waiting[0])
-        elif kind == "response.created" or (_holds_answer(event) and not waiting):
+        elif kind != "response.created" and running:
+            if holds_answer(event):
+                running.miss_text()
+            return None
+        elif kind == "response.created" or (holds_answer(event) and not waiting):
             turn = self.ledger.begin(GrokTurn(socket, headless=kind != "response.created"))
         else:
             return None
         turn.response = response
         return turn
-
-
-def _holds_answer(event: Any) -> bool:
-    channel = at(event, "chunk", "text", "channel")
-    return channel == "CHANNEL_ASSISTANT_RESPONSE" or bool(at(event, "delta"))
 
 
 DECODER = GrokDecoder

@@ -1,28 +1,34 @@
 """One turn of Grok's, from WebSocket events or from the older NDJSON."""
 
-import re
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
-from dual_bridge.sites.markdown import in_prose
+from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.grok.cards import Cards
 from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
-from dual_bridge.wire.values import at, dict_at, int_at, list_at, piece_at, text_at
+from dual_bridge.wire.values import at, dict_at, int_at, list_at, piece_at, text_at, texts_at
 
 _RPC_CODES = {8: errors.RATE_LIMITED, 16: errors.LOGIN_REQUIRED, 429: errors.RATE_LIMITED}
 _STRANGE_FRAMES = 3
-_CARD = re.compile(r"<grok:render\b[^<>]*>(?:[^<]|</?argument\b)*+</grok:render>")
+ANSWER = "CHANNEL_ASSISTANT_RESPONSE"
+_THINKING = ("REASONING", "ANALYSIS", "THINKING")
 
 
 def _problem(error: Any) -> Problem:
     if wording := _RPC_CODES.get(int_at(error, "code") or 0):
         return wording()
     return refusals.described(error, text_at(error, "kind"))
+
+
+def holds_answer(event: Any) -> bool:
+    is_delta = at(event, "type") == "response.output_text.delta" and bool(at(event, "delta"))
+    return is_delta or at(event, "chunk", "text", "channel") == ANSWER
 
 
 def _response_in(value: Any) -> dict[str, Any]:
@@ -40,7 +46,9 @@ class GrokTurn(Reading):
         self._text, self._reasoning = Rope(), Rope()
         self._model = ""
         self._has_image = False
-        self._has_unknown_channel = False
+        self._has_unread_text = False
+        self._cards = Cards()
+        self._unknown_cards: dict[str, None] = {}
         self._strange_frames = 0
 
     def ids(self) -> list[str]:
@@ -66,10 +74,10 @@ class GrokTurn(Reading):
         return opens and bool(self.outcome or self._text)
 
     def said(self) -> Said:
-        text = str(self._text)
-        if "<grok:render" in text:
-            text = in_prose(text, lambda prose: _CARD.sub("", prose))
-        return Said(text, str(self._reasoning), self._model, (notes.IMAGE(),) * self._has_image)
+        said = self._cards.as_markdown(str(self._text))
+        told = [*said.notes, *unknown_notes(self._unknown_cards)]
+        told += [notes.IMAGE()] * self._has_image
+        return Said(said.text, str(self._reasoning), self._model, tuple(told))
 
     def read(self, record: Record) -> None:
         if problem := self.refusal(record.value):
@@ -82,9 +90,13 @@ class GrokTurn(Reading):
             self._reasoning.append(token if tag not in ("header", "tool_usage_card") else "")
         elif tag in ("final", ""):
             self._text.append(token)
+        if "cardAttachment" in response:
+            self._cards.add(text_at(response, "cardAttachment", "jsonData"))
         if whole := dict_at(response, "modelResponse"):
             if "message" in whole:
                 self._text = Rope(piece_at(whole, "message"))
+            for card in texts_at(whole, "cardAttachmentsJson"):
+                self._cards.add(card)
             self._model = text_at(whole, "model")
             self._has_image |= bool(list_at(whole, "generatedImageUrls"))
             if error := at(whole, "streamErrors", 0):
@@ -114,16 +126,38 @@ class GrokTurn(Reading):
                 self.fail(_problem(at(event, "error") or {**event, "type": ""}))
             case "response.done":
                 self._conclude(dict_at(event, "response"))
+            case _:
+                self._has_unread_text |= holds_answer(event)
 
     def _read_chunk(self, chunk: dict[str, Any]) -> None:
-        channel, piece = text_at(chunk, "text", "channel"), piece_at(chunk, "text", "text")
-        self._has_image |= any("generated_image" in key for key in chunk)
-        if channel == "CHANNEL_ASSISTANT_RESPONSE":
+        said = chunk.get("text")
+        channel, piece = text_at(said, "channel"), piece_at(said, "text")
+        if channel == ANSWER:
             self._text.append(piece)
-        elif "REASONING" in channel or "ANALYSIS" in channel:
+            self._has_unread_text |= "text" not in dict_at(said) and len(dict_at(said)) > 1
+        elif any(word in channel for word in _THINKING):
             self._reasoning.append(piece)
-        elif piece and "NOTETAKER" not in channel:
-            self._has_unknown_channel = True
+        elif "text" in chunk:
+            is_header = "NOTETAKER" in channel
+            self._has_unread_text |= bool(piece or (said and not channel)) and not is_header
+        else:
+            self._has_unread_text |= not chunk or any(at(v, "channel") for v in chunk.values())
+        for key in chunk:
+            if key == "render_citation":
+                self._text.append(self._cards.citation(text_at(chunk, key, "url")))
+            elif "generated_image" in key:
+                self._has_image = True
+            elif key.startswith("render_"):
+                self._unknown_cards[key] = None
+
+    def finish(self) -> None:
+        if self._has_unread_text:
+            raise Unreadable
+        super().finish()
+
+    def miss_text(self) -> None:
+        """A piece of answer came on its socket that no turn could claim."""
+        self._has_unread_text |= bool(self.response)
 
     def _conclude(self, response: dict[str, Any]) -> None:
         status, details = text_at(response, "status"), at(response, "status_details")
@@ -134,7 +168,5 @@ class GrokTurn(Reading):
             self.fail(_problem(at(details, "error") or at(response, "error") or reason))
         elif self._has_hole:
             raise Gap
-        elif self._has_unknown_channel and not self._text:
-            raise Unreadable
         else:
             self.finish()

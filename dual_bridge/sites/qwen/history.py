@@ -6,6 +6,7 @@ from typing import Any
 from dual_bridge.core.turn import Exchange
 from dual_bridge.sites.history import branch, exchange
 from dual_bridge.sites.qwen.phases import ANSWER_PHASES
+from dual_bridge.sites.qwen.sources import Sources
 from dual_bridge.wire.values import at, dict_at, list_at, text_at
 
 
@@ -21,7 +22,10 @@ def finished_text(node: Any) -> str:
     if at(node, "role") != "assistant" or unfinished:
         return ""
     parts = [p for p in list_at(node, "content_list") if text_at(p, "phase") in ANSWER_PHASES]
-    return "".join(text_at(part, "content") for part in parts) or text_at(node, "content")
+    sources = Sources()
+    for part in list_at(node, "content_list"):
+        sources.add_result(at(part, "extra"))
+    return sources.linked("".join(text_at(p, "content") for p in parts) or text_at(node, "content"))
 
 
 def exchanges(nodes: list[Any]) -> tuple[Exchange, ...]:

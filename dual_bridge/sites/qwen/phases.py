@@ -3,18 +3,21 @@
 import re
 from typing import Any
 
-from dual_bridge.sites.markdown import bounded, in_prose, link, paragraphs
+from dual_bridge.sites.markdown import paragraphs
+from dual_bridge.sites.qwen.sources import Sources
 from dual_bridge.wire.rope import Rope
-from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at, texts_at
+from dual_bridge.wire.unreadable import Unreadable
+from dual_bridge.wire.values import int_at, list_at, piece_at, text_at, texts_at
 
 ANSWER_PHASES = {"answer", "deep_research_answer", "ReportGeneration", ""}
 THINKING_PHASES = {"think", "thinking", "thinking_summary", "DeepThinking"}
-_TOOL_PHASES = re.compile(".*(search|tool|_gen|interpreter|KeepAlive).*")
-_CITATION = re.compile(r"\[\[(\d{1,4})\]\](?!\()")
+_TOOL_PHASES = re.compile(".*(search|tool|_gen|interpreter|extractor|KeepAlive).*")
+_NOT_TEXT = {"role", "phase", "status", "name", "function_id", "reasoning_content"}
 
 
 class Phases:
-    def __init__(self) -> None:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self.text = Rope()
         self.first_piece = ""
         # The running count of tokens at the first and the last piece: a resume is checked by it.
@@ -22,24 +25,25 @@ class Phases:
         self.last_count: int | None = None
         self.thought_count = 0
         self.has_image = False
-        self.has_unknown_text = False
-        self.searches: list[list[Any]] = []
+        # The unknown phases that had text, and whether that text may belong to the answer.
+        self.unknown: dict[str, bool] = {}
         self._thoughts: list[Rope | str] = []  # text of a `think` phase, or a round's summary
         self._round: list[str] = []
 
-    def add(self, delta: Any, usage: Any) -> None:
-        phase, extra = text_at(delta, "phase"), at(delta, "extra")
-        if at(delta, "role") == "function":
+    def add(self, delta: dict[str, Any], usage: Any) -> None:
+        phase, extra = piece_at(delta, "phase"), delta.get("extra")
+        if delta.get("role") == "function":
             self._add_result(extra)
         elif phase in ANSWER_PHASES:
-            self._think(text_at(delta, "reasoning_content"))
-            self._answer(piece_at(delta, "content"), usage)
+            self._read_answer(delta, usage)
         elif phase in THINKING_PHASES:
             self._think(text_at(delta, "content"))
             self._summarise(extra)
-        elif at(delta, "content"):
-            self.has_image |= phase == "image_gen"
-            self.has_unknown_text |= not _TOOL_PHASES.match(phase[:100])
+        elif _TOOL_PHASES.match(phase[:100]):
+            self.has_image |= phase == "image_gen" and bool(delta.get("content"))
+        elif delta.get("content") or phase in self.unknown:
+            # One that closes before the answer begins is a stage of its own.
+            self.unknown[phase] = bool(self.text) or delta.get("status") != "finished"
         if phase != "KeepAlive" and (
             phase != "thinking_summary" or delta.get("status") != "typing"
         ):
@@ -48,12 +52,12 @@ class Phases:
     def reasoning(self) -> str:
         return paragraphs(*map(str, self._thoughts))
 
-    def add_sources(self, found: list[Any]) -> None:
-        if found and self.searches[-1:] != [found]:
-            self.searches.append(found)
-
-    def _answer(self, piece: str, usage: Any) -> None:
-        if not piece:
+    def _read_answer(self, delta: dict[str, Any], usage: Any) -> None:
+        if "reasoning_content" in delta:
+            self._think(text_at(delta, "reasoning_content"))
+        if not (piece := piece_at(delta, "content")):
+            if "content" not in delta and any(text_at(delta, k) for k in delta.keys() - _NOT_TEXT):
+                raise Unreadable  # the text has moved
             return
         self.last_count = int_at(usage, "output_tokens")
         if not self.text:
@@ -85,17 +89,4 @@ class Phases:
 
     def _add_result(self, extra: Any) -> None:
         self.has_image |= bool(list_at(extra, "image_list"))
-        self.add_sources(list_at(extra, "web_search_info") or list_at(extra, "tool_result", "docs"))
-
-
-def with_links(text: str, searches: list[list[Any]]) -> str:
-    """How the numbers run across several searches is not known, so then they stay as sent."""
-    if len(searches) != 1 or "[[" not in text:
-        return text
-
-    @bounded
-    def cite(match: re.Match[str]) -> str:
-        url = text_at(searches[0], int(match[1]) - 1, "url") if int(match[1]) else ""
-        return link(f"[{match[1]}]", url) if url.startswith("http") else match[0]
-
-    return in_prose(text, lambda prose: _CITATION.sub(cite, prose))
+        self._sources.add_result(extra)

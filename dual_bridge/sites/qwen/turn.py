@@ -6,8 +6,10 @@ from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
-from dual_bridge.sites.qwen.phases import ANSWER_PHASES, THINKING_PHASES, Phases, with_links
+from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.qwen.phases import ANSWER_PHASES, THINKING_PHASES, Phases
 from dual_bridge.sites.qwen.resume import rejoin, starts_at_the_top
+from dual_bridge.sites.qwen.sources import Sources
 from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import DONE, Record
 from dual_bridge.wire.rope import Rope
@@ -23,14 +25,20 @@ def _problem(error: Any) -> Problem:
     return problem
 
 
+def _holds_delta(frame: dict[str, Any]) -> bool:
+    return any(at(value, 0, "delta") for value in frame.values())
+
+
 class QwenTurn(Reading):
     def __init__(self, conversation: str = "", model: str = "", joined: bool = False) -> None:
         super().__init__(conversation)
         self.response = ""  # the candidate that is followed
         self.others: set[str] = set()
+        self._strays: set[str] = set()  # others that were neither announced nor finished
         self._model = model
         self._joined = joined
-        self._phases = Phases()
+        self._sources = Sources()
+        self._phases = Phases(self._sources)
         self._announced = False  # this stream opened with `response.created`
         self._before: Phases | None = None  # what came before a resume
         self._doubtful = False
@@ -79,7 +87,7 @@ class QwenTurn(Reading):
                 self._before = self._phases
             elif not (before and str(before.text).startswith(str(self._phases.text))):
                 self._doubtful = True  # more than a replay that had not yet caught up
-        self._phases, self._announced = Phases(), False
+        self._phases, self._announced = Phases(self._sources), False
 
     def read(self, record: Record) -> None:
         frame = record.value
@@ -88,6 +96,8 @@ class QwenTurn(Reading):
                 self._finish()
             return
         if not isinstance(frame, dict):
+            if isinstance(frame, list) and any(at(item, "choices") for item in frame):
+                raise Unreadable
             return
         if "response.created" in frame:
             self._create(frame["response.created"])
@@ -106,17 +116,18 @@ class QwenTurn(Reading):
         self.finish()
 
     def said(self) -> Said:
-        now, before = self._phases, self._before or Phases()
+        now, before = self._phases, self._before or Phases(self._sources)
         text = self._text()
         if text is None:
             text = str(before.text) or str(now.text)
         told = [notes.IMAGE()] * (now.has_image or before.has_image)
         told += [notes.TWO_ANSWERS()] * bool(self.others)
+        told += unknown_notes(now.unknown)
         earlier, reasoning = before.reasoning(), now.reasoning()
         if not reasoning.startswith(earlier) and not earlier.endswith(reasoning):
             reasoning = earlier + reasoning
         return Said(
-            with_links(text, now.searches or before.searches),
+            self._sources.linked(text),
             max(reasoning, earlier, key=len),
             self._model,
             tuple(told),
@@ -139,6 +150,7 @@ class QwenTurn(Reading):
             self.response, self._announced = response, True
         else:
             self.others.add(response)
+            self._strays.discard(response)
 
     def _is_ours(self, frame: dict[str, Any]) -> bool:
         response = text_at(frame.get("response.stopped", frame), "response_id")
@@ -146,13 +158,19 @@ class QwenTurn(Reading):
             self.response = self.response or response
             if response != self.response:
                 self.others.add(response)
+                self._strays.add(response)
+        elif response in self._strays and at(frame, "choices", 0, "delta", "status") == "finished":
+            self._strays.remove(response)
         return response not in self.others
 
     def _read_frame(self, frame: dict[str, Any]) -> None:
         self._model = text_at(frame, "selected_model_id") or self._model
-        self._phases.add_sources(list_at(frame, "sources"))
+        if "sources" in frame:
+            self._sources.add(list_at(frame, "sources"))
         if choice := dict_at(frame, "choices", 0):
             self._read_choice(frame, choice)
+        elif frame.get("choices") or ("response_id" in frame and _holds_delta(frame)):
+            raise Unreadable
         if problem := self.refusal(frame):
             self.fail(problem)
         elif "response.stopped" in frame:
@@ -164,6 +182,8 @@ class QwenTurn(Reading):
         delta, reason = dict_at(choice, "delta"), choice.get("finish_reason")
         phase, status = text_at(delta, "phase"), delta.get("status")
         self.understood |= bool(delta)
+        if not delta and any(choice[key] for key in choice.keys() - {"index", "finish_reason"}):
+            raise Unreadable
         if status == "error":
             error = at(frame, "error") or at(delta, "extra", "error") or delta.get("error")
             problem = _problem(error or delta.get("extra") or delta.get("content"))
@@ -192,9 +212,9 @@ class QwenTurn(Reading):
     def _finish(self) -> None:
         text = self._text()
         replayed = self._announced and text == str(self._phases.text)
-        if text is None or (self._doubtful and not replayed):
+        if text is None or (self._doubtful and not replayed) or (self._strays and self._announced):
             raise Gap
-        if not text and self._phases.has_unknown_text:
+        if any(self._phases.unknown.values()) or (self._phases.unknown and not text):
             raise Unreadable
         if not text and not self._phases.has_image and self._tool_problem:
             self.fail(self._tool_problem)

@@ -1,0 +1,39 @@
+"""Replies that others recorded, in the folder that DUAL_BRIDGE_SAMPLES names."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from dual_bridge.sites.registry import site_names
+from tests.sites.tab import decoded, note_codes
+
+FOLDER = os.environ.get("DUAL_BRIDGE_SAMPLES")
+INDEXES = [Path(FOLDER, name, "index.json") for name in ("streams", "new-sites")] if FOLDER else []
+REPLIES = [
+    pytest.param(index.parent, entry, id=entry["file"])
+    for index in INDEXES
+    for entry in json.loads(index.read_text("utf-8"))
+    if entry["kind"] == "response" and entry["site"] in site_names()
+]
+
+
+@pytest.mark.skipif(not FOLDER, reason="DUAL_BRIDGE_SAMPLES is not set")
+@pytest.mark.parametrize(("folder", "entry"), REPLIES)
+def test_a_recorded_reply_gives_its_expected_result(folder, entry):
+    saved = (folder / entry["file"]).read_bytes()
+    outcome = decoded(entry["site"], saved, entry.get("http_status"))
+    code, text = outcome.error and outcome.error.code, outcome.text
+    assert outcome.state in entry.get("any_state", [entry["state"]])
+    assert set(entry.get("notes", ())) <= set(note_codes(outcome))
+    if "DOCUMENT" in entry.get("notes", ()):
+        text = text.partition("\n\n`")[0]  # the index gives the words without the file after them
+    if entry.get("same_text", True):
+        assert text == entry["text"]
+    assert [part for part in entry.get("must_contain", ()) if part not in outcome.text] == []
+    assert [part for part in entry.get("must_not_contain", ()) if part in outcome.text] == []
+    assert code == entry.get("error", code)
+    assert "not_error" not in entry or code != entry["not_error"]
+    if "message_contains" in entry:
+        assert entry["message_contains"] in outcome.error.message
