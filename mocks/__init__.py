@@ -28,11 +28,13 @@ from .remote import RemoteSite
 from .script import (
     Candidates,
     Cite,
+    Code,
     Cut,
     DropStop,
     End,
     Entity,
     Fail,
+    FollowUp,
     Frames,
     Gate,
     HandOff,
@@ -43,6 +45,7 @@ from .script import (
     Preamble,
     Raw,
     Reply,
+    Research,
     Rewrite,
     Search,
     Text,
@@ -52,8 +55,8 @@ from .server import MockServer, site_names
 from .site import MockSite
 
 __all__ = [
-    "Candidates", "Cite", "Cut", "DropStop", "End", "Entity", "Fail", "Frames", "Gate", "HandOff",
-    "Http",
-    "Image", "KeepAlive", "MockServer", "MockSite", "Options", "Pause", "Preamble", "Prompt", "Raw",
-    "Records", "RemoteSite", "Reply", "Rewrite", "Search", "Text", "Think", "site_names",
+    "Candidates", "Cite", "Code", "Cut", "DropStop", "End", "Entity", "Fail", "FollowUp", "Frames",
+    "Gate", "HandOff", "Http", "Image", "KeepAlive", "MockServer", "MockSite", "Options", "Pause",
+    "Preamble", "Prompt", "Raw", "Records", "RemoteSite", "Reply", "Research", "Rewrite", "Search",
+    "Text", "Think", "site_names",
 ]  # fmt: skip

@@ -55,6 +55,28 @@ class Entity:
 
 
 @dataclass(frozen=True)
+class Code:
+    """A block of code: a component on ChatGPT, a fence elsewhere."""
+
+    text: str
+    language: str = "python"
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """A suggested next prompt, which Gemini writes into its text. It is no part of the answer."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Research:
+    """ChatGPT, as the only step: deep research starts, and the history then holds its report."""
+
+    report: str
+
+
+@dataclass(frozen=True)
 class Image:
     """A generated picture."""
 
@@ -199,6 +221,7 @@ class Gate:
 Step: TypeAlias = (
     Text | Think | Preamble | Search | Cite | Entity | Image | Candidates | Rewrite | KeepAlive
     | Pause | DropStop | End | HandOff | Cut | Fail | Http | Raw | Frames | Gate
+    | Code | FollowUp | Research
 )  # fmt: skip
 
 

@@ -152,6 +152,8 @@ class Turn:
 
     async def _play_step(self, step: script.Step) -> None:
         wire, pieces = self.wire, self.reply.pieces
+        if isinstance(step, script.Code | script.FollowUp):
+            step = script.Text(wire.component_text(step))
         if not isinstance(step, script.Text):
             self.text = self._answer_after(step, self.text)
         match step:
@@ -179,6 +181,8 @@ class Turn:
             case script.Image():
                 self._extras["image"] = True
                 self._emit(wire.image())
+            case script.Research():
+                self._emit(wire.research())
             case script.DropStop():
                 self._extras["stopDropped"] = True
                 self._touch()
@@ -211,6 +215,8 @@ class Turn:
                 return text + step.name
             case script.Cite():
                 return text + self.wire.citation_text(step)
+            case script.Code() | script.FollowUp():
+                return text + self.wire.component_text(step)
             case script.Rewrite():
                 return step.text
         return text

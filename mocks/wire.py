@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .script import Cite, Entity, Fail, Http, Search
+from .script import Cite, Code, Entity, Fail, FollowUp, Http, Search
 
 if TYPE_CHECKING:
     from .turn import Turn
@@ -52,6 +52,13 @@ class Wire:
     def citation_text(self, step: Cite) -> str:
         return f"[{step.title}]({step.url})"
 
+    def component_text(self, step: Code | FollowUp) -> str:
+        return f"```{step.language}\n{step.text}\n```" if isinstance(step, Code) else ""
+
+    @property
+    def cited(self) -> list[Cite]:
+        return [step for step in self.turn.reply.steps if isinstance(step, Cite)]
+
     def opening(self) -> Out:
         return ()
 
@@ -79,6 +86,9 @@ class Wire:
 
     def image(self) -> Out:
         raise self._unknown("an image")
+
+    def research(self) -> Out:
+        raise self._unknown("deep research")
 
     def candidates(self, first: Sequence[str], second: Sequence[str]) -> Out:
         raise self._unknown("two candidates")

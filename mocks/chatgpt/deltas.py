@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ..script import Candidates, Cite, Entity, Fail, Http, Image, Search
+from ..script import Candidates, Cite, Code, Entity, Fail, FollowUp, Http, Image, Research, Search
 from ..turn import Turn
 from ..wire import Json, Out, Wire, compact, new_id, sse
-from .messages import DONE, FINISHED, message, refusal, stream_error
+from .messages import DONE, FINISHED, message, refusal, research, stream_error
 
 _TEXT = "/message/content/parts/0"
 _ENCODING = sse("v1", "delta_encoding")
@@ -54,6 +54,11 @@ class DeltaWire(Wire):
 
     def citation_text(self, step: Cite) -> str:
         return f"([{step.title}]({step.url}))"
+
+    def component_text(self, step: Code | FollowUp) -> str:
+        if isinstance(step, FollowUp):
+            return super().component_text(step)
+        return f'<CodeBlock language="{step.language}" editable>\n{step.text}\n</CodeBlock>'
 
     def opening(self) -> Out:
         yield _ENCODING
@@ -124,6 +129,9 @@ class DeltaWire(Wire):
         yield self._add(message("assistant", '{"size":"1024x1024"}', recipient="image_gen"))
         yield self._add(message("tool", "Making an image", end_turn=True, metadata=card))
 
+    def research(self) -> Out:
+        return [self._add(each) for each in research(self.turn.id)]
+
     def candidates(self, first: Sequence[str], second: Sequence[str]) -> Out:
         yield from self.text("")
         rival = self._channels
@@ -150,7 +158,7 @@ class DeltaWire(Wire):
         yield DONE
 
     def ending(self) -> Out:
-        if self._answer is None and not self.turn.reply.has(Image):
+        if self._answer is None and not any(map(self.turn.reply.has, (Image, Research))):
             yield from self.text("")
         if self._answer is not None:
             yield self._marker("last_token", "last")

@@ -25,6 +25,22 @@ def message(role: str, text: str = "", **fields: object) -> Json:
     }
 
 
+def research(answer: str, report: str | None = None) -> list[Json]:
+    """The messages that start deep research. In the history, its widget's state has the report."""
+    hidden = {"is_visually_hidden_from_conversation": True}
+    app: Json = {"html_asset_pointer": "internal://deep-research"}
+    if report is not None:
+        state = {"status": "completed", "report_message": message("assistant", report)}
+        app["widget_state"] = compact(state)
+    call = {"recipient": "api_tool.call_tool", "end_turn": False, "metadata": {"chatgpt_sdk": app}}
+    silent = {**hidden, "chatgpt_sdk_suppressed_response": True}
+    return [
+        message("assistant", "{}", channel="commentary", **call),
+        message("tool", "A widget is shown.", metadata=hidden),
+        message("assistant", id=answer, end_turn=True, metadata=silent),
+    ]
+
+
 def refusal(step: Fail) -> Http | None:
     status, detail = {
         "login": (401, {"message": "The session has ended.", "code": "token_expired"}),

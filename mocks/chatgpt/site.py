@@ -7,14 +7,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from ..script import HandOff
+from ..script import HandOff, Research
 from ..site import MockSite, fixed, turn_key
 from ..turn import Turn
 from ..wire import Json
 from . import components
 from .deltas import DeltaWire, hand_off, resume_token
 from .guest import GuestWire
-from .messages import FINISHED, message
+from .messages import FINISHED, message, research
 from .snapshots import SnapshotWire
 from .topics import serve_topics
 
@@ -115,6 +115,8 @@ class Site(MockSite):
 
 
 def _messages(turn: Turn) -> list[Json]:
+    if isinstance(first := turn.reply.first, Research):
+        return [message("user", turn.prompt.text, id=turn.key), *research(turn.id, first.report)]
     done = turn.prompt.outcome == "finished"
     state = {"status": FINISHED if done else "in_progress", "end_turn": done or None}
     return [

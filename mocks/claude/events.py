@@ -2,7 +2,7 @@
 
 import time
 
-from ..script import Fail, Http, Search
+from ..script import Cite, Fail, Http, Search
 from ..turn import Turn
 from ..wire import Json, Out, Wire, compact, new_id
 
@@ -53,6 +53,15 @@ class EventWire(Wire):
     def search(self, step: Search) -> Out:
         yield from self._enter("tool_use", id=new_id(), name="web_search", input={})
         yield self._delta("input_json_delta", partial_json=compact({"query": step.query}))
+
+    def citation_text(self, step: Cite) -> str:
+        return f" ([{step.title}]({step.url}))"
+
+    def cite(self, step: Cite) -> Out:
+        citation = {"uuid": new_id(), "title": step.title, "url": step.url}
+        yield from self._enter("text", text="", citations=[])
+        yield self._delta("citation_start_delta", citation=citation)
+        yield self._delta("citation_end_delta", citation_uuid=citation["uuid"])
 
     def keep_alive(self) -> Out:
         yield _event("ping")

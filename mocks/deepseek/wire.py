@@ -6,6 +6,7 @@ from ..script import Cite, Fail, Search
 from ..turn import Turn
 from ..wire import Json, Out, Wire, sse
 
+_FIRST_PAGE = 1000
 _CLOSE = sse({"click_behavior": "none", "auto_resume": False}, "close")
 
 
@@ -14,10 +15,9 @@ class DeepSeekWire(Wire):
         super().__init__(turn)
         self._last: Json = {"p": "", "o": "SET"}
         self._fragments: list[str] = []
-        self._cited = [step for step in turn.reply.steps if isinstance(step, Cite)]
 
     def citation_text(self, step: Cite) -> str:
-        return f"[reference:{self._cited.index(step)}]"
+        return f"[reference:{self.cited.index(step)}]"
 
     def opening(self) -> Out:
         ids = {"request_message_id": 1, "response_message_id": 2}
@@ -32,6 +32,20 @@ class DeepSeekWire(Wire):
 
     def search(self, step: Search) -> Out:
         yield self._write("TOOL_SEARCH", step.query)
+        opened = [
+            {"id": _FIRST_PAGE + at, "type": "TOOL_OPEN", "result": {"url": page.url}}
+            for at, page in enumerate(self.cited)
+        ]
+        self._fragments += ["TOOL_OPEN"] * len(opened)
+        yield self._patch("response/fragments", "APPEND", opened)
+
+    def cite(self, step: Cite) -> Out:
+        yield self._write("RESPONSE", "")
+        page = {"id": _FIRST_PAGE + self.cited.index(step), "type": "TOOL_OPEN"}
+        mark = {"p": "content", "o": "APPEND", "v": self.citation_text(step)}
+        yield self._patch(
+            "response/fragments/-1", "BATCH", [mark, {"p": "references", "v": [page]}]
+        )
 
     def keep_alive(self) -> Out:
         yield b":\n\n"
@@ -49,8 +63,10 @@ class DeepSeekWire(Wire):
             yield self._batch(status="CONTENT_FILTER", fragments=[template])
         else:
             reasons = {"cap": "rate_limit_reached", "too-long": "context_length_exceeded"}
+            if step.kind == "error" and self._fragments:
+                yield from self._settle("INCOMPLETE")  # the reason comes after the status
             hint = {"type": "error", "content": "请稍后重试。"}
-            yield sse({**hint, "finish_reason": reasons.get(step.kind)}, "hint")
+            yield sse({**hint, "finish_reason": reasons.get(step.kind, "generation_err")}, "hint")
         yield _CLOSE
 
     def ending(self) -> Out:

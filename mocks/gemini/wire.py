@@ -4,8 +4,8 @@ import base64
 import itertools
 
 from ..protobuf import Message, encode
-from ..script import Fail
-from ..wire import Out, Wire, compact
+from ..script import Cite, Code, Fail, FollowUp
+from ..wire import Out, Wire, compact, new_id
 
 _RUNNING, _DONE = 1, 2
 _sequence = itertools.count(1)
@@ -22,6 +22,14 @@ def channel_chunk(payload: str) -> bytes:
 
 
 class _Cumulative(Wire):
+    def citation_text(self, step: Cite) -> str:
+        return f"[cite: {self.cited.index(step) + 1}]"
+
+    def component_text(self, step: Code | FollowUp) -> str:
+        if isinstance(step, Code):
+            return super().component_text(step)
+        return f'\n\n<FollowUp label="{step.label}" query="{step.label}" />'
+
     def text(self, piece: str) -> Out:
         yield self._snapshot(_RUNNING)
 
@@ -67,22 +75,42 @@ class StreamGenerateWire(_Cumulative):
         candidate: list[object] = [None] * 38
         candidate[0], candidate[1], candidate[8] = self._ids[2], [self.turn.text], [state]
         candidate[37] = [[self.turn.reasoning]] if self.turn.reasoning else None
+        sources = [
+            [[self.citation_text(c)], [[None, None, None, [[None, c.url, c.title]]]]]
+            for c in self.cited
+        ]
+        candidate[12] = [{"44": sources}]
         inner = [None, self._ids[:2], None, None, [candidate], ["mock-secret-location"]]
         return _line(["wrb.fr", None, compact(inner)])
 
 
 class ChannelWire(_Cumulative):
+    def opening(self) -> Out:
+        yield channel_chunk(base64.b64encode(encode({1: {}})).decode())
+        yield self._update({2: {1: self._ids[0], 2: ""}}, reply=new_id())
+
     def failure(self, step: Fail) -> Out:
         return ()  # its form is not known, so only the page shows it
 
+    def trailer(self) -> Out:
+        yield self._update({11: {1: "A mock chat"}})
+        yield self._update({21: {1: "mock-secret-token"}, 26: "mock-secret-token"})
+
     def _snapshot(self, state: int) -> bytes:
-        conversation, reply, name = self._ids
+        sources: list[Message] = [
+            {1: {1: self.citation_text(c)}, 2: {4: {1: {2: c.url, 3: c.title}}}} for c in self.cited
+        ]
         candidate: Message = {
-            1: name,
+            1: self._ids[2],
             2: {1: self.turn.text},
             9: {1: state},
+            13: {44: sources},
             38: {1: {1: self.turn.reasoning}},
         }
-        response: Message = {2: {1: conversation, 2: reply}, 5: candidate}
-        payload = encode({2: {7: {1: {1: int(state == _DONE), 4: {4: response}}}}})
-        return channel_chunk(base64.b64encode(payload).decode())
+        fields: Message = {5: candidate, 6: {1: "mock-secret-location"}, 43: self.turn.model}
+        return self._update(fields, last=state == _DONE)
+
+    def _update(self, fields: Message, reply: str = "", last: bool = False) -> bytes:
+        response: Message = {2: {1: self._ids[0], 2: self._ids[1]}, **fields}
+        event: Message = {1: int(last), 2: {1: reply or self._ids[1]}, 4: {4: response}}
+        return channel_chunk(base64.b64encode(encode({2: {7: {1: event}}})).decode())

@@ -1,6 +1,6 @@
 """Grok's two transports: events on a WebSocket, and JSON lines."""
 
-from ..script import Fail, Http, Search
+from ..script import Cite, Fail, Http, Search
 from ..wire import Json, Out, Wire, compact, new_id
 
 
@@ -29,6 +29,10 @@ class SocketWire(Wire):
     def search(self, step: Search) -> Out:
         yield self._chunk({"tool_usage_card": {"web_search": {"query": step.query}}})
         yield self._event("response.output_text.done", response_id=self.turn.id)
+
+    def cite(self, step: Cite) -> Out:
+        citation = {"id": new_id(), "kind": "CITATION_KIND_WEB_PAGE", "url": step.url}
+        yield self._chunk({"render_citation": {**citation, "citation_id": self.cited.index(step)}})
 
     def failure(self, step: Fail) -> Out:
         if step.kind == "cap":

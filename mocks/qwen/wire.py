@@ -38,8 +38,7 @@ class QwenWire(Wire):
         self._phase = "answer"
         self._rival = new_id()
         self._summary = ""
-        self._tokens = 0
-        self._cited = [step for step in turn.reply.steps if isinstance(step, Cite)]
+        self._tokens = self._found = 0
 
     def refusal(self, step: Fail) -> Http | None:
         if step.kind == "check":
@@ -51,7 +50,7 @@ class QwenWire(Wire):
         return Http(401 if step.kind == "login" else 200, body)
 
     def citation_text(self, step: Cite) -> str:
-        return f"[[{self._cited.index(step) + 1}]]"
+        return f"[[{self.cited.index(step) + 1}]]"
 
     def opening(self) -> Out:
         created = {"chat_id": self.turn.prompt.conversation, "parent_id": new_id()}
@@ -83,8 +82,14 @@ class QwenWire(Wire):
         yield from self.thought()
 
     def search(self, step: Search) -> Out:
-        docs = [{"url": c.url, "title": c.title, "snippet": "", "date": ""} for c in self._cited]
-        yield from self._tool("web_search", {"queries": [step.query]}, {"web_search_info": docs})
+        """Each search finds its share of the cited pages, and the numbers run on."""
+        searches = sum(isinstance(each, Search) for each in self.turn.reply.steps)
+        share = -(-len(self.cited) // searches)
+        pages = self.cited[self._found : self._found + share]
+        self._found += len(pages)
+        docs = [{"url": c.url, "title": c.title, "snippet": "", "date": ""} for c in pages]
+        found = {"tool_result": {"docs": docs, "used_id": self._found + 1}, "web_search_info": docs}
+        yield from self._tool("web_search", {"queries": [step.query]}, found)
 
     def cite(self, step: Cite) -> Out:
         marker = self.citation_text(step)

@@ -17,7 +17,8 @@ class Scripted(Connection):
     def __init__(self):
         super().__init__(None)
         self.sent, self.seen = [], []
-        profile = Profile(name="s", title="S", url="https://site.example", turn_requests="/turn")
+        hosts = {"url": "https://site.example", "stream_origins": "https://streams.example"}
+        profile = Profile(name="s", title="S", turn_requests="/turn", **hosts)
         self.tap = Tap(self.root, profile, lambda head: head == HEAD, self._see, self._see)
 
     def _see(self, stream, item):
@@ -51,6 +52,12 @@ def test_another_origins_request_is_never_looked_at():
     chrome = Scripted()
     chrome.begin("https://site.example.evil.example/turn", postData="x")
     assert (chrome.seen, chrome.sent) == ([], ["Network.enable"])
+
+
+def test_a_request_to_the_sites_stream_host_is_read():
+    chrome = Scripted()
+    chrome.begin("https://streams.example/turn", postData="x")
+    assert chrome.seen == [Opened(HEAD, b"x")]
 
 
 def test_a_reply_waits_for_a_request_body_that_must_be_asked_for():

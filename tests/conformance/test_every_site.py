@@ -24,8 +24,8 @@ AWKWARD = (
 # A page shows Markdown, not its source, so this is what survives being read from one.
 SHOWN = 'Привет, 你好 👩‍👩‍👧 and **bold**.\n\n```js\nif (a < b) {\n\n    f("&amp;");\n}\n```'
 
-# Transports that have no decoder.
-READ_FROM_THE_PAGE = {("gemini", "new")}
+# Transports whose errors only the page shows.
+SILENT_ON_ERRORS = {("gemini", "new")}
 # Formats that can take back an answer after showing it.
 WITHDRAWING = {"claude", "deepseek", "chatgpt", "qwen"}
 
@@ -59,16 +59,15 @@ async def goes_on(chat, site, shown, *rest):
 @every_transport
 async def test_a_conversation_is_exact_however_its_turns_end(rig, name, transport):
     tab = rig.open(name, transport=transport)
-    site, from_page = tab.site, (name, transport) in READ_FROM_THE_PAGE
-    answer = SHOWN if from_page else AWKWARD
+    site, silent = tab.site, (name, transport) in SILENT_ON_ERRORS
     async with driving(rig, name) as chat:
         if load_time_stream(name):
             await chat.chat.reload()
-        site.script(Reply(Think("Let me see."), answer, chunk=7))
+        site.script(Reply(Think("Let me see."), AWKWARD, chunk=7))
         first = await chat.ask(AWKWARD)
         assert site.records.texts == [AWKWARD]
-        assert ending(first) == ("completed", answer, None)
-        assert (first.capture, first.confirmed) == ("dom" if from_page else "network", True)
+        assert ending(first) == ("completed", AWKWARD, None)
+        assert (first.capture, first.confirmed) == ("network", True)
         if first.reasoning or speaks(site, "think"):
             assert first.reasoning.endswith("Let me see.")
         url = site.conversation_url(site.records.prompts[0].conversation)
@@ -101,7 +100,7 @@ async def test_a_conversation_is_exact_however_its_turns_end(rig, name, transpor
 
         site.script(Fail("cap"))
         capped = await chat.ask("Too many")
-        assert ending(capped) == ("failed", "", "SITE_ERROR" if from_page else "RATE_LIMITED")
+        assert ending(capped) == ("failed", "", "SITE_ERROR" if silent else "RATE_LIMITED")
 
         cut = await goes_on(chat, site, "Half an ans", Cut())
         assert (cut.state, cut.text, cut.confirmed) == ("incomplete", "Half an ans", False)
@@ -135,10 +134,12 @@ async def test_an_unknown_stream_is_read_from_the_page_and_a_login_page_gets_not
     assert tab.site.records.texts == ["Hi"]
 
 
-@pytest.mark.parametrize("name", [name for name in SITES if load_time_stream(name)])
-async def test_a_stream_older_than_the_bridge_is_read_from_the_page_until_a_reload(rig, name):
+@pytest.mark.parametrize(("name", "transport"), [("claude", None), ("gemini", "new")])
+async def test_a_stream_older_than_the_bridge_is_read_from_the_page_until_a_reload(
+    rig, name, transport
+):
     rig.configure({"timeouts.resume_s": 600})  # nothing broke, so that is not waited out
-    tab, rest = rig.open(name), Gate()
+    tab, rest = rig.open(name, transport=transport), Gate()
     tab.site.script("Before the bridge.", Reply("First words. ", rest, SHOWN), AWKWARD)
     tab.ask("Earlier")
     async with driving(rig, name) as chat:

@@ -10,15 +10,19 @@ from dual_bridge.cli.commands.decode import app
 from dual_bridge.mocks import (
     Candidates,
     Cite,
+    Code,
     Cut,
+    End,
     Entity,
     Fail,
+    FollowUp,
     Image,
     KeepAlive,
     Preamble,
     Prompt,
     Records,
     Reply,
+    Research,
     Rewrite,
     Search,
     Think,
@@ -29,7 +33,7 @@ from dual_bridge.mocks.chatgpt.snapshots import SnapshotWire
 from dual_bridge.mocks.claude.events import EventWire
 from dual_bridge.mocks.claude.timeline import TimelineWire
 from dual_bridge.mocks.deepseek.wire import DeepSeekWire
-from dual_bridge.mocks.gemini.wire import StreamGenerateWire
+from dual_bridge.mocks.gemini.wire import ChannelWire, StreamGenerateWire
 from dual_bridge.mocks.grok.wire import FirstLineWire, LineWire, SocketWire
 from dual_bridge.mocks.kimi.wire import KimiWire
 from dual_bridge.mocks.mistral.wire import MistralWire
@@ -47,6 +51,7 @@ SITE_OF = {
     TimelineWire: "claude",
     DeepSeekWire: "deepseek",
     StreamGenerateWire: "gemini",
+    ChannelWire: "gemini",
     SocketWire: "grok",
     FirstLineWire: "grok",
     LineWire: "grok",
@@ -95,12 +100,13 @@ def test_a_cut_answer_is_incomplete(decode, wire):
     assert outcome(decode(wire, "Half an ans", Cut()))[:2] == ("incomplete", "Half an ans")
 
 
-@pytest.mark.parametrize("wire", SITE_OF)
+# On Gemini's channel the form of an error is not known, so its mock sends none.
+@pytest.mark.parametrize("wire", [wire for wire in SITE_OF if wire is not ChannelWire])
 def test_a_cap_is_named(decode, wire):
     assert outcome(decode(wire, Fail("cap"))) == ("failed", "", "RATE_LIMITED")
 
 
-@pytest.mark.parametrize("wire", [wire for wire in SITE_OF if wire is not GuestWire])
+@pytest.mark.parametrize("wire", [wire for wire in SITE_OF if wire not in (GuestWire, ChannelWire)])
 def test_an_error_in_mid_answer_keeps_the_text(decode, wire):
     assert outcome(decode(wire, "Half", Fail())) == ("incomplete", "Half", "SITE_ERROR")
 
@@ -114,6 +120,8 @@ def test_what_needs_the_person_is_named(decode, wire):
 @pytest.mark.parametrize("wire", [QwenWire, DeltaWire, EventWire, TimelineWire, DeepSeekWire])
 def test_a_withdrawn_answer_has_no_text(decode, wire):
     assert outcome(decode(wire, "Oops", Fail("blocked"))) == ("failed", "", "CONTENT_BLOCKED")
+    late = decode(wire, "Oops", End(), Fail("blocked"))
+    assert outcome(late) == ("failed", "", "CONTENT_BLOCKED")
 
 
 @pytest.mark.parametrize("wire", [DeltaWire, GuestWire, TimelineWire, StreamGenerateWire])
@@ -144,3 +152,30 @@ def test_chatgpts_markers_become_words_and_links(decode):
 def test_a_citation_is_a_link_to_its_page(decode, wire, label):
     turn = decode(wire, "It is cold.", Cite("Weather", url := "https://w.invalid/"), " Very.")
     assert outcome(turn) == ("completed", f"It is cold.{label.format(url)} Very.", None)
+
+
+@pytest.mark.parametrize("wire", SITE_OF)
+def test_components_become_markdown(decode, wire):
+    turn = decode(wire, "Run:\n\n", Code("a()\n\n\nb()"), FollowUp("Say more"))
+    assert (turn["text"], turn["notes"]) == ("Run:\n\n```python\na()\n\n\nb()\n```", [])
+
+
+@pytest.mark.parametrize(
+    ("wire", "first", "second"),
+    [
+        (QwenWire, "[[1]]({})", "[[2]]({})"),
+        (DeepSeekWire, "[[0]]({})", "[[1]]({})"),
+        (StreamGenerateWire, "[[1]]({})", "[[2]]({})"),
+        (ChannelWire, "[[1]]({})", "[[2]]({})"),
+        (SocketWire, "[[1]]({})", "[[2]]({})"),
+        (EventWire, " ([A]({}))", " ([B]({}))"),
+    ],
+)
+def test_citations_become_links(decode, wire, first, second):
+    a, b = Cite("A", "https://a.invalid/"), Cite("B", "https://b.invalid/")
+    turn = decode(wire, Search(), Search(), "One", a, ", two", b, ".")
+    assert turn["text"] == f"One{first.format(a.url)}, two{second.format(b.url)}."
+
+
+def test_deep_research_is_named_as_running(decode):
+    assert outcome(decode(DeltaWire, Research("Report"))) == ("incomplete", "", "RESEARCH_RUNNING")

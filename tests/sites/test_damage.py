@@ -56,10 +56,10 @@ def test_one_wrong_character_in_geminis_long_poll_leaves_no_hole():
 
 
 def swapped(value, odd):
-    """Copies of a value, each with one of its inner parts replaced."""
+    """Copies of a value, each with one of its inner parts replaced by a value of another type."""
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
-            for new in (odd, *swapped(value[key], odd)):
+            for new in [odd] * (type(odd) is not type(value[key])) + [*swapped(value[key], odd)]:
                 changed = value.copy()
                 changed[key] = new
                 yield changed
@@ -76,8 +76,7 @@ def test_a_field_of_the_wrong_type_leaves_no_hole(name):
             for value in swapped(json.loads(found[2]), odd):
                 changed = (found[1] or b"") + ndjson(value)
                 outcome = decoded(site, b"".join([*lines[:index], changed, *lines[index + 1 :]]))
-                # A string in place of a piece of text is simply other text.
-                assert is_sound(outcome) or "\ufffd" in outcome.text, changed
+                assert is_sound(outcome), changed
 
 
 @pytest.mark.parametrize("name", FORMATS)

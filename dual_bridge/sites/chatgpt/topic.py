@@ -5,7 +5,7 @@ from typing import Any
 
 from dual_bridge.sites.chatgpt.source import Source
 from dual_bridge.wire.records import Record, Records
-from dual_bridge.wire.unreadable import Gap
+from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, list_at, parse_or_none, piece_at, text_at
 
 _MAX_HELD = 10_000
@@ -39,6 +39,8 @@ class Topic:
         return bool(self._held)
 
     def add(self, item: Any) -> Iterator[Record]:
+        if at(item, "encoded_item") is None:
+            raise Unreadable
         parent, text = text_at(item, "parent_stream_item_id"), piece_at(item, "encoded_item")
         if parent == text_at(item, "stream_item_id"):
             parent = ""  # ids that are missing, or blanked in a saved log, show no order

@@ -14,6 +14,7 @@ from dual_bridge.sites import refusals
 from dual_bridge.sites.decoder import Responded
 from dual_bridge.sites.gemini.turn import GeminiTurn
 from dual_bridge.sites.ledger import Ledger, guarded
+from dual_bridge.sites.replies import ReceiptReply
 from dual_bridge.wire.protobuf import Fields, Schema
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import at, int_at, list_at, text_at
@@ -151,6 +152,16 @@ class Channel:
         return self._join() if self.joins_ended or not is_last else None
 
 
+class SendReply(ReceiptReply[GeminiTurn]):
+    """No sign of life: a refusal may show on the page alone, which is watched until text comes."""
+
+    def respond(self, head: Responded) -> None:
+        if head.status < 300 and not head.challenged:
+            self.turn.replied = True
+        else:
+            super().respond(head)
+
+
 class ChannelReply:
     """One long poll."""
 
@@ -163,7 +174,7 @@ class ChannelReply:
         self.readable = head.status < 300
         for turn in self._channel.turns() if self.readable else ():
             turn.listened = True
-            if turn.replied:
+            if turn.reply:
                 self._channel.ledger.report(turn)
 
     def feed(self, chunk: bytes) -> None:

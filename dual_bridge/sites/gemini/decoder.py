@@ -6,9 +6,15 @@ from urllib.parse import parse_qsl
 
 from dual_bridge.sites.base import Route, SiteDecoder
 from dual_bridge.sites.decoder import Began, Opened, StreamId
-from dual_bridge.sites.gemini.channel import Channel, ChannelReply, ChannelTurn, message_in
+from dual_bridge.sites.gemini.channel import (
+    Channel,
+    ChannelReply,
+    ChannelTurn,
+    SendReply,
+    message_in,
+)
 from dual_bridge.sites.gemini.turn import GeminiTurn
-from dual_bridge.sites.replies import ReceiptReply, Reply
+from dual_bridge.sites.replies import Reply
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import int_at, parse_or_none, text_at
 from dual_bridge.wire.webchannel import is_webchannel
@@ -80,7 +86,7 @@ class GeminiDecoder(SiteDecoder[GeminiTurn]):
         self.ledger.ended_ids.extend(filter(None, [place]))
         polls = (reply for reply in self.replies.values() if isinstance(reply, ChannelReply))
         turn = ChannelTurn(listened=any(poll.readable for poll in polls))
-        return ReceiptReply(self.ledger, self.ledger.begin(turn, Began("", prompt)))
+        return SendReply(self.ledger, self.ledger.begin(turn, Began("", prompt)))
 
 
 DECODER = GeminiDecoder

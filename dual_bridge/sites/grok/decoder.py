@@ -103,8 +103,11 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
             turn = self.ledger.begin(GrokTurn(socket))  # a log's ids may be missing or blanked
             turn.response = response
             return turn
+        running = next((turn for turn in turns if turn.response and turn.socket == socket), None)
         if not response:
             if at(event, "response_id") == "" and kind == "response.chunk":
+                if running and holds_answer(event):
+                    running.miss_text()
                 return None  # headers and suggestions that trail an answer
             return next((turn for turn in turns if turn.socket == socket), None)
         if found := next((turn for turn in turns if turn.response == response), None):
@@ -115,7 +118,6 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
             return None
         request = text_at(event, "client_event_id")
         waiting = [turn for turn in turns if not turn.response and turn.socket == socket]
-        running = next((turn for turn in turns if turn.response and turn.socket == socket), None)
         if kind == "response.created" and request and request in self.ledger.ended_ids:
             self.ledger.ended_ids.append(response)  # stopped before it had a name
             return None
