@@ -94,7 +94,7 @@ class Records:
             self._framed = True
             return self._add_data(line[5:].lstrip())
         elif line.startswith(b"event:"):
-            if b"data:" in line:  # a line end was lost, and with it an event
+            if b"data:" in line or b"{" in line:  # a line end was lost, and with it an event
                 raise NotJson
             record = self._end_event()
             self._framed, self._event = True, line[6:].strip().decode(errors="replace")

@@ -1,6 +1,7 @@
 """JSON of unknown shape: parsed within limits, and read by paths that cannot raise."""
 
 import json
+from collections.abc import Set
 from typing import Any
 
 from dual_bridge.core.limits import MAX_NESTING
@@ -98,3 +99,14 @@ def piece_at(value: Any, *path: Step) -> str:
     if not isinstance(found, str | None):
         raise Unreadable
     return found or ""
+
+
+def holds_text(value: Any, key: str) -> bool:
+    """Whether text stands under this key at any depth: a frame that does must not be skipped."""
+    children = value.values() if isinstance(value, dict) else list_at(value)
+    return bool(text_at(value, key)) or any(holds_text(child, key) for child in children)
+
+
+def has_other_text(value: dict[str, Any], known: Set[str]) -> bool:
+    """Asked where the field for a piece of text is missing: whether the piece may have moved."""
+    return any(text_at(value, key) for key in value.keys() - known)

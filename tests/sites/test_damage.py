@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dual_bridge.sites.decoder import Closed, Data, Ended, FrameIn
+from dual_bridge.wire.connect import is_enveloped
+from dual_bridge.wire.webchannel import is_webchannel
 from tests.sites import wires
 from tests.sites.tab import Tab, decoded, ndjson
 from tests.sites.wires import FORMATS
@@ -15,7 +17,11 @@ from tests.sites.wires import FORMATS
 PIECES = ["Do ", "NOT ", "delete it."]
 ANSWER = "".join(PIECES)
 _WORDS = re.compile("|".join(map(re.escape, PIECES)).encode())
-JSON_FORMATS = [name for name, (_, _, write) in FORMATS.items() if b'"Do ' in write(PIECES)]
+LINE_FORMATS = [
+    name
+    for name, (_, _, write) in FORMATS.items()
+    if not (is_enveloped(write(PIECES)) or is_webchannel(write(PIECES)))
+]
 
 
 def is_sound(outcome):
@@ -36,12 +42,12 @@ def outside_words(body, positions):
     return [at for at in positions if at not in words]
 
 
-@pytest.mark.parametrize("name", [*JSON_FORMATS, "claude-timeline"])
+@pytest.mark.parametrize("name", [*LINE_FORMATS, "claude-timeline", "kimi"])
 def test_one_wrong_byte_around_a_piece_of_text_leaves_no_hole(name):
     site, _, write = FORMATS[name]
     body = write(PIECES)
     middle = body.index(b"NOT ")
-    around = frame_of(body, b"NOT ") if name in JSON_FORMATS else range(middle - 15, middle)
+    around = frame_of(body, b"NOT ") if name in LINE_FORMATS else range(middle - 15, middle)
     for at in outside_words(body, around):
         for wrong in (b"X", b"", b'"'):
             damaged = body[:at] + wrong + body[at + 1 :]
@@ -65,12 +71,12 @@ def swapped(value, odd):
                 yield changed
 
 
-@pytest.mark.parametrize("name", JSON_FORMATS)
+@pytest.mark.parametrize("name", LINE_FORMATS)
 def test_a_field_of_the_wrong_type_leaves_no_hole(name):
     site, _, write = FORMATS[name]
     lines = write(PIECES).splitlines(keepends=True)
     for index, line in enumerate(lines):
-        if not (found := re.fullmatch(rb"(data: )?(\{.*|\[[\[{].*)\n", line)):
+        if not (found := re.fullmatch(rb"(data: |15:)?(\{.*|\[[\[{].*)\n", line)):
             continue
         for odd in ([{}], {"a": []}, 1e999, "\ud800"):
             for value in swapped(json.loads(found[2]), odd):

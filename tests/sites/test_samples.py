@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.sites.tab import decoded, note_codes
 
 FOLDER = os.environ.get("DUAL_BRIDGE_SAMPLES")
 INDEXES = [Path(FOLDER, name, "index.json") for name in ("streams", "new-sites")] if FOLDER else []
+LINKED_NUMBER = re.compile(r"\[(\[\d+\])\]\(https?://[^)]+\)")
 REPLIES = [
     pytest.param(index.parent, entry, id=entry["file"])
     for index in INDEXES
@@ -30,7 +32,7 @@ def test_a_recorded_reply_gives_its_expected_result(folder, entry):
     if "DOCUMENT" in entry.get("notes", ()):
         text = text.partition("\n\n`")[0]  # the index gives the words without the file after them
     if entry.get("same_text", True):
-        assert text == entry["text"]
+        assert LINKED_NUMBER.sub(r"\1", text) == entry["text"]  # the index has `[n]` as sent
     assert [part for part in entry.get("must_contain", ()) if part not in outcome.text] == []
     assert [part for part in entry.get("must_not_contain", ()) if part in outcome.text] == []
     assert code == entry.get("error", code)

@@ -8,7 +8,7 @@ from dual_bridge.sites.markdown import paragraphs
 from dual_bridge.sites.reading import Said
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
-from dual_bridge.wire.values import at, int_at, list_at, piece_at, text_at
+from dual_bridge.wire.values import at, has_other_text, int_at, list_at, piece_at, text_at
 
 _NOT_TEXT = {"type", "mode", "status", "messageId", "conversationId"}
 
@@ -42,7 +42,7 @@ class GuestAnswer:
             return
         elif base and base != message.revision:
             raise Gap
-        if "markdown" not in record and any(text_at(record, k) for k in record.keys() - _NOT_TEXT):
+        if "markdown" not in record and has_other_text(record, _NOT_TEXT):
             raise Unreadable  # the text has moved
         message.text.append(piece_at(record, "markdown"))
         message.revision, message.complete = revision, at(record, "status") == "complete"

@@ -9,7 +9,7 @@ from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note
 from dual_bridge.sites.chatgpt import canvas, markers, research
 from dual_bridge.sites.chatgpt.components import as_markdown
-from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.files import file_in_tab
 from dual_bridge.sites.markdown import paragraphs, prose_of
 from dual_bridge.sites.reading import Said
@@ -155,7 +155,7 @@ def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
     else:
         apps = (text_at(m, "metadata", "chatgpt_sdk", "resource_name") for m in messages)
         if any(map(is_suppressed, messages)):
-            part_notes += unknown_notes([next(filter(None, apps), "app")])
+            part_notes += unknown_components([next(filter(None, apps), "app")])
     adjustments = [a for m in messages for a in texts_at(m, "metadata", "model_adjustments")]
     told = {
         notes.IMAGE: any(map(has_image, messages)),

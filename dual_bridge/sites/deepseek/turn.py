@@ -5,7 +5,7 @@ from typing import Any
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
-from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.deepseek.references import answer_in
 from dual_bridge.sites.markdown import paragraphs
 from dual_bridge.sites.reading import Reading, Said
@@ -138,7 +138,7 @@ class DeepSeekTurn(Reading):
             answer_in(response),
             paragraphs(*thoughts) or text_at(response, "thinking_content"),
             text_at(response, "model"),
-            unknown_notes(dict.fromkeys(text_at(f, "type") for f in self._unknown_fragments())),
+            unknown_components(text_at(f, "type") for f in self._unknown_fragments()),
         )
 
     def _patch(self, patch: dict[str, Any]) -> None:

@@ -32,7 +32,7 @@ class Cards:
             if "image" in kind:
                 told.append(notes.IMAGE())
             elif kind and "citation" not in kind:
-                told.extend(components.unknown_notes([kind]))
+                told.extend(components.unknown_components([kind]))
             return self.citation(self._urls.get(tag.attributes.get("card_id", ""), ""))
 
         def artifact(tag: Component) -> str:

@@ -6,7 +6,7 @@ from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
-from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.grok.cards import Cards
 from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import Record
@@ -75,7 +75,7 @@ class GrokTurn(Reading):
 
     def said(self) -> Said:
         said = self._cards.as_markdown(str(self._text))
-        told = [*said.notes, *unknown_notes(self._unknown_cards)]
+        told = [*said.notes, *unknown_components(self._unknown_cards)]
         told += [notes.IMAGE()] * self._has_image
         return Said(said.text, str(self._reasoning), self._model, tuple(told))
 

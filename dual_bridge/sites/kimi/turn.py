@@ -12,7 +12,16 @@ from dual_bridge.sites.kimi.blocks import Blocks
 from dual_bridge.sites.reading import Reading, Said
 from dual_bridge.wire.records import TRAILER, Record
 from dual_bridge.wire.unreadable import Gap, Unreadable
-from dual_bridge.wire.values import at, dict_at, int_at, list_at, text_at
+from dual_bridge.wire.values import (
+    at,
+    dict_at,
+    has_other_text,
+    holds_text,
+    int_at,
+    list_at,
+    piece_at,
+    text_at,
+)
 
 _COMPLETED = "MESSAGE_STATUS_COMPLETED"
 
@@ -31,6 +40,13 @@ def _problem(error: Any) -> Problem:
     problem = refusals.named(next(filter(None, reasons), code), message)
     is_vague = problem.template == errors.SITE_ERROR.template
     return refusals.named(code, message) if code and is_vague else problem
+
+
+def _has_lost_text(frame: Any) -> bool:
+    block, text = dict_at(frame, "block"), dict_at(frame, "block", "text")
+    if "content" in text:
+        return False
+    return not block or has_other_text(text, set()) or holds_text(block, "content")
 
 
 class KimiTurn(Reading):
@@ -84,6 +100,8 @@ class KimiTurn(Reading):
             self._read_message(message)
         if block := dict_at(frame, "block"):
             self._read_block(block, text_at(frame, "op"), text_at(frame, "mask"))
+        if text_at(frame, "mask").startswith("block.text") and _has_lost_text(frame):
+            raise Unreadable
         self._blocks.sources.add(at(frame, "ref", "search"))
         if at(frame, "done") is not None:
             self.settle()
@@ -111,8 +129,10 @@ class KimiTurn(Reading):
         return True
 
     def _read_message(self, message: dict[str, Any]) -> None:
-        name, role = text_at(message, "id"), text_at(message, "role")
+        name, role = text_at(message, "id"), piece_at(message, "role")
         self.understood = True
+        if not role and self._answer is None and not self.continues and at(message, "blocks"):
+            raise Gap  # it may be the person's own
         if role not in ("", "assistant"):
             self._others.add(name)
         elif role:
@@ -136,10 +156,14 @@ class KimiTurn(Reading):
             self._blocks.set(block, mask)
         elif operation != "append":
             raise Unreadable
-        elif self._answer is None and not self.continues and block not in self._blocks:
+        elif block not in self._blocks and self._has_missed_its_start():
             raise Gap
         else:
             self._blocks.append(block)
+
+    def _has_missed_its_start(self) -> bool:
+        """Of a block that is appended to before it was set."""
+        return not self.continues and (self._answer is None or bool(self.said().text))
 
     def _look_at(self, status: str) -> None:
         if status:

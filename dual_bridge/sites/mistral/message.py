@@ -23,6 +23,8 @@ def check(message: Any) -> None:
         kind = text_at(chunk, "type")
         if not kind or (kind == "text" and not isinstance(at(chunk, "text"), str | Rope)):
             raise Unreadable
+        if at(chunk, "_context") is not None and not text_at(chunk, "_context", "type"):
+            raise Unreadable
 
 
 def said_in(message: Any) -> Said:

@@ -9,8 +9,9 @@ from dual_bridge.sites.mistral.message import check, said_in
 from dual_bridge.sites.reading import Reading, Said
 from dual_bridge.wire.patch import Document, steps
 from dual_bridge.wire.records import Record
+from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
-from dual_bridge.wire.values import at, dict_at, int_at, list_at, text_at
+from dual_bridge.wire.values import at, dict_at, holds_text, int_at, list_at, text_at
 
 _PATCHES, _END, _DISCLAIMERS = "15", "8", "16"
 _ANSWER_FIELDS = ("", "content", "contentChunks", "generationStatus")
@@ -30,6 +31,18 @@ def _opens_answer(patch: Any) -> bool:
     return not _field(patch) and at(patch, "value", "role") == "assistant"
 
 
+def _is_misplaced(patch: Any, message: Any) -> bool:
+    """Text is appended only to a string that is there."""
+    path = [int(s) if len(s) < 9 and s.isdecimal() else s for s in steps(at(patch, "path"))]
+    target, is_text = at(message, *path), isinstance(at(patch, "value"), str)
+    return is_text != isinstance(target, str | Rope) and path != ["content"]
+
+
+def _is_garbled(event: Any) -> bool:
+    kind = text_at(event, "type")
+    return not kind or (kind == "message" and not isinstance(at(event, "patches"), list))
+
+
 def _failed_call(value: Any) -> Problem | None:
     """tRPC nests a call's error deeper when it streams its replies."""
     if status := int_at(value, "data", "httpStatus"):
@@ -45,6 +58,7 @@ class MistralTurn(Reading):
         self.awaits_stream = awaits_stream
         self.is_created = False  # the site has taken a new chat's prompt
         self._id: str | None = None  # of the assistant's message
+        self._others: set[str] = set()
         self._message = Document()
         self._flagged = False  # by moderation, which is told of the person's message
 
@@ -77,12 +91,16 @@ class MistralTurn(Reading):
             self.fail(problem)
         elif record.event not in ("", _PATCHES) and (words := text_at(event, "message")):
             self.fail(refusals.named("", words, int_at(event, "retryAfterSeconds")))
+        elif holds_text(record.value, "op") or (record.event == _PATCHES and _is_garbled(event)):
+            raise Unreadable
 
     def said(self) -> Said:
         return said_in(self._message.value)
 
     def _apply(self, message: str, patch: Any) -> None:
         field, value = _field(patch), at(patch, "value")
+        if not (text_at(patch, "op") and isinstance(at(patch, "path"), str)):
+            raise Unreadable
         if field == "moderationCategory":
             self._flagged |= value not in (None, "safe")
         if _opens_answer(patch):
@@ -90,9 +108,13 @@ class MistralTurn(Reading):
                 raise Unreadable  # a second answer, which would hide the first
             self._id = message
         if message != self._id:
-            if field == "contentChunks" and self._id is None:
+            if not field and isinstance(value, dict):
+                self._others.add(message)
+            elif field == "contentChunks" and (self._id is None or message not in self._others):
                 raise Gap
             return
+        if at(patch, "op") == "append" and _is_misplaced(patch, self._message.value):
+            raise Unreadable
         try:
             path = steps(at(patch, "path"))
             self._message.apply(text_at(patch, "op"), [] if path == [""] else path, value)

@@ -7,7 +7,7 @@ from dual_bridge.sites.markdown import paragraphs
 from dual_bridge.sites.qwen.sources import Sources
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Unreadable
-from dual_bridge.wire.values import int_at, list_at, piece_at, text_at, texts_at
+from dual_bridge.wire.values import has_other_text, int_at, list_at, piece_at, text_at, texts_at
 
 ANSWER_PHASES = {"answer", "deep_research_answer", "ReportGeneration", ""}
 THINKING_PHASES = {"think", "thinking", "thinking_summary", "DeepThinking"}
@@ -56,7 +56,7 @@ class Phases:
         if "reasoning_content" in delta:
             self._think(text_at(delta, "reasoning_content"))
         if not (piece := piece_at(delta, "content")):
-            if "content" not in delta and any(text_at(delta, k) for k in delta.keys() - _NOT_TEXT):
+            if "content" not in delta and has_other_text(delta, _NOT_TEXT):
                 raise Unreadable  # the text has moved
             return
         self.last_count = int_at(usage, "output_tokens")

@@ -6,7 +6,7 @@ from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
-from dual_bridge.sites.components import unknown_notes
+from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.qwen.phases import ANSWER_PHASES, THINKING_PHASES, Phases
 from dual_bridge.sites.qwen.resume import rejoin, starts_at_the_top
 from dual_bridge.sites.qwen.sources import Sources
@@ -122,7 +122,7 @@ class QwenTurn(Reading):
             text = str(before.text) or str(now.text)
         told = [notes.IMAGE()] * (now.has_image or before.has_image)
         told += [notes.TWO_ANSWERS()] * bool(self.others)
-        told += unknown_notes(now.unknown)
+        told += unknown_components(now.unknown)
         earlier, reasoning = before.reasoning(), now.reasoning()
         if not reasoning.startswith(earlier) and not earlier.endswith(reasoning):
             reasoning = earlier + reasoning

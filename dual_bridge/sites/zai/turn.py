@@ -12,7 +12,15 @@ from dual_bridge.sites.reading import Reading, Said
 from dual_bridge.sites.zai.content import Content
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Unreadable
-from dual_bridge.wire.values import at, dict_at, int_at, piece_at, text_at
+from dual_bridge.wire.values import (
+    at,
+    dict_at,
+    has_other_text,
+    holds_text,
+    int_at,
+    piece_at,
+    text_at,
+)
 
 _ANSWER_PHASES = ("", "answer", "final", "other", "done")
 _TOOL_PHASES = ("tool_call", "tool_response")
@@ -26,6 +34,17 @@ def _completion(value: Any) -> dict[str, Any] | None:
     """A subagent has a scope of its own, with its own text and its own end."""
     is_ours = text_at(value, "data", "scope") in ("", "legacy")
     return dict_at(value, "data") if at(value, "type") == "chat:completion" and is_ours else None
+
+
+def _holds_piece(frame: Any) -> bool:
+    return holds_text(frame, "delta_content") or holds_text(frame, "edit_content")
+
+
+def _has_lost_text(frame: Any, phase: str) -> bool:
+    """Of a completion in which no text was found."""
+    data = dict_at(frame, "data")
+    moved = phase in ("answer", "") and has_other_text(data, {"phase", "scope", "role", "id"})
+    return moved or not data or _holds_piece(frame)
 
 
 class ZaiTurn(Reading):
@@ -65,10 +84,14 @@ class ZaiTurn(Reading):
             self.fail(problem)
         elif (data := _completion(record.value)) is not None:
             self.understood = True
-            phase = text_at(data, "phase")
+            phase = piece_at(data, "phase")
+            if data.keys().isdisjoint(_TEXTS) and _has_lost_text(record.value, phase):
+                raise Unreadable
             self._write(data, phase)
             if phase == "done" and data.get("done") is True:
                 self.finish()
+        elif not text_at(record.value, "data", "scope") and _holds_piece(record.value):
+            raise Unreadable
 
     def said(self) -> Said:
         text, reasoning = self._content.split()
