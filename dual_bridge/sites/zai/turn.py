@@ -112,6 +112,8 @@ class ZaiTurn(Reading):
         piece, edit, whole = (piece_at(data, key) for key in _TEXTS)
         if phase in _TOOL_PHASES or edit:
             self._add_pages(piece + edit)
+        if at(data, "edit_index") is not None and int_at(data, "edit_index") is None:
+            raise Unreadable
         if edit or whole:
             self._content.cut((int_at(data, "edit_index") or 0) if edit else 0)
             self._content.append("thinking" if phase == "thinking" else "edit", edit or whole)
