@@ -7,12 +7,12 @@ from typing import Any
 
 from dual_bridge.core.errors.history import CUT_IN_ANSWER
 from dual_bridge.core.events import Event, ResponseChunk, TurnEvent
+from dual_bridge.core.memory import Memory, exchanges_of
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.relay import Backlog
 from dual_bridge.core.run import Checkpoint
 from dual_bridge.core.turn import Exchange, Turn
 from dual_bridge.engine.history import HistoryWriter
-from dual_bridge.engine.memory import Memory, exchanges_of
 from dual_bridge.store import records
 
 _ENDED_KEPT = 50  # per window; older turns are in the history

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import trio
 
@@ -17,7 +17,7 @@ from dual_bridge.core.relay import Backlog
 from dual_bridge.core.turn import Turn
 from dual_bridge.store.database import BUSY_WAIT_S
 from dual_bridge.store.history import History
-from dual_bridge.store.records import Conversation, Kind, Run
+from dual_bridge.store.records import Kind, Run
 
 T = TypeVar("T")
 
@@ -25,7 +25,6 @@ log = logging.getLogger("bridge")
 
 PREVIEW_EVERY_S = 0.25
 LAST_WRITE_S = BUSY_WAIT_S  # another process may be erasing
-_TURNS_LOADED = 200  # per window; a recipe's whole run fits
 _SHARE_OF_TIME = 0.1  # a huge answer is saved less often
 
 
@@ -35,29 +34,6 @@ class _Write:
     awaited: bool = False
     done: trio.Event = field(default_factory=trio.Event)
     problem: Problem | None = None
-
-
-@dataclass(frozen=True)
-class Stored:
-    """As much of a stored conversation as going on with it takes."""
-
-    conversation: Conversation
-    turns: list[Turn]  # in the order in which they began
-    runs: list[Run]
-    backlog: Backlog | None
-
-    @classmethod
-    def load(cls, history: History, conversation_id: str | None) -> Self | None:
-        """The conversation with this id, or else the last one."""
-        found = history.conversation(conversation_id) if conversation_id else history.latest()
-        if found is None:
-            return None
-        pages = (history.page(found.id, each.number, limit=_TURNS_LOADED) for each in found.windows)
-        turns = sorted((turn for page in pages for turn in page), key=lambda turn: turn.created_at)
-        return cls(found, turns, history.runs(found.id), history.backlog(found.id))
-
-    def turns_of(self, window: int) -> list[Turn]:
-        return [turn for turn in self.turns if turn.window == window]
 
 
 class HistoryWriter:

@@ -4,11 +4,11 @@ from dual_bridge.chats.chat import ConversationRef
 from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.errors import compare as compare_errors
 from dual_bridge.core.errors import window as errors
+from dual_bridge.core.memory import exchanges_of
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.routing import check_prompt
 from dual_bridge.core.turn import Send, Source, Turn, TurnState
-from dual_bridge.engine.memory import exchanges_of
 from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import Windows

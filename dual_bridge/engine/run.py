@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import trio
 
@@ -92,8 +92,10 @@ class Run:
                 return
         self.sync()
 
-    def stop_unsent(self, run_id: str | None) -> None:
-        """Call once the policy has ended the run with this id. What the person typed stays."""
+    def end(self, end_policy: Callable[[], None]) -> None:
+        """End the policy, and stop its turns that are not sent. What the person typed stays."""
+        run_id = self.id
+        end_policy()
         self.sync()
         for handle in self._windows.handles:
             ours = run_id is not None and handle.turn.run_id == run_id

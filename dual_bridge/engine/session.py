@@ -1,13 +1,10 @@
 """A session: some windows, one conversation at a time, and its own Stop and consent."""
 
-import logging
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Literal
 
 import trio
-from pydantic import ValidationError
 
 from dual_bridge.chats.chat import OwnTabChat, Placement
 from dual_bridge.config.config import Config
@@ -19,17 +16,15 @@ from dual_bridge.core.commands import Direction
 from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
 from dual_bridge.core.errors import compare as compare_errors
 from dual_bridge.core.errors import prompt as prompt_errors
-from dual_bridge.core.errors import recipe as recipe_errors
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.model import new_id
-from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.recipe_policy import RecipePolicy
-from dual_bridge.core.relay import RelayPolicy, SingleRelay
+from dual_bridge.core.relay import SingleRelay
 from dual_bridge.core.routing import PAIR, check_prompt
 from dual_bridge.core.run import Policy, Rules
 from dual_bridge.core.turn import Send, Source
@@ -37,16 +32,15 @@ from dual_bridge.engine import repair
 from dual_bridge.engine.bridge import Bridge, OnEvent
 from dual_bridge.engine.conversation import Conversation
 from dual_bridge.engine.errors import NotSent
-from dual_bridge.engine.history import Stored
 from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.queues import CallQueue
 from dual_bridge.engine.run import Run
+from dual_bridge.engine.runs import Runs
 from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.window import LAST_STOP_S, Window
 from dual_bridge.engine.windows import Moves, Windows
+from dual_bridge.store.history import Stored
 from dual_bridge.store.records import Kind
-
-invalid_log = logging.getLogger("bridge.invalid")
 
 _CLOSING_S = LAST_STOP_S + 5
 
@@ -65,11 +59,7 @@ class Session:
         self.windows = Windows(bridge, options.conversation_id or new_id(), options.kind, self.emit)
         self.conversation.stores = self.config.settings.history.enabled
         self._calls = CallQueue()
-        self._switch = RelayPolicy(self.rules)  # the relay that `set_relay` turns on and off
-        self._relay = Run(self._switch, self.windows)
-        self.last_run: Run | None = None  # any other; the relay is off while it is active
-        self._restored = False  # a run came from the history, and the tabs may be elsewhere
-        self._closing = False
+        self._runs = Runs(self.windows, self.rules)
 
     @property
     def conversation(self) -> Conversation:
@@ -78,9 +68,13 @@ class Session:
     @property
     def run(self) -> Run | None:
         """The run that is going on, or that halted and can be carried on."""
-        if self.last_run and self.last_run.active:
-            return self.last_run
-        return self._relay if self._relay.active or self._switch.can_carry_on else None
+        run = self._runs.current
+        return run if run.active or self._runs.relay.can_carry_on else None
+
+    @property
+    def last_run(self) -> Run | None:
+        """The last one started or restored, other than the relay of `set_relay`."""
+        return self._runs.last
 
     @property
     def rules(self) -> Rules:
@@ -128,12 +122,14 @@ class Session:
                 for entry in filter(None, map(self.conversation.entry, send.based_on)):
                     if entry.turn.error and not entry.turn.answer.text:  # withdrawn just now
                         raise BridgeError(entry.turn.error)
-            return [self.windows[send.window].submit(send) for send in sends]
+            relay = self._runs.relay  # which passes their answers on, if it is on
+            run_id = relay.run_id if relay.active else None
+            return [self.windows[send.window].submit(send, run_id=run_id) for send in sends]
 
     def stop(self) -> None:
         """End every turn and run now. The sites' own Stop is pressed afterwards."""
         self._calls.cancel_sends(waiting_too=True)
-        self._end_runs("stopped")
+        self._runs.end("stopped")
         self.windows.stop()
 
     async def stopped(self) -> list[int]:
@@ -159,7 +155,7 @@ class Session:
             policy = SingleRelay(self.rules)
             policy.start()
             policy.set_direction(direction)
-            run = self._start(policy)
+            run = self._runs.start(policy)
             self._submit(prompt, targets)
             return run
 
@@ -190,7 +186,7 @@ class Session:
                 self._calls.release()
                 await self.windows.arrive(moves)
                 await trio.lowlevel.checkpoint_if_cancelled()
-            return self._start(RecipePolicy(order, self.rules))
+            return self._runs.start(RecipePolicy(order, self.rules))
 
     async def merge(self, window: int, *, wait: bool = False) -> Run:
         """Have a window merge the answers to the last shared prompt; with `wait`, all of them."""
@@ -204,26 +200,20 @@ class Session:
             if isinstance(policy.reason, Problem):
                 raise BridgeError(policy.reason)
             self._check_start()
-            return self._start(policy)
+            return self._runs.start(policy)
 
     async def start(self, policy: Policy) -> Run:
         """Run any policy, in the open conversation."""
         async with self._calls.call(may_send=True):
             self._check_start()
-            return self._start(policy)
+            return self._runs.start(policy)
 
     async def carry_on(self) -> Run:
         """Go on from where a run halted; at the limit, grant more forwards."""
         async with self._calls.call(may_send=True):
             self._check_consent()
-            run = self.run or self._relay
             self._calls.release()
-            if self._restored:
-                await self.windows.go_back()
-                await trio.lowlevel.checkpoint_if_cancelled()
-            self._restored = False
-            await run.carry_on()
-            return run
+            return await self._runs.carry_on()
 
     async def set_relay(
         self,
@@ -235,25 +225,24 @@ class Session:
     ) -> None:
         """What is None stays as it is. `paused` applies to whichever run is going on."""
         async with self._calls.call(may_send=bool(on) or paused is False):
-            relay = self._switch
+            relay = self._runs.relay
             if on:
                 self._check_start(pair=True)
                 self._calls.cancel_sends(waiting_too=False)
-                self._end_run()
-                self.last_run, self._restored = None, False
+                self._runs.end(None)
                 relay.start()
             elif on is False:
-                self._end_relay("off")
+                self._runs.end_relay("off")
             if direction is not None:
                 relay.set_direction(direction)
             if step_mode is not None:
                 relay.step_mode = step_mode
-            run = self.run or self._relay
+            run = self._runs.current
             if paused and not run.active:
                 raise BridgeError(errors.RELAY_IS_OFF())
             if paused is not None:
                 run.policy.pause() if paused else run.policy.resume()
-            self._sync()
+            self._runs.sync()
 
     async def resolve_forward(
         self, forward_id: str, *, skip: bool = False, text: str | None = None
@@ -261,14 +250,14 @@ class Session:
         """In step mode: send the held forward (as `text`, if edited), or skip it."""
         async with self._calls.call(may_send=True):
             text = None if text is None or skip else _checked(Prompt(text=text)).text
-            self._switch.resolve(forward_id, skip=skip, text=text, now=trio.current_time())
-            self._sync()
+            self._runs.relay.resolve(forward_id, skip=skip, text=text, now=trio.current_time())
+            self._runs.sync()
 
     async def add_note(self, text: str, to: Collection[int] | None = None) -> None:
         """Join the relay's next forward to each target, marked as the person's."""
         async with self._calls.call(may_send=True):
             text = _checked(Prompt(text=text)).text
-            self._switch.add_note(tuple(each.number for each in self.windows.named(to)), text)
+            self._runs.relay.add_note(tuple(each.number for each in self.windows.named(to)), text)
 
     # Turns that ended badly
 
@@ -314,7 +303,7 @@ class Session:
                 raise BridgeError(window_errors.NOTHING_STORED())
             self._leave()
             moves = self.windows.resume(stored, self.options.placement_of)
-            self._restore(stored)
+            self._runs.restore(stored)
         await self.windows.arrive(moves)
 
     async def adopt(self, other: "Session", windows: Sequence[int]) -> None:
@@ -376,26 +365,12 @@ class Session:
         self.emit(events.ConversationOpened(conversation_id=self.conversation.id))
         for window in self.windows.values():
             window.announce()
-        for run in (self._relay, self.last_run):
-            if run and (run is self._relay or run.active):
-                run.sync(again=True)
+        self._runs.sync(again=True)
 
     def emit(self, event: events.Event) -> None:
         """The front end hears of it first, and the runs react before anything else can happen."""
         self.bridge.deliver(self._on_event, event)
-        for run in () if self._closing else self._runs:
-            run.react(event)
-        if isinstance(event, events.TurnAmended) and event.withdrawn:
-            for handle in self.windows.built_on(event.turn.id):
-                handle.call_off(notes.CALLED_OFF(window=event.turn.window))
-
-    @property
-    def _runs(self) -> list[Run]:
-        return [self._relay, self.last_run] if self.last_run else [self._relay]
-
-    def _sync(self) -> None:
-        for run in self._runs:
-            run.sync()
+        self._runs.react(event)
 
     async def _prepare(
         self, prompt: Prompt, targets: Sequence[Window], fresh: Sequence[Window]
@@ -430,44 +405,17 @@ class Session:
             raise UsageError(errors.CONSENT_REQUIRED())
 
     def _check_start(self, *, pair: bool = False) -> None:
-        """A halted run or a merge gives way to whatever is started next."""
         self._check_consent()
-        run = self.last_run
-        if run and run.state == "running" and not isinstance(run.policy, MergePolicy):
-            raise BridgeError(recipe_errors.RECIPE_RUNNING())
+        self._runs.check_idle()
         if pair and tuple(self.windows) != PAIR:
             raise UsageError(errors.NEEDS_TWO_WINDOWS())
-
-    def _start(self, policy: Policy) -> Run:
-        self._end_runs("off")
-        self.last_run = run = Run(policy, self.windows)
-        run.sync()
-        run.send_due()
-        return run
-
-    def _end_run(self) -> None:
-        if (run := self.last_run) and run.active:
-            run_id = run.id
-            run.policy.stop()
-            run.stop_unsent(run_id)
-
-    def _end_relay(self, state: Literal["off", "stopped"]) -> None:
-        run_id = self._switch.run_id
-        self._switch.finish(state)
-        self._relay.stop_unsent(run_id)
-
-    def _end_runs(self, state: Literal["off", "stopped"]) -> None:
-        self._restored = False
-        self._end_run()
-        self._end_relay(state)
 
     def _leave(self) -> None:
         """End all that belongs to the open conversation."""
         self._calls.cancel_sends(waiting_too=False)
-        self._end_runs("off")
-        self.last_run = None
+        self._runs.end("off")
         for number in self.windows:
-            self._switch.forget(number)
+            self._runs.relay.forget(number)
         if self.windows.handles:
             self.windows.stop()
 
@@ -480,25 +428,6 @@ class Session:
             not self.conversation.turns and self.conversation.id == self.options.conversation_id
         )
         return self.windows.begin(id_ or (self.conversation.id if unused else new_id()), kind, urls)
-
-    def _restore(self, stored: Stored) -> None:
-        """Offer to carry on with a run that the conversation ends in the middle of."""
-        turns, record = stored.turns, stored.runs[-1] if stored.runs else None
-        self._switch.restore(turns, stored.backlog)
-        # Otherwise the person has moved on, or another bridge is at it.
-        last = record and (not turns or (turns[-1].run_id == record.id and turns[-1].state.ended))
-        if record and last and record.state in ("running", "halted"):
-            try:
-                order = Order.model_validate_json(record.progress)
-            except ValidationError:
-                invalid_log.warning("the stored run %s cannot be read", record.id)
-            else:
-                if all(number in self.windows for number in order.recipe.windows):
-                    policy = RecipePolicy(order, self.rules, record.id)
-                    policy.restore(turns)
-                    self.last_run = Run(policy, self.windows)
-        self._sync()
-        self._restored = self.run is not None
 
     def _configure(self) -> Config:
         config = self.bridge.config
@@ -534,16 +463,14 @@ class Session:
         self.config = self._configure()
         self.conversation.stores = self.config.settings.history.enabled
         self.emit(events.SettingsChanged(settings=self.config.settings.model_dump()))
-        for run in self._runs:
-            run.policy.set_rules(self.rules)
-        if not self.config.settings.relay.consent:
-            self._end_run()
-            if self._relay.active:
-                self._end_relay("off")
-        self._sync()
+        self._runs.set_rules(self.rules)
+        if not self.config.settings.relay.consent and self._runs.current.active:
+            self._runs.end("off")
 
     async def _open(self) -> None:
         options, stored = self.options, None
+        self.bridge.on_settings.append(self._settings_changed)
+        self.bridge.nursery.start_soon(self._runs.drive)
         if options.reopen and (options.conversation_id or self.conversation.stores):
             try:
                 stored = await self.bridge.read(lambda h: Stored.load(h, options.conversation_id))
@@ -561,24 +488,14 @@ class Session:
             self.windows.reopen(stored)
         self.announce()
         if stored:
-            self._restore(stored)
+            self._runs.restore(stored)
         if self.conversation.stores:
             self.bridge.history.prepare()
 
-    async def _drive(self, scope: trio.CancelScope) -> None:
-        with scope:
-            while True:
-                due = min(run.send_due() for run in self._runs)
-                await self.bridge.changes.wait(due - trio.current_time())
-
     async def _close(self) -> None:
-        """What a run has not sent stays stored, to be carried on."""
+        self.bridge.on_settings.remove(self._settings_changed)
         self._calls.cancel_sends(waiting_too=True)
-        for run in self._runs:
-            if run.state == "running":
-                run.policy.pause()
-                run.sync()
-        self._closing = True
+        self._runs.close()
         for window in self.windows.values():
             window.close()
         with trio.move_on_after(_CLOSING_S, shield=True):
@@ -591,15 +508,11 @@ async def open_session(
     bridge: Bridge, options: SessionOptions | None = None, on_event: OnEvent | None = None
 ) -> AsyncIterator[Session]:
     """At the end, open turns are cut and stored, and the session's own tabs are closed."""
-    session, driving = Session(bridge, options or SessionOptions(), on_event), trio.CancelScope()
-    bridge.on_settings.append(session._settings_changed)
+    session = Session(bridge, options or SessionOptions(), on_event)
     try:
         await session._open()
-        bridge.nursery.start_soon(session._drive, driving)
         yield session
     finally:
-        bridge.on_settings.remove(session._settings_changed)
-        driving.cancel()
         await session._close()
 
 

@@ -269,16 +269,12 @@ class Window:
 
     async def _run_chat(self, chat: Chat) -> None:
         """A fault in here ends this window's turns, and touches no other window."""
-        tab, url, scope = None, None, self._chat_scope
+        url, scope = None, self._chat_scope
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(chat.run)
                 async for update in chat.updates:
-                    self.last_change, tab, url = (
-                        trio.current_time(),
-                        chat.status.tab,
-                        chat.status.url,
-                    )
+                    self.last_change, url = trio.current_time(), chat.status.url
                     if scope is self._chat_scope and not self.queue.problem:
                         self._take(update)
         except Exception as error:
@@ -290,12 +286,9 @@ class Window:
                     handle.cut(problem)
                 self.announce()
         await trio.sleep(RESTART_AFTER_S)
-        if not self.placement.own_tab:
-            self.replace_chat(self.site, replace(self.placement, tab_id=tab.id if tab else None))
-        else:  # its tab closed with the chat
-            self.replace_chat(self.site, self.placement)
-            if self.is_tab:
-                self.open(ConversationRef(url, self.context.exchanges()) if url else None)
+        self.replace_chat(self.site, self.placement)
+        if self.placement.own_tab and self.is_tab:  # its tab closed with the chat
+            self.open(ConversationRef(url) if url else None)
 
     async def _open(self, to: ConversationRef | None) -> None:
         self._url_due, self.context.interrupted = math.inf, None
@@ -411,8 +404,8 @@ class Window:
             self.remark(notes.OWN_TAB(window=self.number, site=status.title))
             self.replace_chat(self.site, Placement(own_tab=True, keep=self.placement.keep))
             return
-        if status.tab and self.placement.or_own_tab:  # losing this tab later is an error
-            self.placement = replace(self.placement, or_own_tab=False)
+        if status.tab and not self.placement.own_tab:  # any later chat takes this very tab
+            self.placement = replace(self.placement, or_own_tab=False, tab_id=status.tab.id)
         self.announce(status)
         for entry in list(self.context.entries.values()) if status.url else ():
             if entry.wants_url:

@@ -14,10 +14,10 @@ from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.engine.bridge import Bridge
 from dual_bridge.engine.conversation import Conversation, Entry
-from dual_bridge.engine.history import Stored
 from dual_bridge.engine.queues import Job
 from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.window import Window
+from dual_bridge.store.history import Stored
 from dual_bridge.store.records import Kind
 
 Moves = Mapping[int, Job[None]]  # by window; whatever is sent later queues behind them

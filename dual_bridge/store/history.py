@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -28,6 +29,7 @@ from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript
 from dual_bridge.store.search import search, words_of
 
 _DAY_S = 86_400
+_TURNS_LOADED = 200  # per window, to go on with; a recipe's whole run fits
 _MOST_TITLE_WORDS = 40
 _SOMETHING_SENT = (
     "SELECT 1 FROM turns WHERE conversation_id = conversations.id"
@@ -308,3 +310,26 @@ class History:
             with self._owners.erasing() as alone:
                 if alone:
                     erase.erase_if_due(db, now)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """As much of a stored conversation as going on with it takes."""
+
+    conversation: Conversation
+    turns: list[Turn]  # in the order in which they began
+    runs: list[Run]
+    backlog: Backlog | None
+
+    @classmethod
+    def load(cls, history: History, conversation_id: str | None) -> Self | None:
+        """The conversation with this id, or else the last one."""
+        found = history.conversation(conversation_id) if conversation_id else history.latest()
+        if found is None:
+            return None
+        pages = (history.page(found.id, each.number, limit=_TURNS_LOADED) for each in found.windows)
+        turns = sorted((turn for page in pages for turn in page), key=lambda turn: turn.created_at)
+        return cls(found, turns, history.runs(found.id), history.backlog(found.id))
+
+    def turns_of(self, window: int) -> list[Turn]:
+        return [turn for turn in self.turns if turn.window == window]

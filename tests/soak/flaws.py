@@ -20,7 +20,7 @@ class Flaw:
 
 _RELAY_PROPERTIES = "engine/test_relay_properties.py"
 _SENDING = "chats/browser/test_sending.py"
-_STOP_SPARES_THE_RELAY = ("engine/session.py", 'self._end_runs("stopped")', "pass")
+_STOP_SPARES_THE_RELAY = ("engine/session.py", 'self._runs.end("stopped")', "pass")
 _STOP_SPARES_THE_QUEUE = (
     "engine/turn.py",
     "def stop(self) -> None:",

@@ -3,8 +3,8 @@
 import tracemalloc
 
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
+from dual_bridge.core.memory import Memory
 from dual_bridge.core.turn import Exchange
-from dual_bridge.engine.memory import Memory
 
 
 def test_any_text_comes_back_as_it_was():

@@ -1,0 +1,128 @@
+"""A session's runs: the relay that can be switched on, and one other. At most one is active."""
+
+import logging
+import math
+from typing import Literal
+
+import trio
+from pydantic import ValidationError
+
+from dual_bridge.core.compare import MergePolicy
+from dual_bridge.core.errors import recipe as errors
+from dual_bridge.core.events import Event, TurnAmended
+from dual_bridge.core.notes import relay as notes
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.recipe_course import Order
+from dual_bridge.core.recipe_policy import RecipePolicy
+from dual_bridge.core.relay import RelayPolicy
+from dual_bridge.core.run import Policy, Rules
+from dual_bridge.engine.run import Run
+from dual_bridge.engine.windows import Windows
+from dual_bridge.store.history import Stored
+
+invalid_log = logging.getLogger("bridge.invalid")
+
+
+class Runs:
+    def __init__(self, windows: Windows, rules: Rules) -> None:
+        self.relay = RelayPolicy(rules)
+        self.last: Run | None = None  # any run but that relay
+        self._relay_run = Run(self.relay, windows)
+        self._all = [self._relay_run]  # those that hear of turns
+        self._windows = windows
+        self._restored = False  # a run came from the history, and the tabs may be elsewhere
+        self._driving = trio.CancelScope()
+
+    @property
+    def current(self) -> Run:
+        """The one that is active, or else the relay."""
+        return self.last if self.last and self.last.active else self._relay_run
+
+    def check_idle(self) -> None:
+        """A halted run or a merge gives way to whatever is started next."""
+        run = self.last
+        if run and run.state == "running" and not isinstance(run.policy, MergePolicy):
+            raise BridgeError(errors.RECIPE_RUNNING())
+
+    def start(self, policy: Policy) -> Run:
+        self.end("off")
+        run = self._set_last(policy)
+        run.send_due()
+        return run
+
+    def end_relay(self, state: Literal["off", "stopped"]) -> None:
+        self._relay_run.end(lambda: self.relay.finish(state))
+
+    def end(self, relay: Literal["off", "stopped"] | None) -> None:
+        """End the other run, and put the relay into this state, if one is given."""
+        self._restored = False
+        if self.last and self.last.active:
+            self.last.end(self.last.policy.stop)
+        del self._all[1:]
+        if relay:
+            self.end_relay(relay)
+
+    async def carry_on(self) -> Run:
+        run = self.current
+        if self._restored and (run.active or self.relay.can_carry_on):
+            await self._windows.go_back()
+            await trio.lowlevel.checkpoint_if_cancelled()
+        self._restored = False
+        await run.carry_on()
+        return run
+
+    def restore(self, stored: Stored) -> None:
+        """Offer to carry on with a run that the conversation ends in the middle of."""
+        turns, record = stored.turns, stored.runs[-1] if stored.runs else None
+        self.relay.restore(turns, stored.backlog)
+        self._restored = True
+        self.sync()
+        if not record or record.state not in ("running", "halted"):
+            return
+        if turns and (turns[-1].run_id != record.id or not turns[-1].state.ended):
+            return  # the person has moved on, or another bridge is at it
+        try:
+            order = Order.model_validate_json(record.progress)
+        except ValidationError:
+            invalid_log.warning("the stored run %s cannot be read", record.id)
+            return
+        if all(number in self._windows for number in order.recipe.windows):
+            policy = RecipePolicy(order, self.relay.rules, record.id)
+            policy.restore(turns)
+            self._set_last(policy)
+
+    def set_rules(self, rules: Rules) -> None:
+        for run in self._all:
+            run.policy.set_rules(rules)
+        self.sync()
+
+    def sync(self, *, again: bool = False) -> None:
+        for run in self._all:
+            run.sync(again=again and (run.active or run is self._relay_run))
+
+    def react(self, event: Event) -> None:
+        for run in self._all:
+            run.react(event)
+        if isinstance(event, TurnAmended) and event.withdrawn:
+            for handle in self._windows.built_on(event.turn.id):
+                handle.call_off(notes.CALLED_OFF(window=event.turn.window))
+
+    async def drive(self) -> None:
+        with self._driving:
+            while True:
+                due = min((run.send_due() for run in self._all), default=math.inf)
+                await self._windows.bridge.changes.wait(due - trio.current_time())
+
+    def close(self) -> None:
+        """What a run has not sent stays stored, to be carried on."""
+        if self.current.state == "running":
+            self.current.policy.pause()
+        self.sync()
+        self._driving.cancel()
+        self._all = []
+
+    def _set_last(self, policy: Policy) -> Run:
+        self.last = Run(policy, self._windows)
+        self._all = [self._relay_run, self.last]
+        self.sync()
+        return self.last
