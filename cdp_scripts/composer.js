@@ -14,6 +14,9 @@
  * @property {boolean} spent it was submitted or given back, and can never submit again
  * @property {boolean} taken the site emptied the composer, so what it holds now is not ours
  * @property {boolean} returned the draft was put back
+ * @property {boolean} submitted
+ * @property {Files | null} files
+ * @property {number} abandonedAt when the page gives the composer back by itself
  * @property {AbortController} owed aborted once the composer has been given back
  */
 
@@ -46,15 +49,21 @@ function composerTouched() {
   lease.touched = true;
 }
 
+/** @param {string} id @returns {{ refusal: string } | { held: Lease }} */
+function heldLease(id) {
+  if (lease?.id !== id || lease.spent) return { refusal: "expired" };
+  return lease.touched ? { refusal: "touched" } : { held: lease };
+}
+
 /** @param {string} id @returns {{ refusal: string | Dialog } | { held: Lease, editor: HTMLElement }} */
 function leased(id) {
+  const state = heldLease(id);
+  if ("refusal" in state) return state;
   const editor = findComposer()?.element;
-  if (lease?.id !== id || lease.spent) return { refusal: "expired" };
-  if (lease.touched) return { refusal: "touched" };
   const dialog = blockingDialog();
   if (dialog) return { refusal: dialog };
   if (!editor) return { refusal: "no-composer" };
-  return pillsOf(editor).length < lease.pills ? { refusal: "no-tool" } : { held: lease, editor };
+  return pillsOf(editor).length < state.held.pills ? { refusal: "no-tool" } : { ...state, editor };
 }
 
 function readDraft() {
@@ -70,7 +79,12 @@ function giveBackUnasked(id, ms) {
     if (!begun) giveBack(id, "", 0);
     begun = true;
   };
-  const timer = setTimeout(begin, ms);
+  const check = () => {
+    const left = (lease?.id === id ? lease.abandonedAt : 0) - performance.now();
+    if (left > 0) timer = setTimeout(check, left);
+    else begin();
+  };
+  let timer = setTimeout(check, ms);
   owed.signal.addEventListener("abort", () => clearTimeout(timer));
   addEventListener(HANDOVER, (event) => {
     event.preventDefault();
@@ -117,6 +131,9 @@ async function takeComposer(id, text, ms) {
     spent: false,
     taken: false,
     returned: false,
+    submitted: false,
+    files: null,
+    abandonedAt: 0,
     owed: giveBackUnasked(id, ms + ABANDONED_AFTER_MS),
   };
   return { draft };
@@ -124,16 +141,16 @@ async function takeComposer(id, text, ms) {
 
 /**
  * The usual case in one round trip. A draft goes back to the bridge before it is touched.
- * @param {string} id @param {string} text @param {number} ms
+ * @param {string} id @param {string} text @param {number} ms @param {boolean} filesFollow
  */
-async function prepareComposer(id, text, ms) {
+async function prepareComposer(id, text, ms, filesFollow) {
   const deadline = performance.now() + ms;
   const taken = await takeComposer(id, text, ms);
   const editor = findComposer()?.element;
   const method = editor && profile.fill.find((each) => suits(editor, each));
   if (taken.draft !== "" || !method || method === "insert") return taken;
   const step = await inTurn(() => fillComposer(id, method));
-  if (!("filled" in step) || step.filled !== "yes") return { ...step, tried: method };
+  if (filesFollow || !("filled" in step) || step.filled !== "yes") return { ...step, tried: method };
   return { ...step, tried: method, ...(await awaitSend(id, deadline - performance.now())) };
 }
 
@@ -175,6 +192,7 @@ async function awaitSend(id, ms) {
   const state = leased(id);
   if ("refusal" in state) return state;
   const { held } = state;
+  held.abandonedAt = performance.now() + ms + ABANDONED_AFTER_MS;
   const grace = sendMissed || !profile.send.length ? SEND_GRACE_MS / 5 : SEND_GRACE_MS;
   const guessFrom = performance.now() + Math.min(grace, ms / 2);
   const ready = await waitFor(() => {
@@ -201,11 +219,12 @@ function submit(id, expiry) {
   const { held, editor } = state;
   if (Date.now() > expiry) return { refusal: "expired" };
   if (!holdsText(editor, held.text)) return { refusal: "changed" };
-  if (holdsAttachment()) return { refusal: "attachment" };
+  const refusal = filesRefusal(held.files);
+  if (refusal) return { refusal };
   if (isBusy()) return { refusal: "busy" };
   const button = sendOf(held)?.element;
   if (button ? !isEnabled(button) : !profile.enter_sends) return { refusal: "no-send" };
-  held.spent = true;
+  held.spent = held.submitted = true;
   markTurn(held.text);
   act(() => (button ? button.click() : pressEnter(editor)));
   return {};
@@ -226,7 +245,8 @@ function giveBack(id, draft, patienceMs) {
   if (wanted === id) wanted = "";
   const held = lease?.id === id ? lease : null;
   if (held) held.spent = true;
-  return inTurn(() => restore(id, draft, patienceMs).finally(() => held?.owed.abort()));
+  const undo = async () => ({ ...(await restore(id, draft, patienceMs)), files_left: held !== null && (await takeFilesBack(held)) });
+  return inTurn(() => undo().finally(() => held?.owed.abort()));
 }
 
 /** Safe to repeat, and in a later document, which knows no lease. @param {string} id @param {string} known @param {number} patienceMs */

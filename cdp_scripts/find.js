@@ -2,6 +2,7 @@
 
 /**
  * @typedef {"project_link" | "temporary" | "throttle" | "tool_pill"
+ *   | "file_input" | "file_menu" | "uploading" | "remove_file"
  *   | "composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
  *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
  *   | "answer_error" | "code_block" | "inline_code" | "card"} SelectorKey
@@ -12,7 +13,7 @@
 
 /** @type {SelectorKey[]} */
 const SELECTOR_KEYS = [
-  "project_link", "temporary", "throttle", "tool_pill",
+  "project_link", "temporary", "throttle", "tool_pill", "file_input", "file_menu", "uploading", "remove_file",
   "composer", "send", "stop", "ignore", "attachment", "logged_out", "challenge", "choice",
   "prompt", "answer", "answer_text", "reasoning", "not_text", "done", "busy", "answer_error",
   "code_block", "inline_code", "card",
@@ -128,15 +129,20 @@ function buttonsByComposer(selector) {
   return area ? shownMatches(selector, area).filter((element) => element.matches(ANY_BUTTON)) : [];
 }
 
-/** No site marks these well, so besides the profile's selectors their usual signs count. */
-function holdsAttachment() {
-  if (shows("attachment")) return true;
+/** Chips often stand in a row above the box that holds the editor and its buttons. */
+function attachmentArea() {
   let area = composerArea();
-  // Chips often stand in a row above the box that holds the editor and its buttons.
   const wider = area?.parentElement;
   const messages = [...profile.prompt, ...profile.answer];
   if (area && wider && !area.matches("form") && !wider.matches("body, main")
     && messages.length && !wider.querySelector(messages.join())) area = wider;
+  return area;
+}
+
+/** No site marks these well, so besides the profile's selectors their usual signs count. */
+function holdsAttachment() {
+  if (shows("attachment")) return true;
+  const area = attachmentArea();
   if (!area) return false;
   const label = (/** @type {Element} */ element) => element.getAttribute("aria-label") ?? "";
   const labels = shownMatches("button[aria-label]", area).map(label);

@@ -16,6 +16,10 @@ function enter(origins) {
     /** @param {string} id @param {string} method */
     fillComposer: (id, method) => inTurn(() => fillComposer(id, method)),
     readBack,
+    beginUpload,
+    fileControl: () => fileControl,
+    pressFileControl: () => act(() => fileControl?.click()),
+    uploadState,
     awaitSend,
     submit,
     giveBack,

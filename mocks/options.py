@@ -35,6 +35,16 @@ class Options(BaseModel):
     overlay: Literal["none", "terms", "native", "unmarked", "throttle", "menu", "cookies"] = "none"
     history_status: int = 200  # of the request that loads a conversation
     places_gone: bool = False  # a project's or second account's page redirects to the usual one
+    upload: Literal[
+        "works",
+        "fails",  # at the server
+        "stalls",
+        "refused",  # by the page, in an alert
+        "dropped",  # the prompt leaves without its files
+    ] = "works"
+    upload_s: float = 0  # the server's time for a file
+    chip_delay_s: float = 0  # how long the page looks idle after it was given a file
+    chips: Literal["usual", "unknown", "nameless"] = "usual"
     compress: bool = True
     abort_after_end: bool = True  # on the sites whose page does so
     model: str | None = None

@@ -31,6 +31,18 @@ def field(data: bytes, *path: int) -> bytes | None:
     return None if path else data
 
 
+def repeated(data: bytes, outer: int, number: int) -> list[bytes]:
+    """Every field of that number in the message `outer`."""
+    data, at, found = field(data, outer) or b"", 0, []
+    while at < len(data):
+        tag, at = _read_varint(data, at)
+        size, at = _read_varint(data, at)
+        if tag >> 3 == number:
+            found.append(data[at : at + size])
+        at += size
+    return found
+
+
 def text_field(data: bytes, *path: int) -> str:
     return (field(data, *path) or b"").decode()
 

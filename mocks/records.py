@@ -12,6 +12,12 @@ PATIENCE_S = 30.0
 Outcome: TypeAlias = Literal["generating", "finished", "stopped", "cut", "error"]
 
 
+@dataclass(frozen=True)
+class File:
+    name: str
+    sha256: str
+
+
 @dataclass
 class Prompt:
     text: str
@@ -22,6 +28,7 @@ class Prompt:
     reasoning: str = ""
     outcome: Outcome = "generating"  # at the site: it can finish with nobody listening
     last_byte_at: float | None = None  # just before the write that held the end marker
+    files: list[File] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Records:
     def __init__(self) -> None:
         self.prompts: list[Prompt] = []
         self.departures: list[Departure] = []
+        self.uploads: list[File] = []
         self.stops: list[Press] = []
         self.voice_presses: list[Press] = []
         self.swallowed: list[Press] = []

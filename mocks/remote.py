@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .control import BINARY_FIELDS, PRESSES
-from .records import PATIENCE_S, Press, Prompt, Records
+from .records import PATIENCE_S, File, Press, Prompt, Records
 from .script import Gate, ReplyLike, Step, as_reply
 from .wire import Json
 
@@ -23,7 +23,10 @@ class RemoteSite:
     def records(self, since: int = 0) -> Records:
         """A snapshot, with the prompts from index `since` on."""
         found, records = self._request("GET", f"records?since={since}"), Records()
-        records.prompts = [Prompt(**prompt) for prompt in found["prompts"]]
+        records.prompts = [
+            Prompt(**{**prompt, "files": [File(**file) for file in prompt["files"]]})
+            for prompt in found["prompts"]
+        ]
         for name in PRESSES:
             setattr(records, name, [Press(**press) for press in found[name]])
         return records

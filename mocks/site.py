@@ -4,7 +4,7 @@ import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import ClassVar
 
 import trio
@@ -22,6 +22,7 @@ from .script import Cut, Fail, Raw, Reply, ReplyLike, as_reply
 from .sockets import Socket
 from .streaming import Silence, Stream, whole
 from .turn import Turn
+from .uploads import Uploads
 from .wire import UnknownWire, Wire, new_id
 
 _REFUSED = {
@@ -51,6 +52,7 @@ class MockSite:
         self.conversations: dict[str, list[Turn]] = {}
         self.turns: dict[str, Turn] = {}
         self.backstage = Backstage(self)
+        self.uploads = Uploads(self)
         self.nursery = nursery
         self._token = trio.lowlevel.current_trio_token()
         self._script: deque[Reply] = deque()
@@ -104,14 +106,21 @@ class MockSite:
         return conversation
 
     def begin(
-        self, wire: type[Wire], key: str, text: str, conversation: str | None, action: str = "next"
+        self,
+        wire: type[Wire],
+        key: str,
+        text: str,
+        conversation: str | None,
+        action: str = "next",
+        *,
+        files: Sequence[str] = (),
     ) -> Turn:
         """Record a prompt, and start to answer it."""
         now = time.time()
         refusal = _REFUSED.get(self.options.access)
         reply = Reply(refusal) if refusal else self._script.popleft() if self._script else None
         conversation = conversation or _named_in(reply) or self.new_conversation()
-        prompt = Prompt(text, conversation, now, action)
+        prompt = Prompt(text, conversation, now, action, files=self.uploads.files(files))
         turn = Turn(
             key,
             prompt,

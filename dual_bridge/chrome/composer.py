@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import trio
@@ -11,16 +11,27 @@ from cdp import input_
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Dialog, PageText, ask
 from dual_bridge.chrome.tab import Tab
+from dual_bridge.chrome.upload import UploadStep, check_unchanged, upload
 from dual_bridge.core.errors import tab as errors
-from dual_bridge.core.model import Frozen, new_id
+from dual_bridge.core.errors import uploads as upload_errors
+from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Attachment
 from dual_bridge.sites.profile import FillMethod, Profile
 
 _SUBMIT_VALID_S = 3
 _log = logging.getLogger("bridge.inject")
 
 Refusal = Literal[
-    "no-composer", "attachment", "busy", "touched", "no-send", "expired", "changed", "no-tool"
+    "no-composer",
+    "attachment",
+    "busy",
+    "touched",
+    "no-send",
+    "expired",
+    "changed",
+    "no-tool",
+    "file-lost",
 ]
 _REFUSALS = {
     "no-composer": errors.COMPOSER_NOT_FOUND,
@@ -31,10 +42,11 @@ _REFUSALS = {
     "expired": errors.TAB_TOO_SLOW,
     "changed": errors.TEXT_NOT_TAKEN,
     "no-tool": errors.TOOL_NOT_KEPT,
+    "file-lost": upload_errors.FILE_LOST,
 }
 
 
-class _Step(Frozen):
+class _Step(UploadStep):
     refusal: Refusal | Dialog | None = None
     draft: PageText = ""
     filled: Literal["yes", "no", "insert"] = "no"
@@ -42,6 +54,7 @@ class _Step(Frozen):
     guessed: tuple[Literal["composer", "send"], ...] = ()
     page_ms: float = 0
     restored: bool = False
+    files_left: bool = False
 
     @property
     def problem(self) -> Problem | None:
@@ -61,16 +74,23 @@ class Composer:
         self._lease = new_id()
         self._page_offset_ms = 0.0
         self.draft = ""
+        self.files_left = False
         self.guessed: tuple[str, ...] = ()
 
-    async def prepare(self) -> None:
-        """Fill, read back and wait for Send. Nothing in here can send."""
+    async def prepare(self, files: Sequence[Attachment] = (), upload_s: float = 0) -> None:
+        """Fill, read back, upload, and wait for Send. Nothing in here can send the prompt."""
+        for file in files:
+            await check_unchanged(file)
         deadline = trio.current_time() + self._seconds
-        step = await self._step("prepareComposer", self._text, self._seconds * 1000)
+        step = await self._step("prepareComposer", self._text, self._seconds * 1000, bool(files))
         self.draft = self.draft or step.draft
         method = step.tried
         if step.filled != "yes":
             method = await self._fill_by_any(but=step.tried)
+        for file in files:  # one at a time, so that each reply and error is known to be its own
+            await upload(self._tab, file, self._step, self._seconds, upload_s)
+            deadline = trio.current_time() + self._seconds
+        if step.filled != "yes" or files:
             step = await self._step("awaitSend", (deadline - trio.current_time()) * 1000)
         _log.debug("filled %d characters by %s", len(self._text), method)
         self.guessed = step.guessed
@@ -117,6 +137,7 @@ class Composer:
         with contextlib.suppress(CdpError):
             args = (self._lease, self.draft, 0)
             step = await ask(self._tab.script, _Step, "giveBack", *args, timeout=timeout)
+            self.files_left |= step.files_left
             return step.restored or not self.draft
         return not self.draft
 

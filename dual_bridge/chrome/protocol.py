@@ -34,6 +34,11 @@ def add_binding(name: str, world: str) -> CdpCommand[None]:
     yield {"method": "Runtime.addBinding", "params": {"name": name, "executionContextName": world}}
 
 
+def set_file(file_input: Json, path: str) -> CdpCommand[None]:
+    """`file_input` holds an `objectId` or a `backendNodeId`."""
+    yield {"method": "DOM.setFileInputFiles", "params": {**file_input, "files": [path]}}
+
+
 def main_frame() -> CdpCommand[Json]:
     reply = yield {"method": "Page.getFrameTree"}
     frame: Json = reply["frameTree"]["frame"]

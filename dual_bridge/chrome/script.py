@@ -50,11 +50,22 @@ class Script:
         self._handle = None
         self._document += 1
 
-    async def call(self, name: str, *args: object, timeout: float = COMMAND_S) -> Any:
+    async def call(
+        self, name: str, *args: object, timeout: float = COMMAND_S, user_gesture: bool = False
+    ) -> Any:
         with trio.move_on_after(timeout):
             handle = self._handle or await self._inject()
-            return _value(await self._session.call(_calling(handle, name, args), timeout))
+            command = _calling(handle, name, args, user_gesture=user_gesture)
+            return _value(await self._session.call(command, timeout))
         raise CdpTimeout
+
+    async def object_id(self, name: str) -> str:
+        """The handle of the element that a function returns."""
+        handle = self._handle or await self._inject()
+        element, _ = await self._session.call(_calling(handle, name, (), by_value=False))
+        if not element.object_id:
+            raise CdpError(f"{name} returned no element")
+        return str(element.object_id)
 
     def post(self, name: str, *args: object, then: Callable[[Any], None] | None = None) -> bool:
         """Call without waiting; False if the document is gone. `then` gets what it returns."""
@@ -96,11 +107,21 @@ _Returned = tuple[runtime.RemoteObject, runtime.ExceptionDetails | None]
 
 
 def _calling(
-    handle: runtime.RemoteObjectId, name: str, args: tuple[object, ...]
+    handle: runtime.RemoteObjectId,
+    name: str,
+    args: tuple[object, ...],
+    *,
+    by_value: bool = True,
+    user_gesture: bool = False,
 ) -> CdpCommand[_Returned]:
     arguments = [runtime.CallArgument(value=name), runtime.CallArgument(value=list(args))]
     return runtime.call_function_on(
-        _CALL, handle, arguments, return_by_value=True, await_promise=True
+        _CALL,
+        handle,
+        arguments,
+        return_by_value=by_value,
+        user_gesture=user_gesture,
+        await_promise=True,
     )
 
 

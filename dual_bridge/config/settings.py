@@ -57,6 +57,7 @@ class Timeouts(Frozen):
     injection_s: float = Field(
         15, gt=0, description="To fill and send, and for the site's request."
     )
+    upload_s: float = Field(300, gt=0, description="For the site to take one file.")
     generation_s: float = Field(300, gt=0, description="Without a sign of life from the site.")
     turn_s: float = Field(3600, gt=0, description="For one answer in all.")
     resume_s: float = Field(5, gt=0, description="For the page to resume a broken stream.")

@@ -1,12 +1,15 @@
-"""Which files a chat takes. Checked before anything goes to any window."""
+"""Which files a chat takes, and whether a prompt left with just its own."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from dual_bridge.core.errors import uploads as errors
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.notes import uploads as notes
 from dual_bridge.core.phrase import Problem
+from dual_bridge.core.plain import well_formed
 from dual_bridge.core.prompt import Attachment
+from dual_bridge.core.turn import Outcome, TurnState
 
 _MB = 1024 * 1024
 
@@ -44,6 +47,29 @@ def check_files(files: Sequence[Attachment], limits: FileLimits, site: str) -> P
         name = files[limits.max_files].name
         return errors.TOO_MANY(name=name, site=site, limit=limits.max_files)
     return None
+
+
+def judged_by_files(
+    outcome: Outcome, ours: Sequence[Attachment], sent: Sequence[str] | None
+) -> Outcome:
+    """`sent` has a name, or "", for each file in the turn's request; None if that is unread.
+
+    Files are counted, since a site may rename or convert one.
+    """
+    names = [file.name for file in ours]
+    if sent is None:
+        note = notes.FILES_UNPROVEN() if ours else None
+    elif len(sent) > len(ours):
+        foreign = ", ".join(well_formed(name) or "?" for name in sent if name not in names)
+        note = notes.FOREIGN_FILES(names=foreign[:300] or "?")
+    elif len(sent) < len(ours):
+        note = errors.FILES_NOT_SENT(count=len(sent), names=", ".join(names))
+        if outcome.state is TurnState.COMPLETED:  # an answer to another prompt is not forwarded
+            changes = {"state": TurnState.INCOMPLETE, "confirmed": False, "error": note}
+            return outcome.model_copy(update=changes)
+    else:
+        note = None
+    return outcome.model_copy(update={"notes": (*outcome.notes, note)}) if note else outcome
 
 
 def accepts(types: Sequence[str], file: Attachment) -> bool:

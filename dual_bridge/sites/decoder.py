@@ -68,6 +68,8 @@ class Began:
     prompt: str = ""
     action: Literal["send", "edit", "regenerate", "continue", "joined"] = "send"
     guest: bool = False
+    # A name, or "", for each file that the request carries; None where that cannot be read.
+    files: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,6 +104,21 @@ class Profile(Frozen):
     file_input: Selectors = Field(
         (), description="The file input, hidden or not, or a button that opens a file chooser."
     )
+    file_menu: Selectors = Field((), description="Opens the menu that holds `file_input`.")
+    uploading: Selectors = Field((), description="Shown while a file is on its way.")
+    remove_file: Selectors = Field(
+        (), description="Takes a file out of the message box, if it is not labelled Remove."
+    )
+    upload_request: Pattern = Field(
+        "^PUT |^POST [^?]*(upload|file)",
+        description="Found in `METHOD URL` of each request that carries or processes a file.",
+    )
+    upload_done: Pattern | None = Field(
+        None, description="Found in that line, a newline and the reply, once the site has the file."
+    )
+    upload_failed: Pattern | None = Field(
+        None, description="Found there if the site refuses the file without an HTTP error."
+    )
     file_types: Selectors = Field(
         ("*/*",), description="The files that the site takes: `.pdf`, `image/png`, `text/*`."
     )

@@ -9,6 +9,7 @@ import * as parts from "../page/parts.js";
 import { label, setup, trusted } from "../page/setup.js";
 import { sendAsGuest, traffic } from "./requests.js";
 import { classicStyle, shellStyle } from "./styles.js";
+import { uploads } from "./uploads.js";
 
 const SEND = label("Send prompt", "Отправить запрос", "发送提示");
 const STOP = label("Stop", "Остановить", "停止");
@@ -43,6 +44,7 @@ const classic = {
   ...traffic,
   account,
   editor: "prosemirror",
+  uploads,
   editorAttributes: { id: "prompt-textarea", role: "textbox", translate: "no" },
   pasteLimit: 10_000,
   newChatTestId: "create-new-chat-button",

@@ -57,7 +57,7 @@ async function send(sending) {
   const legacy = setup.transport === "old";
   const body = {
     action: sending.again ? "variant" : "next",
-    messages: [userMessage(sending.key, sending.text)],
+    messages: [{ ...userMessage(sending.key, sending.text), metadata: { attachments: sending.files } }],
     conversation_id: sending.conversation ?? undefined,
     parent_message_id: sending.parent ?? "client-created-root",
     model: "auto",

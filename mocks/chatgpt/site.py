@@ -17,6 +17,7 @@ from .guest import GuestWire
 from .messages import FINISHED, message, research
 from .snapshots import SnapshotWire
 from .topics import serve_topics
+from .uploads import upload_routes
 
 _API = "/backend-api"
 
@@ -31,6 +32,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route(f"{_API}/f/conversation", self._turn, methods=["POST"]),
             Route(f"{_API}/conversation", self._turn, methods=["POST"]),
             Route(f"{_API}/f/conversation/resume", self._resume, methods=["POST"]),
@@ -54,7 +56,10 @@ class Site(MockSite):
         if action == "variant":
             self.conversations[conversation].pop()
         wire = DeltaWire if "v1" in body.get("supported_encodings", ()) else SnapshotWire
-        turn = self.begin(wire, turn_key(request), text, conversation, action)
+        files = [
+            file["id"] for file in body["messages"][0].get("metadata", {}).get("attachments", ())
+        ]
+        turn = self.begin(wire, turn_key(request), text, conversation, action, files=files)
         if isinstance(turn.reply.first, HandOff):
             return Response(b"".join(hand_off(turn)), media_type="text/event-stream")
         return self.respond(turn)

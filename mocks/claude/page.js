@@ -12,6 +12,7 @@ import { bodyOf } from "../page/progress.js";
 import { encode } from "../page/protobuf.js";
 import { aside, fetchStream, turnUrl } from "../page/requests.js";
 import { label, setup } from "../page/setup.js";
+import { uploads } from "./uploads.js";
 
 const CHATS = "/api/organizations/00000000-0000-4000-8000-00000000c1ad/chat_conversations";
 const RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService";
@@ -47,7 +48,8 @@ const connect = {
   },
   async send(sending) {
     await timeline.open(sending);
-    const body = actionBody({ 2: { 1: sending.key, 2: crypto.randomUUID(), 3: sending.text } });
+    const files = sending.files.map(({ id, name }) => ({ 1: id, 2: name }));
+    const body = actionBody({ 2: { 1: sending.key, 2: crypto.randomUUID(), 3: sending.text, 4: files } });
     await fetchStream(sending, turnUrl(`${RPC}/PerformAction`), body, { headers: PROTO });
   },
   stop: () => perform({ 3: {} }),
@@ -57,7 +59,8 @@ const connect = {
 const events = {
   async send(sending) {
     const chat = `${CHATS}/${sending.conversation ?? crypto.randomUUID()}`;
-    const body = JSON.stringify({ prompt: sending.text, model: setup.model, attachments: [] });
+    const files = sending.files.map(({ id }) => id);
+    const body = JSON.stringify({ prompt: sending.text, model: setup.model, attachments: [], files });
     await fetchStream(sending, turnUrl(`${chat}/completion`), body);
     aside(`${chat}/title`, { message_content: sending.text });
   },
@@ -82,6 +85,7 @@ const style = {
 run({
   ...(setup.transport === "old" ? events : connect),
   editor: "prosemirror",
+  uploads,
   editorAttributes: { "data-testid": "chat-input", role: "textbox" },
   composer: (editor, slot) => h("fieldset", {}, editor, slot),
   account: () => parts.button("profile", "Account", { "data-testid": "user-menu-button" }),

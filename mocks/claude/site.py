@@ -7,12 +7,13 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ..feeds import Feeds
-from ..protobuf import field, text_field
+from ..protobuf import field, repeated, text_field
 from ..script import Cut
 from ..site import MockSite, fixed, turn_key
 from ..streaming import Silence, Stream, Write, whole
 from .events import EventWire
 from .timeline import HEARTBEAT, TimelineWire, whole_state
+from .uploads import upload_routes
 
 _OLD = "/api/organizations/{organization}/chat_conversations/{id}"
 _NEW = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
@@ -31,6 +32,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route(f"{_OLD}/completion", self._completion, methods=["POST"]),
             fixed(f"{_OLD}/title", {"title": "A mock chat"}, "POST"),
             Route(f"{_NEW}/PerformAction", self._action, methods=["POST"]),
@@ -38,8 +40,11 @@ class Site(MockSite):
         ]
 
     async def _completion(self, request: Request) -> Response:
-        text, conversation = (await request.json())["prompt"], request.path_params["id"]
-        return self.respond(self.begin(EventWire, turn_key(request), text, conversation))
+        body, conversation = await request.json(), request.path_params["id"]
+        text, files = body["prompt"], body.get("files", ())
+        return self.respond(
+            self.begin(EventWire, turn_key(request), text, conversation, files=files)
+        )
 
     async def _action(self, request: Request) -> Response:
         body = await request.body()
@@ -47,7 +52,8 @@ class Site(MockSite):
         if field(body, 3) is not None:
             self.stop(conversation)
         elif field(body, 2) is not None:
-            turn = self.begin(TimelineWire, turn_key(request), text_field(body, 2, 3), conversation)
+            text, files = text_field(body, 2, 3), [text_field(f, 1) for f in repeated(body, 2, 4)]
+            turn = self.begin(TimelineWire, turn_key(request), text, conversation, files=files)
             turn.id = text_field(body, 2, 2)
             if turn.refusal:
                 return whole(turn.refusal)

@@ -8,6 +8,7 @@ import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { turnUrl, xhr } from "../page/requests.js";
 import { label } from "../page/setup.js";
+import { uploads } from "./uploads.js";
 
 const PRIMARY = "_52c986b ds-button ds-button--primary ds-button--filled";
 
@@ -33,6 +34,7 @@ const style = {
 
 run({
   editor: "react",
+  uploads,
   editorAttributes: {
     placeholder: label("Message DeepSeek", "Сообщение для DeepSeek", "给 DeepSeek 发送消息"),
   },
@@ -68,6 +70,7 @@ run({
     const body = {
       chat_session_id: sending.conversation ?? (await create()),
       prompt: sending.text,
+      ref_file_ids: sending.files.map(({ id }) => id),
       thinking_enabled: true,
     };
     await xhr(sending, turnUrl("/api/v0/chat/completion"), JSON.stringify(body));

@@ -5,6 +5,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from ..site import MockSite, turn_key
+from .uploads import upload_routes
 from .wire import DeepSeekWire
 
 
@@ -17,6 +18,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route("/api/v0/chat_session/create", self._create, methods=["POST"]),
             Route("/api/v0/chat/completion", self._completion, methods=["POST"]),
         ]
@@ -28,4 +30,7 @@ class Site(MockSite):
     async def _completion(self, request: Request) -> Response:
         body = await request.json()
         text, conversation = body["prompt"], body["chat_session_id"]
-        return self.respond(self.begin(DeepSeekWire, turn_key(request), text, conversation))
+        files = body.get("ref_file_ids", ())
+        return self.respond(
+            self.begin(DeepSeekWire, turn_key(request), text, conversation, files=files)
+        )

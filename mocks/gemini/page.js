@@ -11,6 +11,7 @@ import { countReading } from "../page/progress.js";
 import { encode } from "../page/protobuf.js";
 import { turnUrl, xhr } from "../page/requests.js";
 import { label, setup } from "../page/setup.js";
+import { uploads } from "./uploads.js";
 
 const GENERATE = "/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate";
 const SESSION = `/v1/processSession?VER=8&SID=${crypto.randomUUID()}`;
@@ -33,7 +34,8 @@ const channel = {
   opened: () => longPoll.open(null),
   async send(sending) {
     await longPoll.open(sending);
-    const bytes = encode({ 1: sending.conversation ?? "", 2: { 9: { 1: sending.text } } });
+    const files = sending.files.map(({ id }) => ({ 1: id })); // their real field is not known
+    const bytes = encode({ 1: sending.conversation ?? "", 2: { 9: { 1: sending.text }, 99: files } });
     const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
     await xhr(sending, turnUrl(SESSION), new URLSearchParams({ count: "1", req0___data__: data }));
   },
@@ -43,7 +45,8 @@ const channel = {
 const streamGenerate = {
   async send(sending) {
     const ids = [sending.conversation ? `c_${sending.conversation}` : "", "", ""];
-    const inner = JSON.stringify([[sending.text, 0], [setup.language], ids]);
+    const files = sending.files.length ? sending.files.map(({ id, name }) => [[id, 1], name]) : null;
+    const inner = JSON.stringify([[sending.text, 0, null, files], [setup.language], ids]);
     const form = { "f.req": JSON.stringify([null, inner]), at: "mock-secret-form-token" };
     await xhr(sending, turnUrl(`${GENERATE}?rt=c`), new URLSearchParams(form));
   },
@@ -81,6 +84,7 @@ const forScreenReaders = (text) => h("span", { class: "cdk-visually-hidden" }, t
 run({
   ...(setup.transport === "new" ? channel : streamGenerate),
   editor: "quill",
+  uploads,
   editorAttributes: { role: "textbox" },
 
   // The link has the real address for selectors to find, and leads to the mock's own login page.

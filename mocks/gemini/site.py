@@ -11,9 +11,10 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ..feeds import Feeds
-from ..protobuf import text_field
+from ..protobuf import repeated, text_field
 from ..site import MockSite, turn_key
 from ..streaming import Stream, whole
+from .uploads import upload_routes
 from .wire import ChannelWire, StreamGenerateWire, channel_chunk
 
 _GENERATE = "/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate"
@@ -33,6 +34,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route(_GENERATE, self._generate, methods=["POST"]),
             Route("/v1/processSession", self._tell, methods=["POST"]),
             Route("/v1/processSession", self._listen),
@@ -47,12 +49,16 @@ class Site(MockSite):
         form = parse_qs((await request.body()).decode())
         inner = json.loads(json.loads(form["f.req"][0])[1])
         text, conversation = inner[0][0], inner[2][0].removeprefix("c_")
-        return self.respond(self.begin(StreamGenerateWire, turn_key(request), text, conversation))
+        files = [file[0][0] for listed in inner[0][3:4] for file in listed or ()]
+        return self.respond(
+            self.begin(StreamGenerateWire, turn_key(request), text, conversation, files=files)
+        )
 
     async def _tell(self, request: Request) -> Response:
         body = base64.b64decode(parse_qs((await request.body()).decode())["req0___data__"][0])
         text, conversation = text_field(body, 2, 9, 1), text_field(body, 1)
-        turn = self.begin(ChannelWire, turn_key(request), text, conversation)
+        files = [text_field(file, 1) for file in repeated(body, 2, 99)]
+        turn = self.begin(ChannelWire, turn_key(request), text, conversation, files=files)
         if turn.refusal:
             return whole(turn.refusal)
         self._feeds.publish(request.query_params["SID"], turn)

@@ -8,6 +8,7 @@ import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { fetchStream, Line, turnUrl } from "../page/requests.js";
 import { label, setup } from "../page/setup.js";
+import { uploads } from "./uploads.js";
 
 const line = new Line("/ws/mgw/");
 
@@ -16,9 +17,9 @@ const socket = {
   async opened() {
     await line.open();
   },
-  send({ conversation, key, text }) {
+  send({ conversation, key, text, files }) {
     const item = { type: "message", role: "user", x_grok: { input_chunks: [{ text: { text } }] } };
-    const event = { type: "response.create", event_id: key, item };
+    const event = { type: "response.create", event_id: key, item, file_attachment_ids: files.map(({ id }) => id) };
     return line.send({ session_id: conversation ?? undefined, event });
   },
 };
@@ -27,7 +28,8 @@ const socket = {
 const lines = {
   async send(sending) {
     const path = sending.conversation ? `${sending.conversation}/responses` : "new";
-    const body = JSON.stringify({ message: sending.text, modelName: setup.model });
+    const fileAttachments = sending.files.map(({ id }) => id);
+    const body = JSON.stringify({ message: sending.text, modelName: setup.model, fileAttachments });
     await fetchStream(sending, turnUrl(`/rest/app-chat/conversations/${path}`), body);
   },
 };
@@ -51,6 +53,7 @@ const style = {
 run({
   ...(setup.transport === "old" ? lines : socket),
   editor: "prosemirror",
+  uploads,
   editorAttributes: { class: "tiptap" },
   path: (conversation) => `/c/${conversation}?rid=${crypto.randomUUID()}`,
   account: (guest) =>

@@ -14,6 +14,7 @@ from ..site import MockSite, turn_key
 from ..sockets import Socket
 from ..turn import Turn
 from ..wire import Json
+from .uploads import upload_routes
 from .wire import FirstLineWire, LineWire, SocketWire, socket_event
 
 _CONVERSATIONS = "/rest/app-chat/conversations"
@@ -27,6 +28,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route(f"{_CONVERSATIONS}/new", self._post, methods=["POST"]),
             Route(f"{_CONVERSATIONS}/{{id}}/responses", self._post, methods=["POST"]),
             WebSocketRoute("/ws/mgw/", self._connect),
@@ -35,7 +37,8 @@ class Site(MockSite):
     async def _post(self, request: Request) -> Response:
         text, conversation = (await request.json())["message"], request.path_params.get("id")
         wire = LineWire if conversation else FirstLineWire
-        return self.respond(self.begin(wire, turn_key(request), text, conversation))
+        files = (await request.json()).get("fileAttachments", ())
+        return self.respond(self.begin(wire, turn_key(request), text, conversation, files=files))
 
     async def _connect(self, websocket: WebSocket) -> None:
         async with self.socket(websocket) as socket:
@@ -44,7 +47,8 @@ class Site(MockSite):
     async def _hear(self, socket: Socket, frame: Json, tasks: trio.Nursery) -> None:
         event, known = frame["event"], frame.get("session_id")
         text = "".join(chunk["text"]["text"] for chunk in event["item"]["x_grok"]["input_chunks"])
-        turn = self.begin(SocketWire, event["event_id"], text, known)
+        files = event.get("file_attachment_ids", ())
+        turn = self.begin(SocketWire, event["event_id"], text, known, files=files)
         if not known:
             session = turn.prompt.conversation
             attached = {"conversation": {"id": session}, "mode": "new"}

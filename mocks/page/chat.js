@@ -155,8 +155,9 @@ class Chat {
       this.tell(`Prompt cannot exceed ${this.layout.promptLimit} characters`);
     } else {
       say("departure", { place: currentPlace(), tools: this.composer.editor?.tools?.() ?? [] });
+      const files = this.composer.tray?.take();
       this.composer.clear();
-      this.send(text, false);
+      this.send(text, false, files);
     }
   }
 
@@ -172,8 +173,9 @@ class Chat {
   /**
    * @param {string} prompt
    * @param {boolean} again
+   * @param {Sending["files"]} [files]
    */
-  send(prompt, again) {
+  send(prompt, again, files = []) {
     const { conversation } = this;
     const parent = this.transcript.views.at(-1)?.id ?? null;
     const key = crypto.randomUUID();
@@ -190,7 +192,7 @@ class Chat {
     this.notice.replaceChildren();
     this.transcript.disturb();
     this.transcript.add(view);
-    this.follow(view, { key, text: prompt, conversation, parent, again });
+    this.follow(view, { key, text: prompt, conversation, parent, again, files });
   }
 
   /**

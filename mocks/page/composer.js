@@ -4,6 +4,7 @@
  */
 import { h, morph, present, rename } from "./dom.js";
 import { mountPlain } from "./editors.js";
+import { Tray } from "./files.js";
 import { button } from "./parts.js";
 import { label, setup, sleep } from "./setup.js";
 
@@ -28,6 +29,8 @@ export class Composer {
     this.element = layout.composer(this.#host, this.#slot);
     this.element.dataset.ui = "composer";
     this.element.prepend(this.#attachments);
+    this.tray = layout.uploads && new Tray(layout.uploads, this.#attachments, () => this.#changed());
+    if (this.tray) this.#slot.before(this.tray.control);
     if (setup.renamed !== "nothing") rename(this.element);
 
     /** @param {Event} event */
@@ -99,6 +102,7 @@ export class Composer {
     requestAnimationFrame(() => {
       const text = this.text;
       this.enabled = text.trim() !== "" || this.#attachments.hasChildNodes();
+      this.enabled &&= !this.tray?.holdsSend;
       this.paint();
       if (text.trim()) this.layout.typed?.(text);
     });

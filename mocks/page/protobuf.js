@@ -1,6 +1,6 @@
 /**
  * Protocol buffers that hold only strings and messages.
- * @typedef {{[field: number]: string | Message}} Message
+ * @typedef {{[field: number]: string | Message | Message[]}} Message
  */
 
 /**
@@ -15,9 +15,9 @@ const varint = (number) =>
  * @returns {Uint8Array<ArrayBuffer>}
  */
 export function encode(message) {
-  const fields = Object.entries(message).flatMap(([field, value]) => {
+  const fields = Object.entries(message).flatMap(([field, values]) => [values].flat().flatMap((value) => {
     const data = typeof value === "string" ? new TextEncoder().encode(value) : encode(value);
     return [...varint((Number(field) << 3) | 2), ...varint(data.length), ...data];
-  });
+  }));
   return Uint8Array.from(fields);
 }

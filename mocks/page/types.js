@@ -9,6 +9,9 @@
  * @property {string} chatPath
  * @property {Record<string, string>} places
  * @property {string} overlay
+ * @property {string} upload
+ * @property {string} chips
+ * @property {number} chip_delay_s
  * @property {number} history_status
  * @property {string} model
  * @property {string} access
@@ -60,6 +63,7 @@
  * @property {string} text
  * @property {string | null} conversation A layout sets it, if it makes the conversation itself.
  * @property {string | null} parent The previous answer's id.
+ * @property {import("./files.js").SentFile[]} files
  * @property {boolean} again Whether an answer is being regenerated.
  * @property {AbortController} aborter
  * @property {() => Promise<View>} begun The first view.
@@ -93,6 +97,7 @@
  * @property {boolean} [choiceBlocks] Whether the composer is gone until a candidate is chosen.
  * @property {number} [promptLimit]
  * @property {number} [pasteLimit]
+ * @property {import("./files.js").Uploads} [uploads]
  *
  * @typedef {object} EditorOptions
  * @property {Record<string, string>} attributes

@@ -9,6 +9,7 @@ import * as parts from "../page/parts.js";
 import { aside, fetchStream, turnUrl, xhr } from "../page/requests.js";
 import { label, setup, sleep } from "../page/setup.js";
 import { style } from "./style.js";
+import { uploads } from "./uploads.js";
 
 const COMPLETIONS = "/api/v2/chat/completions";
 const chatMode = () => (setup.access === "guest" ? "guest" : "normal");
@@ -38,7 +39,7 @@ async function send(sending) {
     role: "user",
     content: sending.text,
     user_action: "chat",
-    files: [],
+    files: sending.files.map((file) => ({ ...file, status: "uploaded" })),
     timestamp,
     models: [setup.model],
     chat_type: "t2t",
@@ -101,6 +102,7 @@ function candidates(view) {
 
 run({
   editor: "react",
+  uploads,
   editorAttributes: {
     class: "message-input-textarea",
     placeholder: label("How can I help you today?", "Чем я могу помочь?", "有什么我能帮您的吗？"),

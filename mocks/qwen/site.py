@@ -7,6 +7,7 @@ from starlette.routing import BaseRoute, Route
 from ..site import MockSite, fixed, turn_key
 from ..turn import Turn
 from ..wire import Json, new_id
+from .uploads import upload_routes
 from .wire import PUNISH_PATH, QwenWire
 
 
@@ -23,6 +24,7 @@ class Site(MockSite):
 
     def routes(self) -> list[BaseRoute]:
         return [
+            *upload_routes(self.uploads),
             Route("/api/v2/chats/new", self._new_chat, methods=["POST"]),
             Route("/api/v2/chat/completions", self._completions, methods=["POST"]),
             Route("/api/v2/chat/completions/stop", self._stop, methods=["POST"]),
@@ -42,7 +44,8 @@ class Site(MockSite):
         if "response_id" in request.query_params and (turn := self.last_turn(chat)):
             return self.stream(turn, 0 if turn.cut and turn.cut["replay"] else turn.delivered)
         text = body["messages"][0]["content"]
-        return self.respond(self.begin(QwenWire, turn_key(request), text, chat))
+        files = [file["id"] for file in body["messages"][0].get("files", ())]
+        return self.respond(self.begin(QwenWire, turn_key(request), text, chat, files=files))
 
     async def _stop(self, request: Request) -> Response:
         self.stop((await request.json())["chat_id"])

@@ -19,15 +19,16 @@ def _other_transports(name):
     return sorted(set(re.findall(r'\btransport === "(\w+)"', source)))
 
 
-every_site = pytest.mark.parametrize("name", SITES)
-every_transport = pytest.mark.parametrize(
-    ("name", "transport"),
-    [
+def transports_of(names):
+    return [
         pytest.param(name, transport, id=f"{name}-{transport or 'usual'}")
-        for name in SITES
+        for name in names
         for transport in (None, *_other_transports(name))
-    ],
-)
+    ]
+
+
+every_site = pytest.mark.parametrize("name", SITES)
+every_transport = pytest.mark.parametrize(("name", "transport"), transports_of(SITES))
 
 
 def speaks(site, step):

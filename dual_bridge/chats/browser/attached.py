@@ -225,7 +225,7 @@ class AttachedTab:
         return bool(self.page and self.page.challenge)
 
     def turn_requested(self, live: LiveTurn, began: Began) -> None:
-        login = self.login
+        login, live.sent_files = self.login, began.files
         if began.guest and login.was_member:
             live.notes.append(notes.SENT_AS_GUEST())
         login.turn_began(guest=began.guest)

@@ -120,6 +120,7 @@ class LiveTurn:
     # Until the site shows that it has the prompt, a turn in the tab is only a suspicion.
     accepted: bool = False
     stream: StreamId | None = None
+    sent_files: tuple[str, ...] | None = None  # as `Began.files`
     severed: bool = False  # the network cut the stream, so the page's done marker proves nothing
     off_page: bool = False  # the tab has moved on to another conversation
     from_page: Answer | None = None

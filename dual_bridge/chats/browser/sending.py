@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from collections.abc import Sequence
 from functools import partial
 
 import trio
@@ -13,8 +14,11 @@ from dual_bridge.chrome.composer import Composer
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.notes import tab as notes
+from dual_bridge.core.notes.uploads import FILES_LEFT
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Attachment
 from dual_bridge.core.turn import Outcome, Turn, TurnState
+from dual_bridge.core.uploads import check_files, judged_by_files
 
 _HOLD_S = 3  # the longest that requests are paused after a click
 _EMPTIED_S = 2  # for the site to empty its composer once it has the prompt
@@ -31,10 +35,13 @@ async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
         attached.tab, attached.profile, turn.prompt.text, attached.settings.timeouts.injection_s
     )
     live = LiveTurn("bridge", turn.prompt.text, turn.id, marked=True)
+    files = turn.prompt.attachments
+    if problem := check_files(files, attached.profile.file_limits, attached.profile.title):
+        return failed(problem)
     try:
-        outcome = await _deliver(attached, composer, live, commit)
+        outcome = await _deliver(attached, composer, files, live, commit)
         # A site may remount or empty its composer at any time in a turn, a new chat's above all.
-        safe = (live.accepted and not composer.draft) or await composer.give_back()
+        safe = (live.accepted and not composer.draft and not files) or await composer.give_back()
     except BaseException:
         if attached.turns.live is live and not live.accepted:
             # The page may not have read its composer yet: a draft put back now could be sent.
@@ -49,15 +56,23 @@ async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
     remarks = [notes.GUESSED(key=key) for key in composer.guessed]
     if not safe:
         remarks.append(notes.DRAFT_NOT_RESTORED(draft=composer.draft))
+    if composer.files_left:
+        remarks.append(FILES_LEFT())
+    if live.accepted:
+        outcome = judged_by_files(outcome, files, live.sent_files)
     return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
 
 
 async def _deliver(
-    attached: AttachedTab, composer: Composer, live: LiveTurn, commit: Commit
+    attached: AttachedTab,
+    composer: Composer,
+    files: Sequence[Attachment],
+    live: LiveTurn,
+    commit: Commit,
 ) -> Outcome:
     tap = attached.turns.tap
     with attached.tab.painting(), tap.holding() if tap else contextlib.nullcontext():
-        if problem := await _prepare(attached, composer):
+        if problem := await _prepare(attached, composer, files):
             _log.warning("turn %s was not sent: %s", live.id, problem.code)
             return failed(problem)
         moves = attached.moves
@@ -85,14 +100,17 @@ def _interruption(attached: AttachedTab, moves: int) -> Problem | None:
     return errors.PERSON_TYPING() if moves != attached.moves else None
 
 
-async def _prepare(attached: AttachedTab, composer: Composer) -> Problem | None:
+async def _prepare(
+    attached: AttachedTab, composer: Composer, files: Sequence[Attachment]
+) -> Problem | None:
     interruption = partial(_interruption, attached, attached.moves)
+    timeouts = attached.settings.timeouts
     problem: Problem | None = errors.TAB_TOO_SLOW()
 
     async def fill(scope: trio.CancelScope) -> None:
         nonlocal problem
         try:
-            await composer.prepare()
+            await composer.prepare(files, timeouts.upload_s)
             problem = None
         except BridgeError as error:
             problem = error.problem
@@ -100,7 +118,8 @@ async def _prepare(attached: AttachedTab, composer: Composer) -> Problem | None:
             pass
         scope.cancel()
 
-    with trio.move_on_after(attached.settings.timeouts.injection_s + 1):
+    uploading_s = len(files) * (timeouts.upload_s + timeouts.injection_s)
+    with trio.move_on_after(timeouts.injection_s + 1 + uploading_s):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(fill, nursery.cancel_scope)
             await attached.changes.until(interruption)

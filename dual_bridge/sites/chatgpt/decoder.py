@@ -82,7 +82,8 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
             return self.begin(turn, Began("", prompt, "regenerate", guest))
         if at(body, "action") == "continue":
             return self.begin(turn, Began("", "", "continue", guest))
-        return self.begin(turn, Began("", prompt, "send", guest))
+        files = tuple(text_at(file, "name") for file in list_at(message, "metadata", "attachments"))
+        return self.begin(turn, Began("", prompt, "send", guest, files if message else None))
 
     def _ask_as_guest(self, opened: Opened) -> Reply:
         form = dict(parse_qsl(opened.body.decode(errors="replace")))

@@ -10,11 +10,12 @@ from dual_bridge.sites.replies import ReceiptReply, Reply
 from dual_bridge.wire.connect import gunzip, is_enveloped
 from dual_bridge.wire.protobuf import Fields
 from dual_bridge.wire.unreadable import Unreadable
-from dual_bridge.wire.values import parse_or_none, text_at
+from dual_bridge.wire.values import list_at, parse_or_none, text_at
 
 _CHAT = r"/api/organizations/[\w-]+/chat_conversations/[\w-]+"
 _SERVICE = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 _SEND, _STOP = 2, 3
+_UPLOADS, _TEXT_FILES = 4, 15  # of a send
 
 
 class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
@@ -45,7 +46,10 @@ class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
 
     def _ask(self, opened: Opened, action: Action) -> Reply:
         turn = ClaudeTurn(opened.request.path.split("/")[-2])
-        return self.begin(turn, Began("", text_at(parse_or_none(opened.body), "prompt"), action))
+        body = parse_or_none(opened.body)
+        listed = (*list_at(body, "files"), *list_at(body, "attachments"))
+        files = tuple(text_at(file, "file_name") for file in listed) if body else None
+        return self.begin(turn, Began("", text_at(body, "prompt"), action, files=files))
 
     def _stop(self, opened: Opened) -> None:
         self.ledger.stop(self.ledger.in_conversation(opened.request.path.split("/")[-2]))
@@ -62,6 +66,8 @@ class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
             action = Fields(gunzip(body) if body.startswith(b"\x1f\x8b") else body)
             conversation, send = action.message(1).text(2), action.message(_SEND)
             turn, prompt = TimelineTurn(conversation, send.text(2)), send.text(3)
+            files = [file.text(2) for file in send.messages(_UPLOADS)]
+            files += [file.text(1) for file in send.messages(_TEXT_FILES)]
         except Unreadable:
             return None
         if _STOP in action:
@@ -70,7 +76,8 @@ class ClaudeDecoder(SiteDecoder[ClaudeTurn]):
             return None
         replies = self.replies.values()
         turn.listened = any(isinstance(r, TimelineReply) and r.readable for r in replies)
-        self.ledger.begin(turn, Began("", prompt, "send" if prompt else "regenerate"))
+        kind: Action = "send" if prompt or files else "regenerate"
+        self.ledger.begin(turn, Began("", prompt, kind, files=tuple(files)))
         return ReceiptReply(self.ledger, turn)
 
 

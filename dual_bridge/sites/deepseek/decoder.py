@@ -6,7 +6,7 @@ from dual_bridge.sites.base import Action, Route, SiteDecoder
 from dual_bridge.sites.decoder import Began, Opened
 from dual_bridge.sites.deepseek.turn import DeepSeekTurn
 from dual_bridge.sites.replies import Reply, ResumeReply
-from dual_bridge.wire.values import int_at, parse_or_none, text_at
+from dual_bridge.wire.values import int_at, list_at, parse_or_none, text_at
 
 
 def _conversation(opened: Opened) -> str:
@@ -28,8 +28,10 @@ class DeepSeekDecoder(SiteDecoder[DeepSeekTurn]):
         return DeepSeekTurn()
 
     def _ask(self, opened: Opened, action: Action) -> Reply:
-        prompt = text_at(parse_or_none(opened.body), "prompt")
-        return self.begin(DeepSeekTurn(_conversation(opened)), Began("", prompt, action))
+        body = parse_or_none(opened.body)
+        files = ("",) * len(list_at(body, "ref_file_ids")) if body else None
+        began = Began("", text_at(body, "prompt"), action, files=files)
+        return self.begin(DeepSeekTurn(_conversation(opened)), began)
 
     def _resume(self, opened: Opened) -> Reply | None:
         conversation = _conversation(opened)

@@ -16,7 +16,7 @@ from dual_bridge.sites.gemini.channel import (
 from dual_bridge.sites.gemini.turn import GeminiTurn
 from dual_bridge.sites.replies import Reply
 from dual_bridge.wire.unreadable import Unreadable
-from dual_bridge.wire.values import int_at, parse_or_none, text_at
+from dual_bridge.wire.values import int_at, list_at, parse_or_none, text_at
 from dual_bridge.wire.webchannel import is_webchannel
 
 _SERVICE = r"(/u/\d+)?/_/BardChatUi/data/assistant\.lamda\.BardFrontendService"
@@ -54,7 +54,8 @@ class GeminiDecoder(SiteDecoder[GeminiTurn]):
 
     def _ask(self, opened: Opened) -> Reply:
         request = parse_or_none(text_at(parse_or_none(_form(opened).get("f.req", "")), 1))
-        return self.begin(GeminiTurn(), Began("", text_at(request, 0, 0)))
+        files = tuple(text_at(file, 1) for file in list_at(request, 0, 3)) if request else None
+        return self.begin(GeminiTurn(), Began("", text_at(request, 0, 0), files=files))
 
     def _listen(self, opened: Opened) -> Reply | None:
         """The same address also takes the page's goodbye."""

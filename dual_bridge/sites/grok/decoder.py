@@ -21,10 +21,20 @@ def _prompt_in(event: Any) -> str:
     return typed or "".join(text_at(part, "text") for part in parts)
 
 
+def _files_in(event: Any) -> tuple[str, ...]:
+    """Descriptions disagree on where the ids stand, and a file may be named in two places."""
+    chunks = list_at(event, "item", "x_grok", "input_chunks")
+    mentions = [chunk for chunk in chunks if "file" in str(at(chunk, "mention"))]
+    holders = (event, at(event, "item"), at(event, "item", "x_grok"))
+    lists = [mentions, *(list_at(holder, "file_attachment_ids") for holder in holders)]
+    return ("",) * max(map(len, lists))
+
+
 class GrokDecoder(SiteDecoder[GrokTurn]):
     def __init__(self) -> None:
         super().__init__()
         self._next_prompt = ""
+        self._next_files: tuple[str, ...] = ()
 
     def routes(self) -> Sequence[Route]:
         return (
@@ -64,7 +74,10 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
                     self.ledger.report(turn)
 
     def _ask(self, opened: Opened) -> Reply:
-        return self.begin(GrokTurn(), Began("", text_at(parse_or_none(opened.body), "message")))
+        body = parse_or_none(opened.body)
+        listed = (*list_at(body, "fileAttachments"), *list_at(body, "imageAttachments"))
+        files = ("",) * len(listed) if body else None
+        return self.begin(GrokTurn(), Began("", text_at(body, "message"), files=files))
 
     def _stop(self, opened: Opened) -> None:
         self.ledger.stop(self.ledger.in_conversation(""))
@@ -72,12 +85,13 @@ class GrokDecoder(SiteDecoder[GrokTurn]):
     def _sent(self, socket: StreamId, event: Any) -> None:
         match at(event, "type"):
             case "conversation.item.create":
-                self._next_prompt = _prompt_in(event)
+                self._next_prompt, self._next_files = _prompt_in(event), _files_in(event)
             case "response.create":
                 prompt, self._next_prompt = _prompt_in(event) or self._next_prompt, ""
+                files, self._next_files = _files_in(event) or self._next_files, ()
                 action: Action = "send" if prompt or at(event, "item") else "regenerate"
                 turn = GrokTurn(socket, text_at(event, "event_id"))
-                self.ledger.begin(turn, Began("", prompt, action))
+                self.ledger.begin(turn, Began("", prompt, action, files=files))
             case "response.cancel":
                 self.ledger.stop(self.ledger.in_conversation(""))
 

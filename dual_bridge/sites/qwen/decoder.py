@@ -38,7 +38,8 @@ class QwenDecoder(SiteDecoder[QwenTurn]):
                 return self.begin(turn, Began("", prompt, "edit", guest))
             case "retry" | "regenerate":
                 return self.begin(turn, Began("", prompt, "regenerate", guest))
-        return self.begin(turn, Began("", prompt, "send", guest))
+        files = tuple(text_at(file, "name") for file in list_at(message, "files"))
+        return self.begin(turn, Began("", prompt, "send", guest, files if message else None))
 
     def _turn_of(self, conversation: str, response: str) -> QwenTurn | None:
         for turn in self.ledger.newest_first():

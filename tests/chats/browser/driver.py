@@ -64,7 +64,8 @@ class Driver:
 
     def turn(self, prompt):
         place = {"conversation_id": "c", "window": 1, "site": "s"}
-        return Turn(**place, source=Source.USER_UI, prompt=Prompt(text=prompt), created_at=0)
+        prompt = Prompt(text=prompt) if isinstance(prompt, str) else prompt
+        return Turn(**place, source=Source.USER_UI, prompt=prompt, created_at=0)
 
     def begin(self, prompt, before_click=None):
         turn = self.turn(prompt)
