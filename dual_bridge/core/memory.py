@@ -12,7 +12,11 @@ _BETWEEN = b"\xff"  # no UTF-8 has this byte
 def exchanges_of(turns: Iterable[Turn]) -> tuple[Exchange, ...]:
     """As on a site, an answer that was stopped or cut stays, so that "go on" works."""
     return tuple(
-        Exchange(prompt=turn.prompt.text, text=turn.answer.text)
+        Exchange(
+            prompt=turn.prompt.text,
+            text=turn.answer.text,
+            attachments=turn.prompt.attachments if turn.answer.capture == "api" else (),
+        )
         for turn in turns
         if turn.state.ended and turn.state is not TurnState.FAILED and turn.answer.text
     )

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.phrase import Note, Problem
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Attachment, Prompt
 from dual_bridge.core.routing import is_blank
 
 
@@ -93,6 +93,7 @@ class Exchange(Frozen):
 
     prompt: str
     text: str
+    attachments: tuple[Attachment, ...] = ()  # those that an API is to see again
 
 
 class Turn(Frozen):

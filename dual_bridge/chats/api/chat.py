@@ -7,7 +7,8 @@ import trio
 from trio.abc import ReceiveChannel
 
 from dual_bridge.chats.api.generation import Generation
-from dual_bridge.chats.api.link import Link, connect, load_sdk
+from dual_bridge.chats.api.link import connect, load_sdk
+from dual_bridge.chats.api.messages import messages_of
 from dual_bridge.chats.api.models import choose_model
 from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Preview, StatusChanged
 from dual_bridge.config.config import Config
@@ -17,6 +18,7 @@ from dual_bridge.core.errors import keys as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Exchange, Outcome, Turn, TurnState
+from dual_bridge.core.uploads import API_FILE_LIMITS, check_files
 
 # How often a chat that lacks its key looks for one: `key set` may run in another terminal.
 RECHECK_S = 1
@@ -31,7 +33,9 @@ class ApiChat:
         self._name = name
         self._config = config
         self._exchanges: list[Exchange] = []
-        self._status = ChatStatus(title=endpoint_title(name), capture="api")
+        self._status = ChatStatus(
+            title=endpoint_title(name), capture="api", file_limits=API_FILE_LIMITS
+        )
         self._problem: Problem | None = None
         self._recheck = trio.Event()
         self._generating: trio.CancelScope | None = None
@@ -71,11 +75,19 @@ class ApiChat:
         config = self._config
         committing = False
         try:
+            if problem := check_files(turn.prompt.attachments, API_FILE_LIMITS, self._status.title):
+                raise BridgeError(problem)
+            messages, remarks = await trio.to_thread.run_sync(
+                messages_of, tuple(self._exchanges), turn.prompt, abandon_on_cancel=True
+            )
             async with connect(self._name, config) as link:
                 model = await choose_model(link, config)
                 committing = True
                 await commit()
-                return await self._generate(link, model, turn, config)
+                outcome = await self._generate(
+                    Generation(link, model, messages, config.settings), turn
+                )
+                return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
         except BridgeError as error:
             if committing:
                 raise
@@ -90,9 +102,8 @@ class ApiChat:
         await trio.lowlevel.checkpoint()
         return cut_off
 
-    async def _generate(self, link: Link, model: str, turn: Turn, config: Config) -> Outcome:
+    async def _generate(self, generation: Generation, turn: Turn) -> Outcome:
         exchanges = self._exchanges
-        generation = Generation(link, model, exchanges, turn.prompt.text, config.settings)
         outcome = None
         self._generating = scope = trio.CancelScope()
         try:
@@ -103,7 +114,8 @@ class ApiChat:
             self._cut_off = outcome is None and not scope.cancel_called
             outcome = outcome or generation.reply.stopped()
             # As on a site, an answer that was stopped or cut stays, so "go on" works.
-            _remember(exchanges, Exchange(prompt=turn.prompt.text, text=outcome.text))
+            text, files = turn.prompt.text, turn.prompt.attachments
+            _remember(exchanges, Exchange(prompt=text, text=outcome.text, attachments=files))
             self._generating = None
             self._announce()
             log.info("%s: turn %s %s", self._name, turn.id, outcome.state)
@@ -137,5 +149,5 @@ class ApiChat:
 
 def _remember(exchanges: list[Exchange], exchange: Exchange) -> None:
     # Many chat templates reject an empty message, and two in a row from one side.
-    if exchange.prompt.strip() and exchange.text.strip():
+    if (exchange.prompt.strip() or exchange.attachments) and exchange.text.strip():
         exchanges.append(exchange)

@@ -1,18 +1,18 @@
 """One turn at an endpoint: the request, its retries, and previews while the answer arrives."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import trio
 
 from dual_bridge.chats.api.faults import Broken, NeverSent, Refused
 from dual_bridge.chats.api.link import Link
+from dual_bridge.chats.api.messages import Json
 from dual_bridge.chats.api.reply import Reply
 from dual_bridge.config.settings import Settings
 from dual_bridge.core.errors import api as errors
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.plain import well_formed
-from dual_bridge.core.turn import Answer, Exchange, Outcome
+from dual_bridge.core.turn import Answer, Outcome
 
 # The SDK's own numbers. Its retries are off, for it also resends what may have been answered.
 RETRY_WAITS_S = (0.5, 1.0)
@@ -24,12 +24,10 @@ log = logging.getLogger("bridge.stream")
 
 
 class Generation:
-    def __init__(
-        self, link: Link, model: str, earlier: Sequence[Exchange], prompt: str, settings: Settings
-    ) -> None:
+    def __init__(self, link: Link, model: str, messages: list[Json], settings: Settings) -> None:
         self._link = link
         self._settings = settings
-        self._body = _request(link, model, earlier, prompt)
+        self._body = _request(link, model, messages)
         self._changed = trio.Event()
         self._reading = trio.CancelScope()
         self.reply = Reply(link.endpoint, link.key, model)
@@ -92,14 +90,10 @@ class Generation:
                 await trio.sleep(1 / self._settings.ui.updates_per_second)
 
 
-def _request(link: Link, model: str, earlier: Sequence[Exchange], prompt: str) -> dict[str, object]:
-    messages = []
-    for exchange in earlier:
-        messages.append({"role": "user", "content": well_formed(exchange.prompt)})
-        messages.append({"role": "assistant", "content": well_formed(exchange.text)})
+def _request(link: Link, model: str, messages: list[Json]) -> Json:
     body: dict[str, object] = {
         "model": model,
-        "messages": [*messages, {"role": "user", "content": well_formed(prompt)}],
+        "messages": messages,
         "stream": True,
         "stream_options": {"include_usage": True},
     }

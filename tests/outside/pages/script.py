@@ -1,5 +1,6 @@
 """What both apps answer, and their own record of it. Runs in the apps' environment."""
 
+import hashlib
 import json
 import os
 import re
@@ -18,16 +19,19 @@ PAUSE_S = 0.02
 _records = Path(os.environ["RECORDS"])
 
 
-def answer(name, prompt):
+def answer(name, prompt, files=()):
     """The pieces of the next answer. A prompt of "say: TEXT" is answered with TEXT.
 
-    The app fails where a piece would hold a "¡".
+    The app fails where a piece would hold a "¡". `files` are pairs of a name and a path.
     """
     count = len(_records.read_text("utf-8").splitlines())
     body = BODIES[count % len(BODIES)]
     text = prompt[5:] if prompt.startswith("say: ") else f"{name} answer {count + 1}.\n\n{body}"
     with _records.open("a", encoding="utf-8") as file:
-        print(json.dumps({"prompt": prompt, "answer": text}), file=file)
+        digests = {
+            name: hashlib.sha256(Path(path).read_bytes()).hexdigest() for name, path in files
+        }
+        print(json.dumps({"prompt": prompt, "answer": text, "files": digests}), file=file)
     for piece in re.findall(r".{1,6}", text, re.DOTALL):
         if "¡" in piece:
             raise RuntimeError("The model broke down.")
