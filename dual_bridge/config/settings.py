@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.prompt import Options
 from dual_bridge.i18n import _
 
 
@@ -164,4 +165,7 @@ class Settings(Frozen):
     serve: ServeSettings = Field(default_factory=ServeSettings)
     keys: dict[str, str] = Field(default_factory=dict, description="Keys by action.")
     sites: dict[str, dict[str, Any]] = Field(default_factory=dict, description="Profile keys.")
+    options: dict[str, Options] = Field(
+        default_factory=dict, description="By site: model, effort, search and temporary."
+    )
     apis: dict[str, ApiSettings] = Field(default_factory=dict)

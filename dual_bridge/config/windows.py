@@ -15,12 +15,14 @@ def check_windows(config: Config, where: str, count: tuple[int, int] = (1, MAX_W
         raise UsageError(errors.WINDOW_COUNT(where=where, least=least, most=most))
     for name in sorted(config.profiles.keys() & config.settings.apis.keys()):
         raise UsageError(errors.NAME_TAKEN(file=str(config.paths.config_file), name=name))
-    if all(name in config.profiles for name in names):
+    given = [(name, where) for name in names]
+    given += [(name, f"{config.paths.config_file}: [options]") for name in config.settings.options]
+    if all(name in config.profiles for name, _where in given):
         return
     from dual_bridge.config.endpoints import endpoint_names
 
     known = [*config.profiles, *endpoint_names(config.settings)]
-    for name in names:
+    for name, place in given:
         if name not in known:
-            problem = errors.UNKNOWN_WINDOW(where=where, name=f'"{name}"', known=", ".join(known))
+            problem = errors.UNKNOWN_WINDOW(where=place, name=f'"{name}"', known=", ".join(known))
             raise UsageError(problem)

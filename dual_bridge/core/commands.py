@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from dual_bridge.core.envelope import Envelope
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.turn import Send, Source
 
 Direction = Literal["both", "1to2", "2to1"]
@@ -47,6 +47,14 @@ class AssignWindow(Command):
     type: Literal["ASSIGN_WINDOW"] = "ASSIGN_WINDOW"
     window: int
     tab_id: str | None = None
+
+
+class SetOptions(Command):
+    """The model, effort, search and temporary mode of this window's prompts from now on."""
+
+    type: Literal["SET_OPTIONS"] = "SET_OPTIONS"
+    window: int
+    options: Options
 
 
 class StartBrowser(Command):

@@ -9,7 +9,7 @@ from dual_bridge.core.model import new_id
 from dual_bridge.core.notes import compare as notes
 from dual_bridge.core.notes import relay as relay_notes
 from dual_bridge.core.phrase import Note
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Options
 from dual_bridge.core.quoting import quoted
 from dual_bridge.core.run import Due, Policy, Rules
 from dual_bridge.core.turn import Send, Turn
@@ -114,7 +114,9 @@ class MergePolicy(Policy):
         if missing := [self._author(turn) for turn in self._turns.values() if not turn.usable]:
             self.notices.append(Notice(note=notes.LEFT_OUT(chats=", ".join(missing))))
         answers = [(self._author(turn), turn.answer.text) for turn in whole]
-        prompt = Prompt(text=merge_prompt(whole[0].prompt.text, answers))
+        # A chat that was compared has the uploads already, and no other is to get them.
+        asked = whole[0].prompt.model_copy(update={"attachments": (), "options": Options()})
+        prompt = asked.with_text(merge_prompt(asked.text, answers))
         ids = tuple(turn.id for turn in whole)
         return [
             Send(window=self._window, prompt=prompt, iteration=1, step=MERGE_STEP, based_on=ids)

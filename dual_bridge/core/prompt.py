@@ -28,6 +28,15 @@ class Options(Frozen):
     search: bool | None = None
     temporary: bool | None = None
 
+    @property
+    def for_any_site(self) -> "Options":
+        """What still holds after a move to another site."""
+        return Options(temporary=self.temporary)
+
+    def over(self, defaults: "Options") -> "Options":
+        """These, with each that is not given taken from `defaults`."""
+        return defaults.model_copy(update=self.model_dump(exclude_none=True))
+
 
 class Prompt(Frozen):
     """`text` is all that is typed into the chat. Its `context` is the `text_files`, quoted."""
@@ -46,6 +55,9 @@ class Prompt(Frozen):
     def without_context(self) -> str:
         start, end = self.context_span
         return (self.text[:start] + self.text[end:]).strip() if end else self.text
+
+    def with_defaults(self, options: Options) -> Self:
+        return self.model_copy(update={"options": self.options.over(options)})
 
     def with_text(self, text: str) -> Self:
         """The same files and options with another text, such as a recipe's filled-in step."""

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictI
 
 from dual_bridge.core.limits import MAX_WINDOWS, RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.prompt import Options
 
 FORMAT = 1
 
@@ -44,6 +45,14 @@ class Step(Frozen):
     prompt: Template
     first_prompt: Template | None = None  # in place of `prompt`, in round 1
     alongside: StrictBool = False  # at the same time as the step before
+    model: str | None = None
+    effort: str | None = None
+    search: StrictBool | None = None
+    temporary: StrictBool | None = None
+
+    @property
+    def options(self) -> Options:
+        return Options(**{name: getattr(self, name) for name in Options.model_fields})
 
 
 class Repeat(Frozen):

@@ -131,7 +131,8 @@ class RecipePolicy(Policy):
 
     def _send(self, ask: Ask) -> Send:
         order, window, quoted = self.order, ask.step.window, ask.placeholders
-        given = order.extras.model_copy(update={"text": order.text})
+        options = ask.step.options.over(order.extras.options)
+        given = order.extras.model_copy(update={"text": order.text, "options": options})
         prompt = given.with_text(self._course.prompt(ask))
         if any(turn.window == window for turn in self._turns.values()):  # it has the files
             prompt = prompt.model_copy(update={"attachments": ()})

@@ -75,6 +75,8 @@ async def _call(session: Session, it: commands.Command, sessions: Mapping[str, S
             await session.merge(it.window)
         case commands.RetryWindow():
             await session.retry_window(it.window)
+        case commands.SetOptions():
+            await session.set_options(it.window, it.options)
         case commands.KeepTabs():
             await session.keep_tabs(it.windows)
         case commands.AdoptWindows():

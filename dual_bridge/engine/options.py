@@ -6,6 +6,7 @@ from typing import Self
 
 from dual_bridge.chats.chat import Placement
 from dual_bridge.core.compare import Plan
+from dual_bridge.core.prompt import Options
 from dual_bridge.store.records import Kind
 
 
@@ -14,6 +15,7 @@ class SessionOptions:
     sites: Sequence[str] | None = None  # of window 1, 2 and so on; None for the setting
     only: Collection[int] | None = None  # open these windows, and leave the others' tabs alone
     placement: Placement | Mapping[int, Placement] = field(default_factory=Placement)
+    options: Mapping[int, Options] = field(default_factory=dict)  # defaults for a window's prompts
     kind: Kind = "chat"  # what the history calls a new conversation
     conversation_id: str | None = None  # of the first conversation
     reopen: bool = False  # that one is stored, or else go on in the last; the tabs do not move

@@ -1,12 +1,14 @@
 """What the person can do with a turn that ended badly: retry it, read it again, or accept it."""
 
 from dual_bridge.chats.chat import ConversationRef
+from dual_bridge.config.fitting import fitted
 from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.errors import compare as compare_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.memory import exchanges_of
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import check_prompt
 from dual_bridge.core.turn import Send, Source, Turn, TurnState
 from dual_bridge.engine.turn import TurnHandle
@@ -43,7 +45,9 @@ def retry_last(window: Window) -> TurnHandle:
     turns, status = window.context.turns, window.status
     if not turns:
         raise BridgeError(compare_errors.NOTHING_TO_RETRY(window=window.number))
-    if not any(turn.sent_at is not None and turn.prompt != turns[-1].prompt for turn in turns):
+    if not any(
+        turn.sent_at is not None and turn.prompt.text != turns[-1].prompt.text for turn in turns
+    ):
         window.open(None, insist=True)
     elif status.url and window.is_tab and status.obstacle:
         window.open(ConversationRef(status.url), insist=True)
@@ -72,7 +76,10 @@ async def reread(windows: Windows, turn: Turn) -> None:
         where = (turn.conversation_id, turn.window)
         page = await windows.bridge.read(lambda past: past.page(*where, before=turn.id))
         earlier = exchanges_of(page)
-    outcome = await window.queue.add(lambda: tab.reread(latest(), earlier)).wait()
+    as_sent = fitted(turn.prompt, window.status)
+    shown = {"prompt": as_sent} if isinstance(as_sent, Prompt) else {}
+    reading = window.queue.add(lambda: tab.reread(latest().model_copy(update=shown), earlier))
+    outcome = await reading.wait()
     turn = latest()
     if turn.state not in _BROKEN_OFF:  # accepted in the meantime
         return
@@ -109,9 +116,10 @@ async def take_up(windows: Windows, turn: Turn) -> None:
 
 def _send_again(window: Window, turn: Turn) -> TurnHandle:
     same_run = turn.run_id == window.conversation.run_id
+    options = turn.prompt.options if turn.site == window.site else turn.prompt.options.for_any_site
     send = Send(
         window=turn.window,
-        prompt=turn.prompt,
+        prompt=turn.prompt.model_copy(update={"options": options}),
         source=Source.USER_UI if turn.source is Source.USER_CHAT_TAB else turn.source,
         iteration=turn.iteration,
         auto_relay=turn.auto_relay and same_run,

@@ -21,7 +21,7 @@ from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.recipe_policy import RecipePolicy
 from dual_bridge.core.relay import SingleRelay
@@ -31,12 +31,11 @@ from dual_bridge.core.turn import Send, Source
 from dual_bridge.engine import repair
 from dual_bridge.engine.bridge import Bridge, OnEvent
 from dual_bridge.engine.conversation import Conversation
-from dual_bridge.engine.errors import NotSent
 from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.queues import CallQueue
 from dual_bridge.engine.run import Run
 from dual_bridge.engine.runs import Runs
-from dual_bridge.engine.turn import TurnHandle
+from dual_bridge.engine.turn import TurnHandle, raise_if_not_sent
 from dual_bridge.engine.window import LAST_STOP_S, Window
 from dual_bridge.engine.windows import Moves, Windows
 from dual_bridge.store.history import Stored
@@ -151,7 +150,7 @@ class Session:
             prompt, targets = _checked(prompt), self.windows.named(to)
             self._check_start(pair=True)
             moving = self.windows.named(None) if fresh else []
-            _raise_if_failed(await self._prepare(prompt, targets, moving))
+            raise_if_not_sent(await self._prepare(prompt, targets, moving))
             policy = SingleRelay(self.rules)
             policy.start()
             policy.set_direction(direction)
@@ -178,7 +177,7 @@ class Session:
             order = Order.of(name, recipe, prompt.text, values).model_copy(update=extras)
             targets = [self.windows.one(number, free=not wait) for number in recipe.windows]
             if wait:
-                _raise_if_failed(await self._prepare(prompt, targets, []))
+                raise_if_not_sent(await self._prepare(prompt, targets, []))
             _check_ready(targets, Prompt(text=""))
             self._leave()
             if fresh:
@@ -342,6 +341,11 @@ class Session:
         async with self._calls.call():
             self._change(changes)
 
+    async def set_options(self, window: int, options: Options) -> None:
+        """The defaults for this window's prompts. They are not saved."""
+        async with self._calls.call():
+            self.windows.one(window).options = options
+
     async def show_tab(self, window: int) -> None:
         async with self._calls.call():
             tab = self.windows.one(window).tab
@@ -484,6 +488,7 @@ class Session:
                 self.windows[number] = Window(
                     number, site, placement, self.conversation, self.bridge
                 )
+                self.windows[number].options = options.options.get(number, Options())
         if stored:
             self.windows.reopen(stored)
         self.announce()
@@ -529,10 +534,3 @@ def _check_ready(windows: Sequence[Window], prompt: Prompt) -> None:
     for window in windows:
         if problem := window.refusal(prompt):
             raise window.error(problem)
-
-
-def _raise_if_failed(handles: Sequence[TurnHandle]) -> None:
-    turns = [handle.turn for handle in handles]
-    problems = [turn.error for turn in turns if turn.error]
-    if problems:
-        raise NotSent(min(problems, key=lambda problem: problem.code == "NOT_SENT"), turns)

@@ -8,6 +8,7 @@ from typing import Any
 import trio
 
 from dual_bridge.chats.chat import Chat
+from dual_bridge.config.fitting import CONTEXT_FILE
 from dual_bridge.core.events import (
     InjectionResult,
     ResponseChunk,
@@ -15,10 +16,13 @@ from dual_bridge.core.events import (
     TurnChanged,
     TurnEvent,
 )
+from dual_bridge.core.notes.files import CONTEXT_UPLOADED
 from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Answer, Outcome, Turn, TurnState
 from dual_bridge.engine.bridge import Bridge
 from dual_bridge.engine.conversation import Conversation, Entry
+from dual_bridge.engine.errors import NotSent
 
 inject_log = logging.getLogger("bridge.inject")
 stream_log = logging.getLogger("bridge.stream")
@@ -41,6 +45,7 @@ class TurnHandle:
         self.message_id: str | None = None  # shared by the turns of one typed message
         self._conversation = conversation
         self._press_stop = press_stop
+        self._notes: tuple[Note, ...] = ()  # our own, to go before the chat's
 
     @property
     def turn(self) -> Turn:
@@ -79,8 +84,8 @@ class TurnHandle:
             state = TurnState.INCOMPLETE
         self.end(Outcome(**dict(self.turn.answer), state=state, error=problem))
 
-    async def send(self, chat: Chat) -> None:
-        """Send it and follow it to its end. Call inside `scope`, with the chat ready."""
+    async def send(self, chat: Chat, fitted: Prompt) -> None:
+        """Send it as `fitted`, and follow it to its end. Call inside `scope`, once ready."""
 
         async def commit() -> None:
             sent = self.turn.advance(TurnState.SENT, sent_at=time.time(), url=chat.status.url)
@@ -94,11 +99,14 @@ class TurnHandle:
             inject_log.info("turn %s: %d characters to %s", sent.id, length, sent.site)
             self._conversation.emit(TurnChanged.of(sent))
 
-        self._advance(TurnChanged, TurnState.PREPARING)
-        outcome = await chat.send(self.turn, commit)
+        if fitted != self.turn.prompt:
+            self._notes = (CONTEXT_UPLOADED(site=chat.status.title, name=CONTEXT_FILE),)
+        self._advance(TurnChanged, TurnState.PREPARING, notes=self._notes)
+        to_send = self.turn.model_copy(update={"prompt": fitted})
+        outcome = await chat.send(to_send, commit)
         if not self.sent and not self.ended and outcome.error and outcome.error.retryable:
             inject_log.info("turn %s: %s before the click", self.turn.id, outcome.error.code)
-            outcome = await chat.send(self.turn, commit)
+            outcome = await chat.send(to_send, commit)
         if self.turn.state is TurnState.SENT and outcome.state is TurnState.COMPLETED:
             self._advance(InjectionResult, TurnState.GENERATING)  # it outran its first preview
         self.end(outcome, chat.status.url)
@@ -118,6 +126,7 @@ class TurnHandle:
         # A turn can break off because the tab went elsewhere, before we have heard of that.
         if url and entry.wants_url and outcome.state is TurnState.COMPLETED:
             changes["url"], entry.wants_url = url, False
+        outcome = outcome.model_copy(update={"notes": (*self._notes, *outcome.notes)})
         entry.turn = turn = self.turn.model_copy(update=changes).end(outcome, time.time())
         self.scope.cancel()
         self._log_end()
@@ -158,3 +167,11 @@ async def updates(
             await (bridge or handles[0].bridge).changes.wait()
         else:
             return
+
+
+def raise_if_not_sent(handles: Sequence[TurnHandle]) -> None:
+    """NotSent, with its first cause, if `ask` gave failed turns and sent nothing."""
+    turns = [handle.turn for handle in handles]
+    problems = [turn.error for turn in turns if turn.error and turn.sent_at is None]
+    if turns and len(problems) == len(turns):
+        raise NotSent(min(problems, key=lambda problem: problem.code == "NOT_SENT"), turns)

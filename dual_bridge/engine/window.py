@@ -11,16 +11,15 @@ import trio
 
 from dual_bridge.chats import chat as updates
 from dual_bridge.chats.chat import Chat, ConversationRef, Placement, TabChat
+from dual_bridge.config.fitting import fitted
 from dual_bridge.core import events
 from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError, Note, Problem
-from dual_bridge.core.prompt import Prompt
-from dual_bridge.core.routing import length_problem
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Answer, Outcome, Send, Source, Turn, TurnState
-from dual_bridge.core.uploads import check_files
 from dual_bridge.engine.bridge import Bridge
 from dual_bridge.engine.conversation import Context, Conversation, Entry
 from dual_bridge.engine.errors import WindowError, problem_of
@@ -52,6 +51,7 @@ class Window:
     ) -> None:
         self.number, self.site, self.placement = number, site, placement
         self.conversation = conversation
+        self.options = Options()  # for what a prompt leaves unset; the settings' come after
         self.chat = bridge.chats.create(site, placement)
         self.queue = ChatQueue(bridge.changes)
         self.last_change = trio.current_time()  # the chat's last sign of life
@@ -105,12 +105,10 @@ class Window:
     def refusal(self, prompt: Prompt) -> Problem | None:
         """Why a prompt cannot even be queued. A page that we ourselves load is no reason."""
         status = self.status
-        passing = self.queue.busy and status.passing
-        problem = None if passing else status.obstacle
-        problem = problem or length_problem(prompt.text, status.title, status.max_prompt_chars)
-        if problem or passing:  # a chat that loads may not know yet which files it takes
-            return problem
-        return check_files(prompt.attachments, status.file_limits, status.title)
+        if self.queue.busy and status.passing:
+            return None
+        found = status.obstacle or fitted(prompt, status)
+        return found if isinstance(found, Problem) else None
 
     def submit(
         self,
@@ -122,6 +120,8 @@ class Window:
     ) -> TurnHandle:
         """Queue a prompt: the way in for every send. With `refused` it fails at once."""
         fields = {name: value for name, value in send if name not in ("window", "based_on")}
+        defaults = self._bridge.config.settings.options.get(self.site, Options())
+        fields["prompt"] = send.prompt.with_defaults(self.options.over(defaults))
         handle = self._begin(fields | more, replaces)
         handle.based_on = send.based_on
         if problem := refused or self.queue.problem:
@@ -172,6 +172,8 @@ class Window:
     def replace_chat(self, site: str, placement: Placement) -> None:
         """What is queued goes to the new chat. A Stop for the old one gets a moment to arrive."""
         self.chat = self._bridge.chats.create(site, placement)
+        if site != self.site:
+            self.options = self.options.for_any_site
         self.site, self.placement, self.queue.problem = site, placement, None
         self._end_after_stop(self._chat_scope)
         self._chat_scope = trio.CancelScope()
@@ -309,13 +311,14 @@ class Window:
         at_once = self.conversation.kind == "compare"  # so that no chat holds up another
         with handle.scope:
             try:
-                if problem := await self._ready() or self.refusal(handle.turn.prompt):
-                    raise BridgeError(problem)
+                prompt = await self._ready() or fitted(handle.turn.prompt, self.status)
+                if isinstance(prompt, Problem):
+                    raise BridgeError(prompt)
                 if self._owes_fresh:
                     await self._open(None)
                 async with self._bridge.chats.slot(self.site, None if at_once else waits):
                     await trio.lowlevel.checkpoint_if_cancelled()
-                    await handle.send(self.chat)
+                    await handle.send(self.chat, prompt)
             except Exception as error:
                 handle.cut(problem_of(error))
 

@@ -59,6 +59,7 @@ class FakeApi:
         self.name = name
         self.status = ChatStatus(title=name.title(), state=ChatState.READY, capture=self.capture)
         self.sent = []  # the prompts that were clicked
+        self.prompts = []  # the same, with their files and options
         self.sent_at = []
         self.attempts = 0
         self.opened = []
@@ -116,6 +117,7 @@ class FakeApi:
             return Outcome(state=TurnState.FAILED, error=reply.before_click)
         await commit()
         self.sent.append(turn.prompt.text)
+        self.prompts.append(turn.prompt)
         self.sent_at.append(trio.current_time())
         for text in ("", *reply.previews):
             self._put.send_nowait(Preview(turn.id, Answer(text=text, capture=self.capture)))

@@ -30,7 +30,7 @@ _SENT_AGAIN = (
     "engine/turn.py",
     "if not self.sent and not self.ended and outcome.error and outcome.error.retryable:",
     "if self.sent and outcome.state in ('incomplete', 'uncertain'):\n"
-    "            outcome = await chat.send(self.turn, trio.lowlevel.checkpoint)\n"
+    "            outcome = await chat.send(to_send, trio.lowlevel.checkpoint)\n"
     "        if not self.sent and not self.ended and outcome.error and outcome.error.retryable:",
 )
 _CUT_COMPLETES = (
