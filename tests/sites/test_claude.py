@@ -79,7 +79,10 @@ def test_a_snapshot_replaces_and_only_inline_groups_are_the_answer():
         {1: {12: "x"}},
     ]
     tab = sent(*events, settled())
-    assert (tab.of(Began), tab.ends) == ([Began("1", "Hi")], [("completed", "Hello", None)])
+    assert (tab.of(Began), tab.ends) == (
+        [Began("1", "Hi", files=())],
+        [("completed", "Hello", None)],
+    )
     assert (tab.outcome.reasoning, tab.outcome.model) == ("Planning", "claude-x")
 
 

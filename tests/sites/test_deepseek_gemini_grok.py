@@ -78,7 +78,7 @@ def test_deepseek_resumes_only_from_a_snapshot(resumed, expected):
     tab, chat = Tab("deepseek"), {"chat_session_id": "chat", "prompt": "Hi"}
     tab.request(wires.DEEPSEEK, chat, sse(snapshot(text="A")), close=True)
     tab.request("POST /api/v0/chat/resume_stream", chat, sse(resumed, FINISHED))
-    assert (tab.of(Began), tab.ends) == ([Began("1", "Hi")], [expected])
+    assert (tab.of(Began), tab.ends) == ([Began("1", "Hi", files=())], [expected])
 
 
 def test_deepseek_continues_an_answer_that_it_cut_short():
