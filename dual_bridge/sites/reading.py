@@ -1,6 +1,7 @@
 """One turn while it is read, and the rules for how it ends, which are the same on every site."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +10,14 @@ from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.plain import well_formed
-from dual_bridge.core.turn import Answer, Outcome, TurnState
+from dual_bridge.core.turn import Answer, Outcome, ToolUse, TurnState
 from dual_bridge.sites import refusals
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Unreadable, check_answer
 
 _SAME_OPENING = 200
 _MAX_NOTES = 20
+_NO_TOOLS = ToolUse()
 # With one of these, an answer without text is not empty.
 _IN_THE_TAB = {
     note.code
@@ -30,6 +32,12 @@ class Said:
     reasoning: str = ""
     model: str = ""
     notes: tuple[Note, ...] = ()
+    tools: ToolUse = _NO_TOOLS
+
+
+def ran(names: Iterable[str]) -> ToolUse:
+    """The site's own tools at work."""
+    return ToolUse(ran=tuple(dict.fromkeys(filter(None, names))))
 
 
 def is_withdrawal(problem: Problem | None) -> bool:
@@ -106,7 +114,9 @@ class Reading(ABC):
 
     def preview(self) -> Answer:
         said = self._whole()
-        return Answer(text=said.text, reasoning=said.reasoning, model=said.model or None)
+        return Answer(
+            text=said.text, reasoning=said.reasoning, model=said.model or None, tools=said.tools
+        )
 
     def finish(self) -> None:
         """The site's own end marker came."""
@@ -151,7 +161,7 @@ class Reading(ABC):
             check_answer(len(text))
         reasoning, model = well_formed(said.reasoning), well_formed(said.model[:100])
         told = tuple({repr(note): note for note in said.notes}.values())[:_MAX_NOTES]
-        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, told)
+        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, told, said.tools)
 
     def _end(
         self, said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False
@@ -168,6 +178,7 @@ def _outcome(
         reasoning=said.reasoning,
         model=said.model or None,
         notes=said.notes,
+        tools=said.tools,
         error=error,
         confirmed=confirmed,
     )

@@ -3,7 +3,8 @@
 import openai
 import pytest
 
-from dual_bridge.mocks import Cut, Gate, Reply, Rewrite, Think
+from dual_bridge.mocks import Cut, Gate, Reply, Rewrite, Search, Think
+from tests.engine.provider.toolbox import call
 from tests.server.serving import TOKEN, start_serve
 
 
@@ -116,3 +117,23 @@ def test_no_retry_of_the_sdk_reaches_the_site(rig):
     first, cut, afresh, _ = site.records.prompts
     assert len(attempts) == 2
     assert first.conversation == cut.conversation != afresh.conversation
+
+
+def test_a_runaway_answer_is_stopped_on_the_site_and_the_loop_goes_on(rig):
+    site = rig.site("chatgpt")
+    site.script(Reply(call("ls") + "\n[RESULT 1]\nimagined", Gate()), Reply(Search(), "Two files."))
+    asking = {"model": "chatgpt-web/auto", "tools": [{"type": "function", "name": "ls"}]}
+    history = [{"role": "user", "content": "What is here?"}]
+
+    with sdk(start_serve(rig)[1]) as client:
+        (made,) = client.responses.create(**asking, input=history).output
+        history += [
+            made,
+            {"type": "function_call_output", "call_id": made.call_id, "output": "a b"},
+        ]
+        reply = client.responses.create(**asking, input=history)
+
+    first, second = site.records.prompts
+    assert (first.outcome, first.conversation) == ("stopped", second.conversation)
+    assert (made.name, reply.output_text) == ("ls", "Two files.")
+    assert "web.run" in reply.dual_bridge["notes"][0]

@@ -41,6 +41,7 @@ from dual_bridge.mocks.perplexity.wire import AskTextWire, WorkflowWire
 from dual_bridge.mocks.qwen.wire import QwenWire
 from dual_bridge.mocks.turn import Turn
 from dual_bridge.mocks.zai.wire import EditWire, PhaseWire
+from tests.sites.tab import decoded
 
 SITE_OF = {
     QwenWire: "qwen",
@@ -67,7 +68,7 @@ AWKWARD = "Да 🙂 $& `${x}` </script>\u2028\n\n````md\n```\n````\ndata: [DONE
 
 @pytest.fixture
 def decode(tmp_path):
-    def decoded(wire, *steps):
+    def run(wire, *steps):
         prompt = Prompt("The prompt", "0123456789abcdef", 0)
         turn = Turn("key", prompt, Reply(*steps, chunk=3), wire, "model", Records())
         trio.run(turn.play, None)
@@ -78,7 +79,7 @@ def decode(tmp_path):
         options = ["--site", SITE_OF[wire], "--status", str(status), "--json"]
         return json.loads(CliRunner().invoke(app, [*options, str(tmp_path / "body")]).stdout)
 
-    return decoded
+    return run
 
 
 def outcome(turn):
@@ -175,6 +176,18 @@ def test_citations_become_links(decode, wire, first, second):
     a, b = Cite("A", "https://a.invalid/"), Cite("B", "https://b.invalid/")
     turn = decode(wire, Search(), Search(), "One", a, ", two", b, ".")
     assert turn["text"] == f"One{first.format(a.url)}, two{second.format(b.url)}."
+
+
+@pytest.mark.parametrize(
+    "wire", [QwenWire, DeltaWire, EventWire, DeepSeekWire, SocketWire, KimiWire, MistralWire]
+)
+def test_a_search_shows_as_the_sites_own_tool(wire):
+    def ran(*steps):
+        turn = Turn("key", Prompt("Hi", "0123456789abcdef", 0), Reply(*steps), wire, "m", Records())
+        trio.run(turn.play, None)
+        return decoded(SITE_OF[wire], (b"\n" * (wire is SocketWire)).join(turn.frames)).tools.ran
+
+    assert (len(ran(Search(), "Yes")), ran(Think("Hm"), "Yes")) == (1, ())
 
 
 def test_deep_research_is_named_as_running(decode):

@@ -236,3 +236,25 @@ def test_a_broken_turn_is_completed_from_the_history():
     tab.request(QWEN, reply=sse(created(), typing("A")), close=True)
     tab.request("GET /api/v2/chats/chat", reply=history(done=True), close=True)
     assert tab.ends == [("completed", "A2", None)]
+
+
+def test_calls_to_tools_that_the_site_lacks_are_kept_apart_from_its_own():
+    def frames(name, *snapshots, **more):
+        return [typing("", function_call={"name": name, "arguments": s}, **more) for s in snapshots]
+
+    first, second = '{"dir": "a"}', '{"dir": "b"}'
+    outcome = read(
+        typing("", "think", function_call={"name": "rm", "arguments": "{}"}),
+        *frames("code_interpreter", "", "{}", function_id="1"),
+        typing("Let me see. "),
+        *frames("ls", "", first[:7], first, first),
+        *frames("ls", "", second, second),
+        typing("No such tool", role="function", name="ls"),
+        *frames("dir", "{}"),
+        typing("I cannot."),
+        last(),
+    )
+    tools = outcome.tools
+    assert (outcome.state, outcome.text) == ("completed", "Let me see. I cannot.")
+    assert (tools.ran, tools.calls) == (("code_interpreter",), (("ls", first), ("ls", second)))
+    assert (tools.lead_in, tools.refused) == ("Let me see. ", True)

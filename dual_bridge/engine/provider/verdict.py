@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.notes import serve as notes
 from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.plain import well_formed
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.engine.provider import teaching
 from dual_bridge.engine.provider.calls import Found, find_calls, native_calls
@@ -75,7 +76,7 @@ def judge(
         return Reask(teaching.correction(str(fault), tools, output), failure())
     told = (*turn.notes, *[notes.RAN_AWAY()] * found.runaway)
     if tools.offered and turn.tools.ran:
-        told += (notes.SITE_TOOLS(names=", ".join(turn.tools.ran)),)
+        told += (notes.SITE_TOOLS(names=well_formed(", ".join(turn.tools.ran)[:200])),)
     usage = (turn.usage.input_tokens, turn.usage.output_tokens) if turn.usage else (0, 0)
     return Served(text, turn.model, told, calls, turn.reasoning, *usage)
 

@@ -12,7 +12,7 @@ from dual_bridge.sites.chatgpt.components import as_markdown
 from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.files import file_in_tab
 from dual_bridge.sites.markdown import paragraphs, prose_of
-from dual_bridge.sites.reading import Said
+from dual_bridge.sites.reading import Said, ran
 from dual_bridge.wire.values import at, list_at, text_at, texts_at
 
 _SANDBOX_LINK = re.compile(r"\]\(sandbox:([^()\n]{1,300})\)")
@@ -168,4 +168,7 @@ def said_in(messages: Sequence[Any], has_variants: bool = False) -> Said:
         paragraphs(*(_reasoning(message, sources) for message in messages)),
         _model([*reversed(answer), *reversed(messages)]),
         (*(note() for note, applies in told.items() if applies), *part_notes),
+        ran(
+            tool for m in messages if (tool := text_at(m, "recipient")) not in ("all", "assistant")
+        ),
     )

@@ -10,7 +10,7 @@ from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import citations, refusals
 from dual_bridge.sites.claude import files
 from dual_bridge.sites.markdown import paragraphs
-from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.sites.reading import Reading, Said, ran
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
@@ -91,7 +91,8 @@ class ClaudeTurn(Reading):
         told = [note for file in written for note in file.notes]
         told += [notes.PAID_OVERAGE()] * self._spends_credits
         text = paragraphs(*texts, *(file.text for file in written))
-        return Said(text, paragraphs(*thoughts), self.model, tuple(told))
+        tools = ran(text_at(b.start, "name") for b in self.blocks.values() if b.kind == "tool_use")
+        return Said(text, paragraphs(*thoughts), self.model, tuple(told), tools)
 
     def _file_calls(self) -> list[tuple[str, Any]]:
         starts = [block.start for block in self.blocks.values()]

@@ -8,7 +8,7 @@ from dual_bridge.sites import refusals
 from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.deepseek.references import answer_in
 from dual_bridge.sites.markdown import paragraphs
-from dual_bridge.sites.reading import Reading, Said
+from dual_bridge.sites.reading import Reading, Said, ran
 from dual_bridge.wire.patch import Document, steps
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Gap, Unreadable
@@ -139,6 +139,7 @@ class DeepSeekTurn(Reading):
             paragraphs(*thoughts) or text_at(response, "thinking_content"),
             text_at(response, "model"),
             unknown_components(text_at(f, "type") for f in self._unknown_fragments()),
+            ran(kind for f in fragments if (kind := text_at(f, "type")).startswith("TOOL_")),
         )
 
     def _patch(self, patch: dict[str, Any]) -> None:

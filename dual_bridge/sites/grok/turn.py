@@ -8,7 +8,7 @@ from dual_bridge.core.phrase import Problem
 from dual_bridge.sites import refusals
 from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.grok.cards import Cards
-from dual_bridge.sites.reading import Reading, Said, is_withdrawal
+from dual_bridge.sites.reading import Reading, Said, is_withdrawal, ran
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Gap, Unreadable
@@ -46,6 +46,7 @@ class GrokTurn(Reading):
         self._text, self._reasoning = Rope(), Rope()
         self._model = ""
         self._has_image = False
+        self._tools: dict[str, None] = {}
         self._has_unread_text = False
         self._cards = Cards()
         self._unknown_cards: dict[str, None] = {}
@@ -77,7 +78,7 @@ class GrokTurn(Reading):
         said = self._cards.as_markdown(str(self._text))
         told = [*said.notes, *unknown_components(self._unknown_cards)]
         told += [notes.IMAGE()] * self._has_image
-        return Said(said.text, str(self._reasoning), self._model, tuple(told))
+        return Said(said.text, str(self._reasoning), self._model, tuple(told), ran(self._tools))
 
     def read(self, record: Record) -> None:
         if problem := self.refusal(record.value):
@@ -142,6 +143,8 @@ class GrokTurn(Reading):
             self._has_unread_text |= bool(piece or (said and not channel)) and not is_header
         else:
             self._has_unread_text |= not chunk or any(at(v, "channel") for v in chunk.values())
+        card = dict_at(chunk, "tool_usage_card")
+        self._tools |= {name: None for name in card if isinstance(card[name], dict)}
         for key in chunk:
             if key == "render_citation":
                 self._text.append(self._cards.citation(text_at(chunk, key, "url")))

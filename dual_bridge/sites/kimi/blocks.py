@@ -8,7 +8,7 @@ from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.files import file_in_tab
 from dual_bridge.sites.kimi.sources import Sources
 from dual_bridge.sites.markdown import paragraphs
-from dual_bridge.sites.reading import Said
+from dual_bridge.sites.reading import Said, ran
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import at, list_at, piece_at, text_at
@@ -22,6 +22,7 @@ class Blocks:
         self.sources = Sources()
         self._texts: dict[tuple[str, str], Rope] = {}  # by kind and id
         self._thinking: set[str] = set()  # the stages of reasoning, and the blocks in them
+        self._tools: dict[str, None] = {}
         self._calls: dict[str, tuple[str, int]] = {}  # a tool's call id, and its results so far
         self._notes: dict[str, Note] = {}
         self._unknown: set[str] = set()
@@ -58,6 +59,7 @@ class Blocks:
             self._thinking.update(filter(None, [name]))
         if "tool" in block:
             self._add_results(name, block["tool"])
+            self._tools[text_at(block, "tool", "name")] = None
         if "IMAGE" in text_at(block, "file", "meta", "type"):
             self._notes[name] = notes.IMAGE()
         elif "file" in block or "artifact" in block:
@@ -74,7 +76,7 @@ class Blocks:
     def said(self, model: str) -> Said:
         text, unlinked = self.sources.linked(self._written(answer=True))
         remarks = (*self._notes.values(), *unknown_components(sorted(self._unknown | unlinked)))
-        return Said(text, self._written(answer=False), model, remarks)
+        return Said(text, self._written(answer=False), model, remarks, ran(self._tools))
 
     def _written(self, *, answer: bool) -> str:
         return paragraphs(

@@ -8,7 +8,7 @@ from dual_bridge.sites.citations import titled
 from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.files import file_in_tab
 from dual_bridge.sites.markdown import paragraphs
-from dual_bridge.sites.reading import Said
+from dual_bridge.sites.reading import Said, ran
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import at, dict_at, list_at, text_at
@@ -58,6 +58,7 @@ def said_in(message: Any) -> Said:
         paragraphs(*thoughts),
         text_at(message, "model"),
         (*remarks, *unknown_components(unknown)),
+        ran(text_at(chunk, "name") for chunk in chunks if text_at(chunk, "type") == "tool_call"),
     )
 
 

@@ -10,6 +10,7 @@ from dual_bridge.sites.components import unknown_components
 from dual_bridge.sites.qwen.phases import ANSWER_PHASES, THINKING_PHASES, Phases
 from dual_bridge.sites.qwen.resume import rejoin, starts_at_the_top
 from dual_bridge.sites.qwen.sources import Sources
+from dual_bridge.sites.qwen.tools import ToolFrames
 from dual_bridge.sites.reading import Reading, Said, is_withdrawal
 from dual_bridge.wire.records import DONE, Record
 from dual_bridge.wire.rope import Rope
@@ -38,6 +39,7 @@ class QwenTurn(Reading):
         self._model = model
         self._joined = joined
         self._sources = Sources()
+        self._tools = ToolFrames()
         self._phases = Phases(self._sources)
         self._announced = False  # this stream opened with `response.created`
         self._before: Phases | None = None  # what came before a resume
@@ -131,6 +133,7 @@ class QwenTurn(Reading):
             max(reasoning, earlier, key=len),
             self._model,
             tuple(told),
+            self._tools.used(),
         )
 
     def _text(self) -> str | None:
@@ -184,6 +187,7 @@ class QwenTurn(Reading):
         self.understood |= bool(delta)
         if not delta and any(choice[key] for key in choice.keys() - {"index", "finish_reason"}):
             raise Unreadable
+        self._tools.add(delta, self._phases.text)
         if status == "error":
             error = at(frame, "error") or at(delta, "extra", "error") or delta.get("error")
             problem = _problem(error or delta.get("extra") or delta.get("content"))
