@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from trio.abc import ReceiveChannel
 
+from dual_bridge.core.delta import Delta
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Answer, Exchange, Outcome, Turn
 
@@ -28,13 +29,24 @@ class StatusChanged:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """The site has the prompt, and has answered this much (at first, nothing).
+    """The site has the prompt, and its answer has changed by this much (at first, by nothing).
 
     Already throttled to the screen's rate. One may still be in the channel when `send` returns.
     """
 
     turn_id: str
-    answer: Answer
+    delta: Delta
+
+
+class Previews:
+    """Makes one turn's previews from its answer as it grows."""
+
+    def __init__(self, turn_id: str) -> None:
+        self._turn_id, self._shown = turn_id, Answer()
+
+    def next(self, answer: Answer) -> Preview:
+        delta, self._shown = Delta.between(self._shown, answer), answer
+        return Preview(self._turn_id, delta)
 
 
 @dataclass(frozen=True, slots=True)

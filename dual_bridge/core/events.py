@@ -1,8 +1,9 @@
-"""What a session tells its front end, in order. Only `ResponseChunk` may be dropped."""
+"""What a session tells its front end, in order."""
 
 from typing import Any, Literal, Self
 
 from dual_bridge.core.commands import Direction
+from dual_bridge.core.delta import Delta
 from dual_bridge.core.envelope import Envelope
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Note, Problem
@@ -46,7 +47,7 @@ class PromptObserved(TurnEvent):
 
 
 class TurnChanged(TurnEvent):
-    """It is being prepared or sent; or, after its end, it has got its address or a note."""
+    """It is being prepared or sent, or has got its address or a note."""
 
     type: Literal["TURN_CHANGED"] = "TURN_CHANGED"
 
@@ -57,8 +58,17 @@ class InjectionResult(TurnEvent):
     type: Literal["INJECTION_RESULT"] = "INJECTION_RESULT"
 
 
-class ResponseChunk(TurnEvent):
+class ResponseChunk(Event):
+    """A preview: how the answer differs from what the turn's earlier events left it as."""
+
     type: Literal["RESPONSE_CHUNK"] = "RESPONSE_CHUNK"
+    turn_id: str
+    delta: Delta
+    first_text_at: float | None = None
+
+    def apply(self, turn: Turn) -> Turn:
+        answer = self.delta.apply(turn.answer)
+        return turn.model_copy(update={"answer": answer, "first_text_at": self.first_text_at})
 
 
 class ResponseDone(TurnEvent):

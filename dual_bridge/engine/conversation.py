@@ -84,7 +84,7 @@ class Context:
 
 
 class Conversation:
-    """Every change to a turn goes through `publish`, to the history and to the front end."""
+    """Every change to a turn goes through here, to the history and to the front end."""
 
     def __init__(
         self, id_: str, kind: records.Kind, history: HistoryWriter, emit: Callable[[Event], None]
@@ -111,8 +111,14 @@ class Conversation:
     def publish(self, entry: Entry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
         entry.turn = turn
         if self._keeps(entry):
-            self._history.save(turn, self.kind, at_leisure=kind is ResponseChunk)
+            self._history.save(turn, self.kind)
         self.emit(kind.of(turn, **more))
+
+    def preview(self, entry: Entry, chunk: ResponseChunk) -> None:
+        entry.turn = chunk.apply(entry.turn)
+        if self._keeps(entry):
+            self._history.save(entry.turn, self.kind, at_leisure=True)
+        self.emit(chunk)
 
     async def commit(self, entry: Entry, turn: Turn) -> None:
         """Return once the turn is on the disk; BridgeError if it is not."""

@@ -9,6 +9,7 @@ import trio
 
 from dual_bridge.chats.chat import Chat
 from dual_bridge.config.fitting import CONTEXT_FILE
+from dual_bridge.core.delta import Delta
 from dual_bridge.core.events import (
     InjectionResult,
     ResponseChunk,
@@ -111,11 +112,15 @@ class TurnHandle:
             self._advance(InjectionResult, TurnState.GENERATING)  # it outran its first preview
         self.end(outcome, chat.status.url)
 
-    def preview(self, answer: Answer) -> None:
+    def preview(self, delta: Delta) -> None:
         if self.turn.state is TurnState.SENT:
-            self._advance(InjectionResult, answer=Answer(capture=answer.capture))
-        if self.turn.state is TurnState.GENERATING and answer != self.turn.answer:
-            self._advance(ResponseChunk, answer=answer, first_text_at=self._first_text_at(answer))
+            self._advance(InjectionResult, answer=Answer(capture=delta.rest.capture))
+        turn = self.turn
+        if turn.state is TurnState.GENERATING and delta != Delta.between(turn.answer, turn.answer):
+            where = turn.model_dump(include={"window", "site", "run_id", "conversation_id"})
+            first = self._first_text_at(delta.rest)
+            chunk = ResponseChunk(turn_id=turn.id, delta=delta, first_text_at=first, **where)
+            self._conversation.preview(self.entry, chunk)
 
     def end(self, outcome: Outcome, url: str | None = None) -> None:
         """`url` is the chat's address as of now."""

@@ -380,8 +380,8 @@ class Window:
         match update:
             case updates.StatusChanged(status):
                 self._status_changed(status)
-            case updates.Preview(turn_id, answer) if turn_id in handles:
-                handles[turn_id].preview(answer)
+            case updates.Preview(turn_id, delta) if turn_id in handles:
+                handles[turn_id].preview(delta)
             case updates.TypedInTab() if self._rejoins(update):
                 self._rejoined_as = update.turn_id
             case updates.TypedInTab():

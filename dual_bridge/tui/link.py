@@ -6,16 +6,18 @@ It imports nothing of Textual, so the engine can be connecting while that loads.
 import threading
 from collections.abc import Callable
 
-from dual_bridge.core.events import Event, ResponseChunk
+from dual_bridge.core.events import Event, ResponseChunk, TurnChanged, TurnEvent
+from dual_bridge.core.turn import Turn
 from dual_bridge.engine import RemoteSession
 
 
 class Link:
-    """Events wait here until the screen takes them; of a turn's previews only the last does."""
+    """Events wait here until the screen takes them; a turn's previews wait as one change."""
 
     def __init__(self, make_engine: Callable[[Callable[[Event], None]], RemoteSession]) -> None:
         self._lock = threading.Lock()
         self._waiting: dict[object, Event] = {}
+        self._open: dict[str, Turn] = {}  # to which previews are applied
         self._wake: Callable[[], object] | None = None
         self.engine = make_engine(self._put)
 
@@ -32,7 +34,13 @@ class Link:
         return list(events.values())
 
     def _put(self, event: Event) -> None:
-        key = event.turn_id if isinstance(event, ResponseChunk) else id(event)
+        key: object = id(event)
+        if isinstance(event, ResponseChunk):
+            key, event = event.turn_id, TurnChanged.of(event.apply(self._open[event.turn_id]))
+        if isinstance(event, TurnEvent):
+            self._open[event.turn.id] = event.turn
+            if event.turn.state.ended:
+                del self._open[event.turn.id]
         with self._lock:
             first = not self._waiting
             self._waiting.pop(key, None)  # the new preview goes to the end

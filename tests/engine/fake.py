@@ -10,7 +10,7 @@ import trio
 from dual_bridge.chats.chat import (
     Amended,
     Placement,
-    Preview,
+    Previews,
     StatusChanged,
     Switched,
     TabTurnEnded,
@@ -119,8 +119,9 @@ class FakeApi:
         self.sent.append(turn.prompt.text)
         self.prompts.append(turn.prompt)
         self.sent_at.append(trio.current_time())
+        previews = Previews(turn.id)
         for text in ("", *reply.previews):
-            self._put.send_nowait(Preview(turn.id, Answer(text=text, capture=self.capture)))
+            self._put.send_nowait(previews.next(Answer(text=text, capture=self.capture)))
         await trio.sleep(reply.answer_s)
         fields = {"confirmed": reply.state is TurnState.COMPLETED, "capture": self.capture}
         return Outcome(state=reply.state, text=reply.text, error=reply.error, **fields | reply.more)

@@ -13,15 +13,15 @@ from tests.engine.fake import Reply, problem
 
 async def test_a_turn_goes_through_its_states_in_order(home, autojump_clock):
     async with driven(home) as d:
-        d.one.script(Reply("Hello", previews=("Hel",), answer_s=1))
+        d.one.script(Reply("Hello", previews=("He", "He", "Hel"), answer_s=1))
         await d.say("hi")
         await trio.sleep(2)
+    assert [chunk.delta.rest.text for chunk in d.of(events.ResponseChunk)] == ["He", "l"]
     assert [(type(e), e.turn.state, e.turn.answer.text) for e in d.of(events.TurnEvent)] == [
         (events.PromptObserved, "queued", ""),
         (events.TurnChanged, "preparing", ""),
         (events.TurnChanged, "sent", ""),
         (events.InjectionResult, "generating", ""),
-        (events.ResponseChunk, "generating", "Hel"),
         (events.ResponseDone, "completed", "Hello"),
     ]
     assert (d.one.sent, d.two.sent) == (["hi"], [])

@@ -5,7 +5,8 @@ import math
 
 import pytest
 
-from dual_bridge.core.events import Notice, ResponseChunk, ResponseDone
+from dual_bridge.core.delta import Delta
+from dual_bridge.core.events import Notice, ResponseChunk, ResponseDone, TurnChanged
 from dual_bridge.core.notes.tab import SEVERAL_TABS
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Answer, Exchange, Source, Turn
@@ -115,10 +116,14 @@ async def test_the_input_recalls_only_the_latest_messages(home, monkeypatch):
 def test_while_the_screen_takes_nothing_only_a_turns_last_preview_waits():
     link = Link(lambda put: put)
     put, turn = link.engine, a_turn("c", 0, "generating")
-    before, done = alive(ResponseChunk), ResponseDone.of(a_turn("c", 1))
+    done = ResponseDone.of(a_turn("c", 1))
+    put(TurnChanged.of(turn))
+    link.take()
+    before = alive(TurnChanged)
     for number in range(1000):
-        put(ResponseChunk.of(turn.model_copy(update={"answer": Answer(text=str(number))})))
+        delta = Delta(kept_text=number, rest=Answer(text="x"))
+        put(ResponseChunk(turn_id=turn.id, delta=delta))
         if number == 500:
             put(done)
-    assert alive(ResponseChunk) <= before + 1
-    assert [event.turn.answer.text for event in link.take()] == ["a1.", "999"]
+    assert alive(TurnChanged) <= before + 1
+    assert [event.turn.answer.text for event in link.take()] == ["a1.", "x" * 1000]

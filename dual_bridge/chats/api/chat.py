@@ -10,7 +10,7 @@ from dual_bridge.chats.api.generation import Generation
 from dual_bridge.chats.api.link import connect, load_sdk
 from dual_bridge.chats.api.messages import messages_of
 from dual_bridge.chats.api.models import choose_model
-from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Preview, StatusChanged
+from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Previews, StatusChanged
 from dual_bridge.config.config import Config
 from dual_bridge.config.endpoints import endpoint_title, find_endpoint
 from dual_bridge.config.keys import key_for
@@ -104,12 +104,12 @@ class ApiChat:
 
     async def _generate(self, generation: Generation, turn: Turn) -> Outcome:
         exchanges = self._exchanges
-        outcome = None
+        outcome, previews = None, Previews(turn.id)
         self._generating = scope = trio.CancelScope()
         try:
             with scope:
                 self._announce()
-                outcome = await generation.run(lambda answer: self._emit(Preview(turn.id, answer)))
+                outcome = await generation.run(lambda answer: self._emit(previews.next(answer)))
         finally:
             self._cut_off = outcome is None and not scope.cancel_called
             outcome = outcome or generation.reply.stopped()

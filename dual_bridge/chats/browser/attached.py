@@ -18,7 +18,7 @@ from dual_bridge.chats.browser.turns import Turns
 from dual_bridge.chats.chat import (
     Amended,
     ChatUpdate,
-    Preview,
+    Previews,
     Switched,
     TabTurnEnded,
     Transcript,
@@ -213,8 +213,10 @@ class AttachedTab:
         return self.loaded_exchanges or await exchanges_of(shown)
 
     def turn_opened(self, live: LiveTurn) -> None:
+        previews = Previews(live.id)
+
         def show(answer: Answer) -> None:
-            self._emit(Preview(live.id, answer))
+            self._emit(previews.next(answer))
             self.refresh()
 
         self.in_background(

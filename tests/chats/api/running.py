@@ -4,7 +4,6 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from dual_bridge.chats.chat import Preview
 from dual_bridge.chats.source import open_chats
 from dual_bridge.config.load import build_config, with_changes
 from dual_bridge.config.paths import Paths
@@ -12,6 +11,7 @@ from dual_bridge.config.settings import Settings
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source, Turn
+from tests.chats.previews import previewed
 
 PATIENCE_S = 30
 
@@ -32,7 +32,7 @@ class Running:
 
     @property
     def previews(self):
-        return [update.answer for update in self.updates if isinstance(update, Preview)]
+        return previewed(self.updates)
 
     async def listen(self):
         async for update in self.chat.updates:

@@ -9,6 +9,7 @@ from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Source, Turn
+from tests.chats.previews import previewed
 
 PATIENCE_S = 40
 
@@ -60,7 +61,7 @@ class Driver:
         return self.chat.status
 
     async def preview(self, text):
-        await self.until(lambda: any(text in each.answer.text for each in self.all(Preview)))
+        await self.until(lambda: any(text in each.text for each in previewed(self.all(Preview))))
 
     def turn(self, prompt):
         place = {"conversation_id": "c", "window": 1, "site": "s"}
