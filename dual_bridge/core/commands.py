@@ -102,6 +102,12 @@ class SetRelay(Command):
     direction: Direction | None = None
 
 
+class RelayFromAnswers(Command):
+    """Turn the relay on and forward the last answers; with `conversation_id`, resume that first."""
+
+    type: Literal["RELAY_FROM_ANSWERS"] = "RELAY_FROM_ANSWERS"
+
+
 class ResolveForward(Command):
     """In step mode: send the held forward (as `text`, if edited), or skip it."""
 

@@ -143,6 +143,7 @@ class RecipePolicy(Policy):
             iteration=0 if self._opening else self._allowance.spend(),
             auto_relay=not self._opening,
             step=ask.label,
+            own_words=given.without_context if self._opening else "",
             based_on=tuple(turn_id for step, turn_id in self._answered if step in quoted),
         )
 

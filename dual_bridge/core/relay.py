@@ -3,7 +3,8 @@
     off ──start──▶ on ◀──▶ paused          any ──finish──▶ off, or stopped
                    └──▶ ended ──carry_on──▶ on
 
-A turn belongs to the relay if it bears its `run_id`, which only turns begun while it was on do.
+A turn belongs to the relay if it bears its `run_id`, which only turns begun while it was on do,
+or if the person has had the relay start from it.
 Forwards leave in the order in which their answers ended.
 """
 
@@ -60,6 +61,28 @@ class Backlog(Frozen):
     step_mode: bool
 
 
+def with_notes(answer: str, notes: Sequence[str]) -> str:
+    # For a model, so in one language: the screen's must not steer the conversation's.
+    mark = "Note from the person (the user), not from the other model:"
+    return answer + "".join(f"\n\n---\n{mark}\n{note}" for note in notes)
+
+
+def unforwarded(turns: Sequence[Turn]) -> list[Turn]:
+    """The last answers of the two windows, if nothing has been sent since they ended."""
+    pair = [turn for turn in turns if turn.window in _OTHER]
+    if not all(turn.state.ended for turn in pair):
+        return []
+    sent = [turn for turn in pair if turn.sent_at is not None or turn.usable]
+    last = {turn.window: turn for turn in sent}.values()
+    standing = (
+        turn
+        for turn in last
+        if turn.usable
+        and all(other.created_at < (turn.ended_at or 0) for other in last if other is not turn)
+    )
+    return sorted(standing, key=lambda turn: turn.ended_at or 0)
+
+
 class RelayPolicy(Policy):
     """It is turned on and off for as long as its session lasts."""
 
@@ -74,6 +97,7 @@ class RelayPolicy(Policy):
         self.queue: deque[Forward] = deque()
         self.halted: dict[str, Turn] = {}  # turns that did not complete, and wait for the person
         self._ignored: set[str] = set()  # withdrawn once forwarded, or called off
+        self._adopted: set[str] = set()  # answers from before it was on, which it was told to take
         self._resumes_by_itself = False  # once no turn is halted
         self._last_forwarded: dict[int, str] = {}
         self._person_notes: list[tuple[int, str]] = []
@@ -141,6 +165,19 @@ class RelayPolicy(Policy):
             self._count_again()
             self.state, self.run_id = "on", new_id()
 
+    def owns(self, turn: Turn) -> bool:
+        return super().owns(turn) or (self.run_id is not None and turn.id in self._adopted)
+
+    def start_from(self, turns: Sequence[Turn], now: float) -> bool:
+        """Forward the last answers too, which came before it was on. False if there are none."""
+        wanted = (t for t in unforwarded(turns) if _OTHER[t.window] in _TARGETS[self.direction])
+        answers = [turn for turn in wanted if not self.owns(turn)]
+        for turn in answers:
+            self._adopted.add(turn.id)
+            self.queue.append(Forward(_OTHER[turn.window], turn.answer.text, now, turn.id))
+        self._settle()
+        return bool(answers)
+
     def finish(self, state: Literal["off", "stopped"]) -> None:
         """Drop everything, and give the person's unsent notes back."""
         self._clear()
@@ -196,7 +233,7 @@ class RelayPolicy(Policy):
         if last.auto_relay and last.state in _CUT:
             halted[last.id] = last
         if halted:
-            self.run_id, self.halted = last.run_id, halted
+            self.run_id, self.halted, self._adopted = last.run_id, halted, set(halted)
             self.allowance = Allowance(self.rules.limit, count=count)
             self.reason = notes.WAS_CUT_OFF()
 
@@ -236,14 +273,12 @@ class RelayPolicy(Policy):
         self._last_forwarded[forward.target] = forward.text
         mine = [text for target, text in self._person_notes if target == forward.target]
         self._person_notes = [note for note in self._person_notes if note[0] != forward.target]
-        # For a model, so in one language: the screen's must not steer the conversation's.
-        mark = "Note from the person (the user), not from the other model:"
-        text = forward.text + "".join(f"\n\n---\n{mark}\n{note}" for note in mine)
         iteration = self.allowance.spend()
         self._settle()
         send = Send(
             window=forward.target,
-            prompt=Prompt(text=text),
+            prompt=Prompt(text=with_notes(forward.text, mine)),
+            own_words="\n".join(mine),
             iteration=iteration,
             auto_relay=True,
             based_on=(forward.turn_id,),
@@ -350,6 +385,7 @@ class RelayPolicy(Policy):
         self.queue.clear()
         self.halted.clear()
         self._ignored.clear()
+        self._adopted.clear()
         self.reason = self.run_id = None
 
 

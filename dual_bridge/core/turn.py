@@ -155,6 +155,7 @@ class Send(Frozen):
     iteration: int = 0
     auto_relay: bool = False
     step: str | None = None
+    own_words: str = ""
     based_on: tuple[str, ...] = ()  # the turns whose answers it carries
 
 

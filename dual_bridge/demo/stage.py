@@ -16,6 +16,7 @@ from dual_bridge.core.errors import demo as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.demo.messages import Order, Report
 from dual_bridge.demo.mocks import MockServer, MockSite, site_names
+from dual_bridge.demo.tour import answerer
 from dual_bridge.sites import registry
 
 
@@ -38,6 +39,9 @@ def _set_up(order: Order, stack: ExitStack) -> Report:
     stack.enter_context(home)
     server = stack.enter_context(MockServer())
     sites = {name: server.start(name) for name in site_names() if name in registry.site_names()}
+    for name in sites.keys() & order.windows:
+        sides = [side for side, window in enumerate(order.windows) if window == name]
+        sites[name].answer_with(answerer(sites[name].title, sides))
     shown = [sites[name] for name in order.windows if name in sites]
     browser = _start_browser([site.url + site.home_path for site in shown], order.headless, stack)
     for site, tabs in Counter(shown).items():

@@ -108,6 +108,10 @@ class Conversation:
         found = (context.entries.get(turn_id) for context in self.contexts.values())
         return next(filter(None, found), None)
 
+    def authors(self, turn_ids: Iterable[str]) -> tuple[str, ...]:
+        """The sites that answered these turns, each once."""
+        return tuple(dict.fromkeys(e.turn.site for e in filter(None, map(self.entry, turn_ids))))
+
     def publish(self, entry: Entry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
         entry.turn = turn
         if self._keeps(entry):

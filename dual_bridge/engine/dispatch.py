@@ -52,6 +52,8 @@ async def _call(session: Session, it: commands.Command, sessions: Mapping[str, S
             await session.set_relay(
                 on=it.on, paused=it.paused, step_mode=it.step_mode, direction=it.direction
             )
+        case commands.RelayFromAnswers():
+            await session.relay_from_answers(it.conversation_id)
         case commands.RunRecipe():
             await session.run_recipe(it.recipe, it.prompt, it.variables, fresh=it.fresh, wait=False)
         case commands.ResolveForward():

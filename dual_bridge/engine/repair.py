@@ -124,5 +124,6 @@ def _send_again(window: Window, turn: Turn) -> TurnHandle:
         iteration=turn.iteration,
         auto_relay=turn.auto_relay and same_run,
         step=turn.step if same_run or turn.step == MERGE_STEP else None,
+        own_words=turn.own_words,
     )
-    return window.submit(send, replaces=turn.id)
+    return window.submit(send, replaces=turn.id, forwarded_from=turn.forwarded_from)

@@ -214,6 +214,26 @@ class Session:
             self._calls.release()
             return await self._runs.carry_on()
 
+    async def relay_from_answers(self, conversation_id: str | None = None) -> None:
+        """Turn the relay on and forward the last answers, here or in a stored conversation."""
+        async with self._calls.call(may_send=True):
+            self._check_start(pair=True)
+            if conversation_id:
+                moves = await self._resume(conversation_id)
+                self._calls.release()
+                await self.windows.arrive(moves)
+                await trio.lowlevel.checkpoint_if_cancelled()
+            relay = self._runs.relay
+            self._runs.end(None)
+            if conversation_id and relay.can_carry_on:  # it was interrupted
+                await self._runs.carry_on()
+                return
+            relay.start()
+            found = relay.start_from(self.conversation.turns, trio.current_time())
+            self._runs.sync()
+            if not found:
+                raise BridgeError(errors.NO_ANSWER_TO_START_FROM())
+
     async def set_relay(
         self,
         *,
@@ -297,13 +317,18 @@ class Session:
     async def resume(self, conversation_id: str | None = None) -> None:
         """Take every chat back to a stored conversation: by its id or a prefix, else the last."""
         async with self._calls.call():
-            stored = await self.bridge.read(lambda past: Stored.load(past, conversation_id))
-            if stored is None:
-                raise BridgeError(window_errors.NOTHING_STORED())
-            self._leave()
-            moves = self.windows.resume(stored, self.options.placement_of)
-            self._runs.restore(stored)
+            moves = await self._resume(conversation_id)
         await self.windows.arrive(moves)
+
+    async def _resume(self, conversation_id: str | None) -> Moves:
+        stored = await self.bridge.read(lambda past: Stored.load(past, conversation_id))
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if stored is None:
+            raise BridgeError(window_errors.NOTHING_STORED())
+        self._leave()
+        moves = self.windows.resume(stored, self.options.placement_of)
+        self._runs.restore(stored)
+        return moves
 
     async def adopt(self, other: "Session", windows: Sequence[int]) -> None:
         """Go on, in a new conversation, with windows of another session. Their tabs stay open."""

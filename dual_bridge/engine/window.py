@@ -122,6 +122,7 @@ class Window:
         fields = {name: value for name, value in send if name not in ("window", "based_on")}
         defaults = self._bridge.config.settings.options.get(self.site, Options())
         fields["prompt"] = send.prompt.with_defaults(self.options.over(defaults))
+        fields["forwarded_from"] = self.conversation.authors(send.based_on)
         handle = self._begin(fields | more, replaces)
         handle.based_on = send.based_on
         if problem := refused or self.queue.problem:

@@ -323,8 +323,10 @@ class Stored:
 
     @classmethod
     def load(cls, history: History, conversation_id: str | None) -> Self | None:
-        """The conversation with this id, or else the last one."""
-        found = history.conversation(conversation_id) if conversation_id else history.latest()
+        """The conversation with this id, or else the last one in which something was sent."""
+        found = (
+            history.conversation(conversation_id) if conversation_id else history.latest(sent=True)
+        )
         if found is None:
             return None
         pages = (history.page(found.id, each.number, limit=_TURNS_LOADED) for each in found.windows)

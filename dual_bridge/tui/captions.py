@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from dual_bridge.core.outline import is_forward, outline
+from dual_bridge.core.outline import Outline, is_forward, outline
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.i18n import _
 from dual_bridge.tui.keymap import Keymap
@@ -20,6 +20,7 @@ class Captions:
     ) -> None:
         self.keys, self.title_of, self._sites = keys, title_of, sites
         self.best: set[str] = set()  # the turns whose answers are marked
+        self.shown_below: str | None = None  # the turn whose answer has a panel of its own
 
     def window_name(self, number: int, site: str | None = None) -> str:
         """The site's title; with the window's number if another window has the same site."""
@@ -98,6 +99,7 @@ class Captions:
             began,
             name=self.window_name(turn.window, turn.site),
             speaker=turn.window,
+            outline=Outline("", _("shown below")) if turn.id == self.shown_below else None,
             reasoning=answer.reasoning,
             live=not turn.state.ended,
             marks=tuple(marks),

@@ -10,18 +10,22 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
         return Hint(keys.label(id, short=True, typing=not in_panel), words, id)
 
     view = hint("timeline", _("columns") if timeline else _("timeline"))
+    deciding = [hint("cross_check", _("cross-check")), hint("merge_answers", _("merge"))]
     if in_panel:
         arrows = keys.label("previous_message") + keys.label("next_message")
         first = [
             Hint(arrows, _("message")),
+            *deciding,
+            hint("copy", _("copy")),
+            hint("write", _("input")),
             view,
-            hint("answer_start", _("start")),
+            hint("diff", _("diff")),
+            hint("send_across", _("send across")),
+            hint("best", _("best")),
             hint("reasoning", _("unfold")),
             hint("search", _("search")),
-            hint("copy", _("copy")),
             hint("copy_code", _("code")),
-            hint("send_across", _("send across")),
-            hint("write", _("input")),
+            hint("answer_start", _("start")),
             hint("maximise", _("maximise")),
             hint("retry", _("retry")),
             hint("show_tab", _("tab")),
@@ -48,8 +52,9 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("stop", _("stop")),
             hint("palette", _("commands")),
             hint("quit", _("quit")),
-            view,
             Hint("Tab", _("panels"), "window_1"),
+            *deciding,
+            view,
             hint("recipes", _("recipes")),
             hint("history", _("history")),
             hint("settings", _("settings")),

@@ -1,12 +1,15 @@
 """Sending what is in the input: once, and taking it out only when the engine has it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dual_bridge.config.textfile import with_files
 from dual_bridge.core.commands import AddRelayNote, SendPrompt
+from dual_bridge.core.errors import terminal as errors
+from dual_bridge.core.events import InputReturned
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import PAIR, Routed, is_blank, parse_input, targets_of
 from dual_bridge.i18n import _
 from dual_bridge.tui.session import Session
@@ -14,6 +17,9 @@ from dual_bridge.tui.signals import Say
 
 if TYPE_CHECKING:
     from dual_bridge.tui.widgets.composer import Composer
+
+
+_SENDS_REMEMBERED = 20
 
 
 def as_typed(targets: Sequence[int], text: str, windows: tuple[int, ...] = PAIR) -> str:
@@ -29,25 +35,44 @@ class Outbox:
         self._composer, self._session = composer, session
         # The input at each Enter that the engine has not answered yet, and whether it is a note.
         self._entered: deque[tuple[str, bool]] = deque()
+        self._sent: deque[tuple[Prompt, list[Path]]] = deque(maxlen=_SENDS_REMEMBERED)
+        self.on_empty: Callable[[], bool] = lambda: False  # True if it has a use for a bare Enter
 
     def send(self, *, note: bool = False) -> None:
-        self._entered.append((self._composer.text, note))
+        composer = self._composer
+        if not (note or composer.text or composer.files) and self.on_empty():
+            return
+        self._entered.append((composer.text, note))
         if len(self._entered) == 1:
             self._send_first()
 
+    def take_back(self, event: InputReturned) -> None:
+        """Put a message that was not sent into the input again, and its files beside it."""
+        composer, prompt = self._composer, event.prompt or Prompt(text=event.text)
+        text, files = prompt.text, [Path(file.path) for file in prompt.attachments]
+        for sent, its_files in self._sent:
+            if sent.text == prompt.text and its_files:
+                text, files = sent.without_context, its_files
+        composer.files = list(dict.fromkeys([*composer.files, *files]))
+        composer.give_back(as_typed(event.targets, text, composer.windows))
+        composer.changed()
+
     def _routed(self, typed: str) -> Routed:
-        files, windows = self._composer.files, self._composer.windows
-        if not files:
+        windows = self._composer.windows
+        if not self._composer.files:
             return parse_input(typed, windows)
         # A file may go with no words, so the prefix is read with a stand-in for them.
         targets, text = parse_input(f"{typed} ." if len(typed) < 3 else f"{typed}.", windows)
-        return Routed(targets, with_files(text[:-1].rstrip(), files))
+        return Routed(targets, text[:-1].rstrip())
 
     def _send_first(self) -> None:
         composer, (typed, note) = self._composer, self._entered[0]
         files = list(composer.files)
         try:
             targets, text = self._routed(typed)
+            prompt, remarks = composer.prompt_of(text)
+            if note and prompt.attachments:
+                raise BridgeError(errors.UPLOAD_IN_NOTE(file=prompt.attachments[0].name))
         except BridgeError as error:
             self._refused(error.problem)
             return
@@ -57,17 +82,19 @@ class Outbox:
                 self._refused(problem)
                 return
             composer.take_off(typed, files)
-            composer.post_message(
-                Say("quiet", _("The note joins the next forward.") if note else "")
-            )
+            self._sent.append((prompt, files))
+            joins = _("The note joins the next forward.") if note else ""
+            composer.post_message(Say("warning", remarks) if remarks else Say("quiet", joins))
             self._entered.popleft()
             rests = ((t.removeprefix(typed), n) for t, n in self._entered if t.startswith(typed))
             self._entered = deque((rest, n) for rest, n in rests if not is_blank(rest))
             if self._entered:
                 self._send_first()
 
-        command = AddRelayNote if note else SendPrompt
-        self._session.send(command(targets=targets, text=text), answered)
+        if note:
+            self._session.send(AddRelayNote(targets=targets, text=prompt.text), answered)
+        else:
+            self._session.send(SendPrompt(targets=targets, text=prompt), answered)
 
     def _refused(self, problem: Problem) -> None:
         self._entered.clear()

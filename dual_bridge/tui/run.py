@@ -7,16 +7,18 @@ import os
 import signal
 import threading
 import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from dual_bridge.config.config import Config
 from dual_bridge.core.errors import window as errors
-from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.phrase import BridgeError, BridgeWarning
 from dual_bridge.tui.app import BridgeApp
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.look import look_named
+from dual_bridge.tui.signals import Say
 
 log = logging.getLogger("bridge")
 
@@ -44,10 +46,20 @@ class _TerminalApp(BridgeApp):
     def on_mount(self) -> None:
         if self.opening:
             self.opening(self)
+        self._show_warnings()
         self.set_timer(_WARM_UP_AFTER_S, lambda: self.run_worker(_warm_up, thread=True))
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
         gc.set_threshold(_YOUNG_OBJECTS)
         self.loop = asyncio.get_running_loop()
+
+    def _show_warnings(self) -> None:
+        """Such as a file's guessed encoding. Printed, one would tear the screen."""
+
+        def show(message: Warning | str, *_where: object, **_more: object) -> None:
+            if isinstance(message, BridgeWarning):
+                self.post_message(Say("warning", message.note.message))
+
+        warnings.showwarning = show
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print a traceback with every local variable: chat text, and keys.
@@ -95,7 +107,10 @@ def run(
     app = _TerminalApp(config, link, files)
     app.opening = opening
     try:
-        with _ending_on_signals(app):
+        with (
+            _ending_on_signals(app),
+            warnings.catch_warnings(action="always", category=BridgeWarning),
+        ):
             app.run()
     finally:
         app.main.composer.keep_draft()

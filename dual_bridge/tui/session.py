@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from dual_bridge.config.config import Config
-from dual_bridge.config.endpoints import endpoint_names, endpoint_title
+from dual_bridge.config.endpoints import endpoint_names
 from dual_bridge.core.commands import Command
 from dual_bridge.core.events import Accepted, ConsentRequired, Error, Event
 from dual_bridge.core.phrase import BridgeError, Problem
@@ -45,8 +45,7 @@ class Session:
         return None
 
     def title_of(self, name: str) -> str:
-        profile = self.config.profiles.get(name)
-        return profile.title if profile else endpoint_title(name)
+        return self.config.title_of(name)
 
     def is_api(self, name: str) -> bool:
         return name not in self.config.profiles

@@ -173,14 +173,15 @@ async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
 
 async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
     async with recorded(home) as d:
-        d.one.script(Reply(before_click=problem("INJECTION_FAILED")))
-        await converse(d, "hi")
-    failed = d.done[0]
+        d.one.script("hello", Reply(before_click=problem("INJECTION_FAILED")))
+        await converse(d, "first", "hi")
+    failed = d.done[1]
     async with recorded(home, reopen=True) as d:
         await d.must(commands.ActOnTurn(turn_id=failed.id, action="retry"))
         await d.until(lambda: d.done)
         assert await d.refused(commands.ActOnTurn(turn_id="x", action="retry")) == "NO_SUCH_TURN"
     assert [(t.prompt.text, t.state) for t in stored(home)] == [
+        ("first", "completed"),
         ("hi", "failed"),
         ("hi", "completed"),
     ]

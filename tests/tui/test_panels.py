@@ -18,7 +18,7 @@ ANSWER = "Two ways:\n\n```py\n\tprint(1)\n```\n\n- or\n\n  ```sh\n  echo 2\n  ``
 async def test_a_message_and_its_code_are_copied_as_source_and_can_be_sent_across(home):
     chats = Chats()
     chats["qwen"].script(Reply(ANSWER, more={"reasoning": "Let me think", "model": "qwen3-max"}))
-    async with bridge(home, chats) as person:
+    async with bridge(home, chats, relay__consent=True) as person:
         await person.sends("-1 how?", "echo 2")
         assert "1 Qwen · qwen3-max" in person.screen and "Let me think" not in person.screen
         person.press("tab", "с", "space")  # the C key of a Cyrillic layout

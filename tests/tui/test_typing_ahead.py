@@ -13,10 +13,10 @@ class SlowDisk:
         self.asked, self.answers = threading.Event(), threading.Event()
 
     def slowed(self, read):
-        def slowly(path):
+        def slowly(*args):
             self.asked.set()
             self.answers.wait(60)
-            return read(path)
+            return read(*args)
 
         return slowly
 
@@ -26,12 +26,12 @@ def disk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.txt").write_text("Notes")
     disk = SlowDisk()
-    monkeypatch.setattr(files, "read_text", disk.slowed(files.read_text))
+    monkeypatch.setattr(files, "Context", disk.slowed(files.Context))
     return disk
 
 
 async def attaches(person, disk, name, meanwhile):
-    await person.opens("ctrl+o", "Attach a text file")
+    await person.opens("ctrl+o", "Attach a file")
     person.type(f"{name}\r")
     await person.until(disk.asked.is_set)
     person.type(meanwhile)

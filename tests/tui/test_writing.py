@@ -3,11 +3,13 @@ import math
 import os
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
 from dual_bridge.core.routing import parse_input
 from dual_bridge.core.status import ChatState
+from dual_bridge.core.uploads import API_FILE_LIMITS
 from dual_bridge.tui.outbox import as_typed
 from tests.engine.fake import Reply, problem
 from tests.tui.driver import Chats, bridge, on_asyncio
@@ -138,13 +140,13 @@ async def test_a_text_file_is_completed_and_attached_and_a_binary_one_refused(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.txt").write_bytes("Привет\r\n".encode("utf-16"))
-    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    (tmp_path / "program.bin").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     async with bridge(home) as person:
-        await person.opens("ctrl+o", "Attach a text file")
-        person.type("photo.png\r")
+        await person.opens("ctrl+o", "Attach a file")
+        person.type("program.bin\r")
         await person.until(lambda: person.app.screen.remark.display)
         await person.closes()
-        await person.opens("ctrl+o", "Attach a text file")
+        await person.opens("ctrl+o", "Attach a file")
         person.type("no\t")
         await person.until(lambda: person.app.screen.field.value == "notes.txt")
         await person.closes("enter")
@@ -198,3 +200,29 @@ async def test_an_at_sign_offers_files_and_only_a_picked_one_is_attached(
     assert first == "ask a@src, or @src/parser.py"
     assert second.startswith("fix src/printer.py and src/parser.py\n\nsrc/printer.py:")
     assert "text of src/parser.py" in second
+
+
+@on_asyncio
+async def test_a_folder_and_an_image_go_as_with_the_flag_and_stop_gives_them_back(
+    home, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "a.py").write_text("x = 1\n" * 300)
+    (tmp_path / "src" / ".env").write_text("KEY=secret")
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    chats = Chats()
+    chats["qwen"].script(Reply(fill_s=math.inf))
+    chats["qwen"].set_state(ChatState.READY, file_limits=API_FILE_LIMITS)
+    async with bridge(home, chats, files=[Path("photo.png")]) as person:
+        await person.opens("ctrl+o", "Attach a file")
+        person.type("src/")
+        await person.closes("enter")
+        person.type("-1 Review\r")
+        await person.sees("▸ + src/a.py, 305 lines", "likely secrets: src/.env")
+        [turn] = person.app.main.panels[1].turns.newest_first
+        assert [file.name for file in turn.prompt.attachments] == ["photo.png"]
+        assert "secret" not in turn.prompt.text and "x = 1" not in person.screen
+        person.press("escape")
+        await person.until(lambda: person.input == "-1 Review")
+        assert person.app.main.composer.files == [Path("photo.png"), Path("src")]

@@ -238,11 +238,16 @@ class BrowserChat:
         self._browser_changed()
 
     async def show(self) -> None:
+        """Bring the tab to the front. If the person has none of this site, open one."""
         connection, tab = self._link.connection, self._selector.tab
-        if not connection or not tab:
+        missing = self.status.state is ChatState.TAB_NOT_FOUND and self._selector.searches
+        if not connection or not (tab or missing):
             raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
         try:
-            await connection.root.call(target.activate_target(target.TargetID(tab.id)))
+            if tab and not missing:
+                await connection.root.call(target.activate_target(target.TargetID(tab.id)))
+            else:
+                await connection.root.call(target.create_target(self._profile.url))
         except CdpError:
             raise BridgeError(errors.TAB_HUNG()) from None
 

@@ -18,3 +18,8 @@ HARD_CAP = ErrorWording(
     "HARD_CAP", "No run gets more than {limit} forwards. Start a new one with a new message."
 )
 BAD_DIRECTION = ErrorWording("BAD_SETTING", "--direction takes both, 1to2 or 2to1, not {value}.")
+NO_ANSWER_TO_START_FROM = ErrorWording(
+    "NOTHING_TO_CARRY_ON",
+    "The relay is on, but no finished answer waits to be forwarded. "
+    "Write a message, or retry the last turn.",
+)

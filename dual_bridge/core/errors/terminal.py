@@ -39,3 +39,6 @@ NO_KEYS_IN_DEMO = ErrorWording(
     "DEMO", "The demo leaves your keys alone. Start without --demo to set one."
 )
 NO_MATCH = ErrorWording("NO_MATCH", "Nothing matches. Try fewer words.")
+UPLOAD_IN_NOTE = ErrorWording(
+    "REFUSED", "A note is text only. Remove {file}, or send it as a message of its own."
+)

@@ -26,7 +26,7 @@ from dual_bridge.tui.compare.cell import Cell
 from dual_bridge.tui.compare.layout import Cells
 from dual_bridge.tui.compare.merging import Merging
 from dual_bridge.tui.compare.session import GridSession
-from dual_bridge.tui.outbox import as_typed
+from dual_bridge.tui.screens.dialog import Confirm
 from dual_bridge.tui.screens.panels import PAGING, PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
@@ -117,8 +117,8 @@ class Grid(PanelScreen[Cell]):
             case events.SettingsChanged():
                 settings = Settings.model_validate(event.settings)
                 session.config = replace(session.config, settings=settings)
-            case events.InputReturned(targets=targets, text=text):
-                self.composer.give_back(as_typed(targets, text, self.composer.windows))
+            case events.InputReturned():
+                self.composer.outbox.take_back(event)
             case events.Error(problem=problem) if not (cell and cell.status.problem == problem):
                 self.notice.say("error", problem.message)
             case events.Notice(note=note):
@@ -212,7 +212,16 @@ class Grid(PanelScreen[Cell]):
         self.notice.say("error", problem.message) if problem else self._close()
 
     def action_close_grid(self) -> None:
-        self.app.exit() if self._alone else self._close()
+        def decided(agreed: bool | None) -> None:
+            if agreed:
+                self.app.exit() if self._alone else self._close()
+
+        # The same key runs a recipe on the main screen, so habit must not close anything.
+        if not any(cell.latest for cell in self.panels.values()):
+            decided(True)
+            return
+        tabs = _("The tabs stay open at the end.") if self._bar.keep else _("Its tabs will close.")
+        self.app.push_screen(Confirm(_("Close the comparison?"), tabs), decided)
 
     def _close(self) -> None:
         async def close() -> None:

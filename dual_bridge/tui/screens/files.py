@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dual_bridge.config.atomic import write_private
-from dual_bridge.config.textfile import read_text
+from dual_bridge.config.context import Context
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import printable
@@ -56,10 +56,17 @@ class AskPath(Ask):
     BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, Binding("tab", "complete", priority=True)]
 
     def __init__(
-        self, title: str, words: str, name: str, take: Callable[[Path], Awaitable[None]]
+        self,
+        title: str,
+        words: str,
+        name: str,
+        take: Callable[[Path], Awaitable[None]],
+        *,
+        folders: bool = False,
     ) -> None:
+        """With `folders`, a second Enter on a folder chooses it; the first only goes in."""
         super().__init__(title, words, Field(name), lambda typed: take(path_of(typed)))
-        self._rows = Rows()
+        self._rows, self._folders = Rows(), folders
         self._names: list[str] = []
 
     def body(self) -> ComposeResult:
@@ -101,9 +108,11 @@ class AskPath(Ask):
         self.action_submit()
 
     async def submit(self) -> None:
-        if self._rows.highlighted is not None:
-            self._put(self._names[self._rows.highlighted])
-        if self.field.value.strip() and not self.field.value.endswith(("/", os.sep)):
+        picked = self._rows.highlighted
+        if picked is not None:
+            self._put(self._names[picked])
+        folder = self.field.value.endswith(("/", os.sep))
+        if self.field.value.strip() and (not folder or (self._folders and picked is None)):
             await super().submit()
 
 
@@ -111,15 +120,20 @@ def attach_dialog(attached: Sequence[Path], toggle: Callable[[Path], None]) -> A
     async def take(path: Path) -> None:
         twin = next((file for file in attached if Path.cwd() / file == Path.cwd() / path), None)
         if twin is None:
-            await asyncio.to_thread(read_text, path)  # refuses what is binary or too large
+            context = await asyncio.to_thread(lambda: Context().add([path]))  # or is refused
+            dialog.app.post_message(Say("warning", " ".join(n.message for n in context.notes)))
         toggle(twin or path)
 
     if attached:
         words = _("Attached: {files}. Choose one of them again to remove it.")
         words = words.format(files=", ".join(map(str, attached)))
     else:
-        words = _("Its text goes with your next message.")
-    return AskPath(_("Attach a text file"), words, str(attached[-1]) if attached else "", take)
+        words = _(
+            "A file, folder or glob for your next message. Images and documents are uploaded."
+        )
+    start = str(attached[-1]) if attached else ""
+    dialog = AskPath(_("Attach a file"), words, start, take, folders=True)
+    return dialog
 
 
 def save_dialog(title: str, words: str, name: str, content: Callable[[Path], str]) -> AskPath:

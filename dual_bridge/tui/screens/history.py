@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import OptionList
 
-from dual_bridge.core.commands import OpenConversation
+from dual_bridge.core.commands import OpenConversation, RelayFromAnswers
 from dual_bridge.core.plain import printable
 from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.store.records import SHORT_ID, Conversation, Hit
@@ -58,6 +58,7 @@ class HistoryScreen(Dialog[None]):
     def hints(self) -> list[Hint]:
         named = {
             "resume": _("resume"),
+            "resume_relay": _("relay"),
             "export": _("export"),
             "star": _("star"),
             "rename": _("rename"),
@@ -167,6 +168,11 @@ class HistoryScreen(Dialog[None]):
         if id := self._conversation_id:
             self._session.send(OpenConversation(conversation_id=id))
             self.close()
+
+    def action_resume_relay(self) -> None:
+        if id := self._conversation_id:
+            self.close()  # first, as the question of consent may follow
+            self._session.send(RelayFromAnswers(conversation_id=id))
 
     def action_export(self) -> None:
         from dual_bridge.store.export import format_named, render

@@ -9,20 +9,26 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from dual_bridge.core import commands, events
+from dual_bridge.core.compare import MERGE_STEP
+from dual_bridge.core.outline import is_forward
+from dual_bridge.core.relay import unforwarded
+from dual_bridge.core.tour import QUESTION
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.captions import Captions
+from dual_bridge.tui.deciding import Deciding
 from dual_bridge.tui.hints import main_hints
-from dual_bridge.tui.outbox import as_typed
 from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
 from dual_bridge.tui.transcript.message import Role
 from dual_bridge.tui.widgets.bars import KeyBar, StatusBar
 from dual_bridge.tui.widgets.composer import Composer
+from dual_bridge.tui.widgets.merged import Merged
 from dual_bridge.tui.widgets.steering import Steering
 from dual_bridge.tui.widgets.stored import StoredPanel
 from dual_bridge.tui.widgets.timeline import Timeline
+from dual_bridge.tui.widgets.tour import Tour
 from dual_bridge.tui.widgets.window import WindowPanel
 from dual_bridge.tui.words import CUT
 
@@ -37,11 +43,15 @@ class MainScreen(PanelScreen[WindowPanel]):
     ]
 
     def __init__(self, session: Session, files: Sequence[Path] = ()) -> None:
-        panels = {number: WindowPanel(number, session) for number in session.sites}
+        self._deciding = Deciding(self, session)
+        panels = {number: WindowPanel(number, session, self._deciding) for number in session.sites}
         super().__init__(session, panels, Composer(session, files))
         self._columns = Container(*panels.values(), id="panels")
         captions = Captions(session.keys, session.title_of, session.sites)
         self.timeline = Timeline(panels, self._columns, captions, session.history)
+        self.merged = Merged(panels, self._columns, captions, session.history)
+        self.tour = Tour(session.keys, self.action_perform)
+        self.composer.outbox.on_empty = self.tour.go_on
         self.status_bar = StatusBar(session.keys, demo=session.config.demo)
         self.steering = Steering(session, self.composer)
         self._key_bar = KeyBar()
@@ -50,6 +60,8 @@ class MainScreen(PanelScreen[WindowPanel]):
         yield self.status_bar
         yield self._columns
         yield self.timeline
+        yield self.merged
+        yield self.tour
         yield self.steering
         yield self.notice
         yield self.composer.mentions
@@ -58,13 +70,16 @@ class MainScreen(PanelScreen[WindowPanel]):
 
     def on_mount(self) -> None:
         self.watch(self, "focused", self.show_bars)
+        if self._session.config.demo:
+            self.tour.offer()
 
     @property
     def views(self) -> list[StoredPanel]:
-        return [*self.panels.values(), self.timeline]
+        return [*self.panels.values(), self.timeline, self.merged]
 
     def shown(self) -> Sequence[StoredPanel]:
-        return [self.timeline] if self.timeline.display else super().shown()
+        columns = super().shown() if self._columns.display else []
+        return [*columns, *(each for each in (self.timeline, self.merged) if each.display)]
 
     def show(self, event: events.Event) -> None:
         panel = self.panels.get(event.window or 0)
@@ -85,14 +100,14 @@ class MainScreen(PanelScreen[WindowPanel]):
             case events.ConversationOpened(conversation_id=id):
                 if id != self._session.conversation_id:
                     self._session.conversation_id = id
-                    for each in self.views:
-                        each.open_conversation(id)
+                    self._open_conversation()
             case events.RelayStatus():
                 self.steering.show_relay(event)
+                self._offer_answers()
             case events.RunStatus():
                 self.steering.show_run(event)
             case events.InputReturned():
-                self.composer.give_back(as_typed(event.targets, event.text))
+                self.composer.outbox.take_back(event)
             case events.Error(problem=problem) if panel:
                 self._say(panel, "error", problem.message, problem.code)
             case events.Error(problem=problem):
@@ -103,6 +118,11 @@ class MainScreen(PanelScreen[WindowPanel]):
                 self.post_message(Say("warning", note.message))
         self.show_bars()
 
+    def _open_conversation(self) -> None:
+        self.merged.close()
+        for panel in (*self.panels.values(), self.timeline):
+            panel.open_conversation(self._session.conversation_id or "")
+
     def _say(self, panel: WindowPanel, role: Role, text: str, code: str = "") -> None:
         panel.turns.say(role, text, code)
         name = panel.captions.window_name(panel.number)
@@ -112,9 +132,14 @@ class MainScreen(PanelScreen[WindowPanel]):
         was_live = panel.turns.live
         panel.show_turn(turn)
         self.timeline.show_turn(turn)
+        self._show_merged(event, turn)
+        self.tour.follow(turn)
+        if isinstance(event, events.PromptObserved | events.ResponseDone):
+            self._offer_answers()
         if was_live != panel.turns.live:
             self.show_bars()
-        if isinstance(event, events.PromptObserved) and turn.source is Source.USER_UI:
+        asked_here = turn.source is Source.USER_UI or (is_forward(turn) and not turn.auto_relay)
+        if isinstance(event, events.PromptObserved) and asked_here:
             panel.transcript.follow()
             self.timeline.transcript.follow()
             self.steering.forget_ended_run()
@@ -126,6 +151,21 @@ class MainScreen(PanelScreen[WindowPanel]):
             if long and awaited and self._session.config.settings.ui.bell:
                 self.app.bell()
 
+    def _show_merged(self, event: events.TurnEvent, turn: Turn) -> None:
+        if turn.id == self.merged.turn_id:
+            self.merged.show_turn(turn)
+            if isinstance(event, events.ResponseDone) and self.merged.transcript.following:
+                self.merged.transcript.show_answer_start()
+        elif isinstance(event, events.PromptObserved):
+            self.merged.close()
+            # A recipe shows its own result, and the timeline has the full width already.
+            if turn.step == MERGE_STEP and not (turn.auto_relay or self.timeline.display):
+                self.merged.open(turn)
+
+    def _offer_answers(self) -> None:
+        if self.steering.relay.state == "on":
+            self.steering.offer(unforwarded(self.timeline.turns.newest_first[::-1]))
+
     def show_bars(self) -> None:
         bar = self.status_bar
         bar.windows = {number: panel.status for number, panel in self.panels.items()}
@@ -136,7 +176,7 @@ class MainScreen(PanelScreen[WindowPanel]):
             self._session.keys,
             in_panel=bool(self.reading),
             relaying=self.steering.relaying,
-            timeline=self.timeline.display,
+            timeline=self.timeline.display or self.merged.display,
         )
         self._key_bar.show(hints)
 
@@ -145,11 +185,21 @@ class MainScreen(PanelScreen[WindowPanel]):
         self.action_perform(message.action)
 
     def owners(self) -> tuple[object, ...]:
-        return self, self.steering, self.composer
+        return self, self.steering, self._deciding, self.composer
 
     def action_timeline(self) -> None:
-        self.timeline.toggle()
+        self.merged.close() if self.merged.display else self.timeline.toggle()
         self.show_bars()
+
+    def action_tour(self) -> None:
+        self._session.send(commands.SendPrompt(targets=tuple(self.panels), text=QUESTION))
+
+    def action_browser(self) -> None:
+        missing = [panel for panel in self.panels.values() if panel.lacks_tab]
+        for panel in missing:
+            panel.action_show_tab()
+        if not missing:
+            super().action_browser()
 
     def action_window_1(self) -> None:
         self.set_focus(self.shown()[0].transcript)
@@ -197,8 +247,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         """What was deleted from the history goes from the screen too. None stands for all."""
         self.composer.load_earlier()
         if conversation_id in (None, self._session.conversation_id):
-            for panel in self.views:
-                panel.open_conversation(self._session.conversation_id or "")
+            self._open_conversation()
 
     def action_settings(self) -> None:
         from dual_bridge.tui.screens.settings import SettingsScreen

@@ -7,7 +7,6 @@ from textual.app import App, ComposeResult
 from textual.widgets import Static
 
 from dual_bridge.config.recipes import list_recipes
-from dual_bridge.config.textfile import with_files
 from dual_bridge.core.commands import RunRecipe
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Dialog, Field
@@ -91,11 +90,12 @@ class StartRecipe(Dialog[None]):
             typed, files = self._area.text, list(self._composer.files)
             given = {name: field.value for name, (_, field) in self._fields.items() if field.value}
             try:
-                text = with_files(typed, files)
+                text, remarks = self._composer.prompt_of(typed)
                 await self._session.ask(RunRecipe(recipe=self._recipe, text=text, variables=given))
             finally:
                 self._starting = False
             self._composer.take_off(typed, files)
+            self._composer.post_message(Say("warning", remarks))
             self.close()
 
         if not self._starting:

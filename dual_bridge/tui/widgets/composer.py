@@ -10,6 +10,7 @@ from textual import events
 from textual.timer import Timer
 
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import parse_input, targets_of
 from dual_bridge.i18n import _
 from dual_bridge.tui.draft import DraftFile
@@ -106,6 +107,18 @@ class Composer(MessageArea):
         self._draft.note(self.text, self.files)
         self.run_worker(save)  # type: ignore[arg-type]
 
+    def prompt_of(self, text: str) -> tuple[Prompt, str]:
+        """The text with the attached files, and what the person must be told about them.
+
+        It blocks, so that a Stop pressed meanwhile still comes after the send.
+        """
+        if not self.files:
+            return Prompt(text=text), ""
+        from dual_bridge.config.context import Context
+
+        context = Context().add(self.files)
+        return context.prompt(text), " ".join(note.message for note in context.notes)
+
     def words(self) -> tuple[str, str]:
         """The title of a message to every window, and the placeholder."""
         return _("to both"), _("Write to both, or start with -1 or -2 for one window")
@@ -116,7 +129,7 @@ class Composer(MessageArea):
         if targets != self.windows:
             site = one_line(self._session.title_of(self._session.sites[targets[0]]))
             title = _("to {number} {site}").format(number=targets[0], site=site)
-        labels = (title, "  ".join(f"+ {one_line(file.name)}" for file in self.files))
+        labels = (title, "  ".join(f"+ {one_line(file.name or str(file))}" for file in self.files))
         if labels != self._labels:
             self._labels = labels
             self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])

@@ -20,7 +20,7 @@ class Panel(Vertical):
     """It only shows: what its keys do is up to the screen, or to a subclass."""
 
     def __init__(self, number: int, site: str, captions: Captions) -> None:
-        super().__init__(id=f"window-{number}")
+        super().__init__()
         self.number, self.site, self.captions, self.keys = number, site, captions, captions.keys
         self.status = ChatStatus(title=captions.title_of(site) if site else "")
         self.transcript = Transcript()

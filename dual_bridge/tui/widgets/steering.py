@@ -1,9 +1,12 @@
 """The controls of a relay or a recipe, and the line that says what it waits for."""
 
+from collections.abc import Sequence
+
 from dual_bridge.core import commands
 from dual_bridge.core.events import HeldForward, RelayStatus, RunStatus
 from dual_bridge.core.phrase import Problem
-from dual_bridge.i18n import _
+from dual_bridge.core.turn import Turn
+from dual_bridge.i18n import _, ngettext
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
@@ -22,6 +25,8 @@ class Steering(Remark):
         )
         self.run: RunStatus | None = None  # until the person turns to something else
         self._result: RunStatus | None = None
+        self._offered: list[Turn] = []  # answers from before the relay was on
+        self._started_from: str | None = None  # the run in which the offer was taken
 
     @property
     def relaying(self) -> bool:
@@ -36,6 +41,15 @@ class Steering(Remark):
         self._explain()
         if relay.held and relay.held != old.held and self._may_interrupt():
             self._review(relay.held)
+
+    def offer(self, answers: Sequence[Turn]) -> None:
+        self._offered = [turn for turn in answers if turn.run_id != self.relay.run_id]
+        self._explain()
+
+    @property
+    def _offering(self) -> bool:
+        relay = self.relay
+        return bool(self._offered) and relay.state == "on" and relay.run_id != self._started_from
 
     def show_run(self, run: RunStatus) -> None:
         old, self.run = self.run, run
@@ -74,6 +88,11 @@ class Steering(Remark):
             parts += [("warning", waits), ("accent", keys.hint("carry_on", _("review it")))]
         elif run.state == "halted" if run else relay.can_carry_on:
             parts.append(("accent", keys.hint("carry_on", _("continue"))))
+        elif self._offering:
+            words = ngettext(
+                "start from the last answer", "start from the last answers", len(self._offered)
+            )
+            parts += [("accent", keys.hint("carry_on", words)), ("quiet", _("Or write a message."))]
         self.show(parts)
 
     def action_relay(self) -> None:
@@ -94,6 +113,10 @@ class Steering(Remark):
             self.action_result()
         elif self.relay.held:
             self._review(self.relay.held)
+        elif self._offering:
+            self._started_from = self.relay.run_id
+            self._session.send(commands.RelayFromAnswers())
+            self._explain()
         else:
             self._session.send(commands.CarryOn())
 

@@ -60,6 +60,8 @@ class StoredPanel(Panel):
             before=before,
             limit=count,
         )
+        if before is None:
+            self.captions.best |= await asyncio.to_thread(self._history.best, self._conversation_id)
         if before != self.turns.oldest:  # the panel let turns go meanwhile: it would leave a hole
             return True
         self.turns.show_older(turns, more=len(turns) == count)

@@ -5,27 +5,40 @@ from dual_bridge.core.errors.tab import LOGIN_EXPIRED
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.i18n import _
+from dual_bridge.tui.deciding import Deciding
+from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.widgets.live import LivePanel
 from dual_bridge.tui.words import is_local
 
+_NO_TAB = ("TAB_NOT_FOUND", "TAB_IN_USE")
 _FAILING = (ChatState.ERROR, ChatState.UNAUTHENTICATED, ChatState.TAB_NOT_FOUND)
 
 
 class WindowPanel(LivePanel):
+    def __init__(self, number: int, session: Session, deciding: Deciding) -> None:
+        super().__init__(number, session)
+        self._deciding = deciding
+
+    @property
+    def lacks_tab(self) -> bool:
+        return bool(self.status.problem and self.status.problem.code in _NO_TAB)
+
     def remarks(self) -> list[tuple[Tone, str]]:
         remarks, status, keys = super().remarks(), self.status, self.keys
         in_panel = _("In this panel, {key}: {action}")
         code = status.problem and status.problem.code
         if code == "NO_BROWSER":
             remarks.append(("accent", keys.hint("browser", _("start the browser"))))
+        if self.lacks_tab:
+            remarks.append(("accent", keys.hint("browser", _("open the tab"))))
         if code in ("TAB_CRASHED", "PAGE_NOT_LOADED"):
             reload = in_panel.format(key=keys.label("reload_tab"), action=_("reload the tab"))
             remarks.append(("accent", reload))
         if self._tab_has_left():
             left = _("The tab is in another conversation now. To go back, resume this one: {key}.")
-            remarks.append(("warning", left.format(key=keys.label("history"))))
+            remarks.append(("warning", left.format(key=keys.route("history"))))
         if status.other_tabs or status.problem == LOGIN_EXPIRED():
             pick = in_panel.format(key=keys.label("pick_tab"), action=_("pick a tab"))
             remarks.append(("accent", pick))
@@ -62,8 +75,11 @@ class WindowPanel(LivePanel):
         if content.live:
             self.post_message(Say("warning", _("That answer is still being written.")))
         else:
-            others = tuple(number for number in self._session.sites if number != self.number)
-            self._session.send(commands.SendPrompt(targets=others, text=content.text))
+            self._deciding.send_across(content, self.number)
+
+    def action_best(self) -> None:
+        if content := self.chosen:
+            self._deciding.mark_best(content)
 
     def action_retry(self) -> None:
         from dual_bridge.tui.screens.dialog import Confirm

@@ -27,6 +27,13 @@ async def test_a_tab_is_followed_as_it_opens_closes_and_opens_again(rig):
         assert (await chat.ask("Hi")).state == "completed"
 
 
+async def test_showing_a_missing_tab_opens_it(rig):
+    rig.site("qwen")
+    async with driving(rig, "qwen", state="tab-not-found") as chat:
+        await chat.chat.show()
+        await chat.state("ready")
+
+
 async def test_a_tab_on_another_port_is_neither_used_nor_attached_to(rig):
     other = rig.open("chatgpt")
     other.detach()

@@ -1,0 +1,64 @@
+"""The scripted answers of the demo's tour. Any other prompt gets the mock's usual example."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from dual_bridge.core.compare import MERGE_STEP
+from dual_bridge.core.deciding import CHECK_STEP, DISAGREEMENTS_STEP, TASKS
+from dual_bridge.core.tour import QUESTION
+from dual_bridge.demo.mocks import Prompt, Reply, demo_reply
+
+_ANSWERS = (
+    "**Postgres.** A job commits together with the data that caused it, so none is lost or "
+    "runs too early. Workers claim one with:\n\n"
+    "```sql\nSELECT id FROM jobs ORDER BY id\nLIMIT 1 FOR UPDATE SKIP LOCKED;\n```",
+    "**Redis.** Workers block on a stream instead of polling, and the queue's churn stays out "
+    "of your main database.\n\n"
+    "- Mature libraries bring retries and schedules.\n- A job table bloats with dead rows.\n"
+    "- You can scale the two apart.",
+)
+_CHECKS = (
+    "It misses the double write: a crash between the commit and the push to Redis loses the "
+    "job. It is right about bloat, which I left out.",
+    "I agree about the double write. But that query keeps a transaction open for the whole "
+    "job, which holds back vacuum. Use a lease.",
+)
+_DISAGREEMENTS = (
+    "1. **Where to start.** One of us puts consistency first, the other isolation from the main "
+    "database. Whether a lost job is tolerable settles it.\n"
+    "2. **When a job table stops coping.** Only a load test on your hardware settles it."
+)
+_MERGED = (
+    "**Start in Postgres**, and add Redis only when you have measured the need.\n\n"
+    "| risk | what to do |\n|---|---|\n"
+    "| A job is lost between two systems | Insert it in the same transaction as its data |\n"
+    "| Long transactions hold back vacuum | Claim with `SKIP LOCKED`, set a lease, commit |\n"
+    "| The queue outgrows the database | Keep the table as an outbox, and feed Redis from it |\n\n"
+    "**Still disputed:** the load at which to move. Test it on your own hardware."
+)
+
+
+def answerer(title: str, sides: Sequence[int]) -> Callable[[Prompt], Reply]:
+    """`sides` are the positions that this site takes: both, if it is in both windows."""
+    side = itertools.cycle(sides)
+
+    def answer(prompt: Prompt) -> Reply:
+        text = _scripted(prompt.text, lambda: next(side) % len(_ANSWERS))
+        return Reply(text, chunk=10, pace=0.04) if text else demo_reply(title, prompt.text)
+
+    return answer
+
+
+def _scripted(prompt: str, side: Callable[[], int]) -> str | None:
+    if prompt.strip() == QUESTION:
+        return _ANSWERS[side()]
+    if QUESTION not in prompt:
+        return None
+    if TASKS[MERGE_STEP] in prompt:
+        return _MERGED
+    if TASKS[DISAGREEMENTS_STEP] in prompt:
+        return _DISAGREEMENTS
+    for answer, check in zip(reversed(_ANSWERS), _CHECKS, strict=True):
+        if TASKS[CHECK_STEP] in prompt and answer.partition("\n")[0] in prompt:
+            return check
+    return None
