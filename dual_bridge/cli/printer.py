@@ -95,12 +95,13 @@ class Printer:
                 self.name_conversation(turn.window, turn.site, f"{note.message} {status.tab.url}")
 
     def _turn(self, turn: Turn) -> None:
+        amended = {"amended": True} if turn.id in self._completed else {}
         self._completed[turn.id] = turn.state is TurnState.COMPLETED
         if turn.sent_at is not None:
             self.written_to.add(turn.window)
         name = _("Window {window} ({site})").format(window=turn.window, site=turn.site)
         if self._style == "json":
-            self._write(sys.stdout, safe_json(self.line_of(turn)))
+            self._write(sys.stdout, safe_json(self.line_of(turn) | amended))
         elif self._style == "progress":
             self.say(f"{name}, {turn.step or '-'}: {_(_STATES[turn.state])}")
         elif turn.answer.text and self._style == "answer":

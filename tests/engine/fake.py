@@ -60,6 +60,7 @@ class FakeApi:
         self.status = ChatStatus(title=name.title(), state=ChatState.READY, capture=self.capture)
         self.sent = []  # the prompts that were clicked
         self.prompts = []  # the same, with their files and options
+        self.turn_ids = []
         self.sent_at = []
         self.attempts = 0
         self.opened = []
@@ -118,6 +119,7 @@ class FakeApi:
         await commit()
         self.sent.append(turn.prompt.text)
         self.prompts.append(turn.prompt)
+        self.turn_ids.append(turn.id)
         self.sent_at.append(trio.current_time())
         previews = Previews(turn.id)
         for text in ("", *reply.previews):

@@ -48,7 +48,7 @@ ONLY_ON_PURPOSE = ErrorWording(
     "Window {window} already has that prompt, so it is not sent again unasked. Retry its turn.",
 )
 NOTHING_STORED = ErrorWording(
-    "NOT_FOUND", "The history holds no conversation to go on with. Start a new one."
+    "HISTORY_NOT_FOUND", "The history holds no conversation to go on with. Start a new one."
 )
 STOPPED = ErrorWording("STOPPED", "Stop came first, so nothing was sent. Send it again to go on.")
 ENGINE_ENDED = ErrorWording(
