@@ -24,6 +24,10 @@ function enter(origins) {
     submit,
     giveBack,
     pressStop,
+    /** @param {Parameters<typeof readControl>} args */
+    readControl: (...args) => unwatched(() => readControl(...args)),
+    /** @param {Parameters<typeof useControl>} args */
+    useControl: (...args) => unwatched(() => useControl(...args)),
     markLate,
     readTurn,
     readConversation,

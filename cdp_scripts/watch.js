@@ -92,7 +92,7 @@ function startWatching() {
     due = false;
     lookedAt = performance.now();
     if (Date.now() > watchUntil) stopWatching();
-    if (signal.aborted) return;
+    if (signal.aborted || controlsInUse) return;
     const state = pageState();
     if (JSON.stringify(state) === lastTold) return;
     lastTold = JSON.stringify(state);

@@ -84,6 +84,8 @@ class Backstage:
                 site.stop(conversation)
             case "departure":
                 records.departures.append(Departure(message["place"], message["tools"]))
+            case "chosen":
+                site.chosen = message["chosen"]
             case "voice":
                 records.voice_presses.append(Press(conversation))
             case "swallowed":

@@ -27,6 +27,7 @@ class Options(BaseModel):
     service_worker: bool = False
     renamed: Literal["nothing", "composer", "page"] = "nothing"  # classes, ids and test ids
     stale_challenge: bool = False  # Qwen keeps the hidden frame of a passed check
+    pickers: Literal["none", "working", "unheeded"] = "none"  # "unheeded": requests ignore them
     pending_s: float = 0  # how long ChatGPT's stand-in for the editor shows
     escape_markdown: bool = False  # ProseMirror escapes punctuation outside a literal span
 

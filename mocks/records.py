@@ -27,6 +27,7 @@ class Prompt:
     answer: str = ""  # all that the site meant to say, as Markdown
     reasoning: str = ""
     outcome: Outcome = "generating"  # at the site: it can finish with nobody listening
+    chosen: dict[str, object] = field(default_factory=dict)  # in the page's pickers
     last_byte_at: float | None = None  # just before the write that held the end marker
     files: list[File] = field(default_factory=list)
 

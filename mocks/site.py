@@ -48,6 +48,7 @@ class MockSite:
         self.url = url
         self.options = options
         self.records = Records()
+        self.chosen: dict[str, object] = {}
         self.crashes: list[Exception] = []  # faults in the mock itself, or in its script
         self.conversations: dict[str, list[Turn]] = {}
         self.turns: dict[str, Turn] = {}
@@ -120,13 +121,15 @@ class MockSite:
         refusal = _REFUSED.get(self.options.access)
         reply = Reply(refusal) if refusal else self._script.popleft() if self._script else None
         conversation = conversation or _named_in(reply) or self.new_conversation()
-        prompt = Prompt(text, conversation, now, action, files=self.uploads.files(files))
+        prompt = Prompt(
+            text, conversation, now, action, files=self.uploads.files(files), chosen=self.chosen
+        )
         turn = Turn(
             key,
             prompt,
             reply or as_reply(self._answer(prompt)),
             UnknownWire if self.options.stream == "unknown" else wire,
-            self.options.model or self.default_model,
+            self.options.model or str(self.chosen.get("model", self.default_model)),
             self.records,
         )
         self.turns[key] = turn

@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from trio.abc import ReceiveChannel
 
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.delta import Delta
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Answer, Exchange, Outcome, Turn
@@ -118,6 +119,9 @@ class Chat(Protocol):
         A failure is an outcome, and is `failed` unless `commit` has returned. Only what `commit`
         raises passes through. To stop, cancel this call and then call `stop`.
         """
+
+    async def choices(self) -> Choices:
+        """What this account may set in `Prompt.options`. It changes nothing; not during a send."""
 
     async def stop(self) -> bool:
         """Halt the answer under way, and say whether the site's Stop was pressed.

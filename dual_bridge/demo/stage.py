@@ -38,7 +38,11 @@ def _set_up(order: Order, stack: ExitStack) -> Report:
     home = tempfile.TemporaryDirectory(prefix="dual-bridge-demo-", ignore_cleanup_errors=True)
     stack.enter_context(home)
     server = stack.enter_context(MockServer())
-    sites = {name: server.start(name) for name in site_names() if name in registry.site_names()}
+    sites = {
+        name: server.start(name, pickers="working")
+        for name in site_names()
+        if name in registry.site_names()
+    }
     for name in sites.keys() & order.windows:
         sides = [side for side, window in enumerate(order.windows) if window == name]
         sites[name].answer_with(answerer(sites[name].title, sides))

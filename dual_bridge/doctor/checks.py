@@ -10,6 +10,7 @@ from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.doctor.findings import Findings, Subject
+from dual_bridge.doctor.options import check_options
 from dual_bridge.doctor.page import FoundBy, survey
 from dual_bridge.doctor.reading import check_reading
 from dual_bridge.i18n import _
@@ -87,6 +88,8 @@ async def check_controls(findings: Findings, tab: Tab, profile: Profile) -> None
         _judge_send(findings, seen.send, profile)
     else:
         await _try_composer(findings, tab, profile)
+    if not seen.busy:  # Escape, which closes a menu, can stop an answer
+        await check_options(findings, tab)
 
 
 def note_found(findings: Findings, subject: Subject, by: FoundBy) -> None:

@@ -19,6 +19,7 @@ _SUBJECTS: dict[Subject, str] = {
     "send": N_("Send"),
     "stop": N_("Stop"),
     "reading": N_("Page reading"),
+    "options": N_("Options"),
     "api": N_("API"),
     "turn": N_("Test turn"),
     "agreement": N_("Stream"),

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.uploads import FileLimits
+from dual_bridge.sites.control import Control
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -144,6 +145,19 @@ class Profile(Frozen):
         description="Marks a span whose text the editor sends without escaping it as Markdown.",
     )
     enter_sends: bool = Field(True, description="Whether Enter may stand in for a missing Send.")
+
+    model_menu: tuple[Control, ...] = Field(
+        (),
+        description="Steps that pick the model. The first set that the page has is used.",
+    )
+    effort_menu: tuple[Control, ...] = Field((), description="Steps that pick the effort.")
+    search_switch: tuple[Control, ...] = Field((), description="Steps that turn search on and off.")
+    temporary_switch: tuple[Control, ...] = Field(
+        (), description="Steps that make a new chat temporary, where no `temporary_url` does."
+    )
+    saves_choice: bool = Field(
+        False, description="Whether the site saves a chosen model or effort to the account."
+    )
 
     composer: Selectors = Field((), description="The message box.")
     send: Selectors = Field((), description="The Send button.")

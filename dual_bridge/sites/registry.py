@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from dual_bridge.core.prompt import Options
 from dual_bridge.sites.base import SiteDecoder
+from dual_bridge.sites.decoder import Opened
 
 
 @cache
@@ -28,3 +30,11 @@ def load_time_stream(name: str) -> str | None:
     """
     decoder = new_decoder(name)
     return decoder.load_time_stream if decoder else None
+
+
+def options_in(name: str, request: Opened) -> Options:
+    """What a turn's request asks for, as far as the site's options.py can tell."""
+    if not (Path(__file__).parent / name / "options.py").exists():
+        return Options()
+    options: Options = importlib.import_module(f"{__package__}.{name}.options").options_in(request)
+    return options

@@ -2,6 +2,7 @@
  * ChatGPT's traffic: the turn, its hand-off and resume, and the noise around it.
  * @import { Layout, Sending } from "../page/types.js"
  */
+import { asked } from "../page/pickers.js";
 import { aside, fetchStream, Line, turnUrl } from "../page/requests.js";
 import { setup, sleep } from "../page/setup.js";
 
@@ -60,7 +61,10 @@ async function send(sending) {
     messages: [{ ...userMessage(sending.key, sending.text), metadata: { attachments: sending.files } }],
     conversation_id: sending.conversation ?? undefined,
     parent_message_id: sending.parent ?? "client-created-root",
-    model: "auto",
+    model: asked().model ?? "auto",
+    thinking_effort: asked().effort,
+    system_hints: asked().search ? ["search"] : [],
+    history_and_training_disabled: sending.temporary || undefined,
     supported_encodings: legacy ? undefined : ["v1"],
   };
   let progress = new Progress();

@@ -4,6 +4,7 @@
  * @import { Message } from "../page/protobuf.js"
  */
 import { run } from "../page/chat.js";
+import { asked } from "../page/pickers.js";
 import { CITATION, cited, codeIn, div } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import { Feed } from "../page/feed.js";
@@ -60,7 +61,7 @@ const events = {
   async send(sending) {
     const chat = `${CHATS}/${sending.conversation ?? crypto.randomUUID()}`;
     const files = sending.files.map(({ id }) => id);
-    const body = JSON.stringify({ prompt: sending.text, model: setup.model, attachments: [], files });
+    const body = JSON.stringify({ prompt: sending.text, model: setup.model, effort: asked().effort, attachments: [], files });
     await fetchStream(sending, turnUrl(`${chat}/completion`), body);
     aside(`${chat}/title`, { message_content: sending.text });
   },

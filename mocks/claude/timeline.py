@@ -55,7 +55,16 @@ class TimelineWire(Wire):
     def opening(self) -> Out:
         group, block = _said(self.turn.key, self.turn.prompt.text)
         echo: Message = {1: self.turn.key, 3: _USER, 6: 1}
-        yield _frame({1: {2: {3: _RUNNING}, 3: [echo, _answer(self.turn)], 4: group, 5: block}})
+        yield _frame(
+            {
+                1: {
+                    2: {3: _RUNNING, 6: {2: self.turn.model}},
+                    3: [echo, _answer(self.turn)],
+                    4: group,
+                    5: block,
+                }
+            }
+        )
 
     def text(self, piece: str) -> Out:
         self._pieces += 1

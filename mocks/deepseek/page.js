@@ -3,6 +3,7 @@
  * @import { Style } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import { asked } from "../page/pickers.js";
 import { CITATION, cited, codeIn, div, toolbar } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
@@ -71,7 +72,8 @@ run({
       chat_session_id: sending.conversation ?? (await create()),
       prompt: sending.text,
       ref_file_ids: sending.files.map(({ id }) => id),
-      thinking_enabled: true,
+      thinking_enabled: asked().effort !== "off",
+      search_enabled: Boolean(asked().search),
     };
     await xhr(sending, turnUrl("/api/v0/chat/completion"), JSON.stringify(body));
   },

@@ -46,7 +46,8 @@ const streamGenerate = {
   async send(sending) {
     const ids = [sending.conversation ? `c_${sending.conversation}` : "", "", ""];
     const files = sending.files.length ? sending.files.map(({ id, name }) => [[id, 1], name]) : null;
-    const inner = JSON.stringify([[sending.text, 0, null, files], [setup.language], ids]);
+    const parts = [[sending.text, 0, null, files], [setup.language], ids];
+    const inner = JSON.stringify(Object.assign(parts, sending.temporary && { 45: 1 }));
     const form = { "f.req": JSON.stringify([null, inner]), at: "mock-secret-form-token" };
     await xhr(sending, turnUrl(`${GENERATE}?rt=c`), new URLSearchParams(form));
   },

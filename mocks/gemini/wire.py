@@ -81,6 +81,7 @@ class StreamGenerateWire(_Cumulative):
         ]
         candidate[12] = [{"44": sources}]
         inner = [None, self._ids[:2], None, None, [candidate], ["mock-secret-location"]]
+        inner += [None] * (42 - len(inner)) + [self.turn.model]
         return _line(["wrb.fr", None, compact(inner)])
 
 

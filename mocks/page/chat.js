@@ -6,6 +6,7 @@ import { connected, listen, say, viewsOf, Watch } from "./backstage.js";
 import { Composer } from "./composer.js";
 import { h, morph, present } from "./dom.js";
 import { showOverlay } from "./overlays.js";
+import { mountPickers } from "./pickers.js";
 import { addressFromHere, currentPlace, placeSigns, showPlace } from "./places.js";
 import { aside } from "./requests.js";
 import { setup, sleep, trusted } from "./setup.js";
@@ -72,6 +73,7 @@ class Chat {
     await connected;
     await this.open();
     await this.composer.mount(this.conversation === null);
+    await mountPickers(this.composer);
   }
 
   paint() {
@@ -192,7 +194,8 @@ class Chat {
     this.notice.replaceChildren();
     this.transcript.disturb();
     this.transcript.add(view);
-    this.follow(view, { key, text: prompt, conversation, parent, again, files });
+    const temporary = /temporary|incognito|private|\/c\/local/.test(currentPlace());
+    this.follow(view, { key, temporary, text: prompt, conversation, parent, again, files });
   }
 
   /**

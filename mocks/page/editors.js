@@ -40,6 +40,7 @@ export function mountPlain(name, host, { attributes, changed, escape }) {
       const literal = node.parentElement?.closest("[data-prompt-literal-paste]");
       return escape && !literal ? escape(node.data) : node.data;
     }
+    if (node instanceof Element && node.hasAttribute("data-inline-selection-pill")) return "";
     if (node.nodeName === "BR") return node.nextSibling ? "\n" : "";
     const startsLine = ["P", "DIV"].includes(node.nodeName) && node.previousSibling;
     return (startsLine && node !== element ? "\n" : "") + [...node.childNodes].map(textOf).join("");
@@ -60,5 +61,7 @@ export function mountPlain(name, host, { attributes, changed, escape }) {
   });
   host.append(element);
   clear();
-  return { text: () => state, clear };
+  const pill = { "data-inline-selection-pill": true, contenteditable: "false" };
+  const pickTool = () => element.firstElementChild?.prepend(h("span", pill, "Web search"));
+  return { text: () => state, clear, pickTool };
 }

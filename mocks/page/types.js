@@ -3,6 +3,23 @@
  *
  * @typedef {"react" | "prosemirror" | "quill" | "lexical"} EditorName
  *
+ * @typedef {object} MenuEntry
+ * @property {string} text
+ * @property {string} [detail]
+ * @property {Record<string, string | undefined>} [attributes]
+ * @property {Record<string, string>} [inner] the attributes of the element that holds its text
+ * @property {boolean} [disabled]
+ * @property {boolean} [stays] choosing it leaves the menu open
+ * @property {() => void} [chosen]
+ * @property {(key: string) => void} [key]
+ * @property {MenuEntry[]} [entries] its submenu
+ *
+ * @typedef {object} Menu
+ * @property {string} caption
+ * @property {MenuEntry["attributes"]} attributes of its button
+ * @property {MenuEntry[]} entries
+ * @property {() => void} [closed]
+ *
  * @typedef {object} Setup The site's options (options.py), and a few of its constants.
  * @property {string} title
  * @property {string} homePath
@@ -12,6 +29,7 @@
  * @property {string} upload
  * @property {string} chips
  * @property {number} chip_delay_s
+ * @property {"none" | "working" | "unheeded"} pickers
  * @property {number} history_status
  * @property {string} model
  * @property {string} access
@@ -64,6 +82,7 @@
  * @property {string | null} conversation A layout sets it, if it makes the conversation itself.
  * @property {string | null} parent The previous answer's id.
  * @property {import("./files.js").SentFile[]} files
+ * @property {boolean} temporary
  * @property {boolean} again Whether an answer is being regenerated.
  * @property {AbortController} aborter
  * @property {() => Promise<View>} begun The first view.

@@ -3,6 +3,7 @@
  * @import { Sending, View } from "../page/types.js"
  */
 import { run } from "../page/chat.js";
+import { asked } from "../page/pickers.js";
 import { div } from "../page/answer.js";
 import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
@@ -42,8 +43,13 @@ async function send(sending) {
     files: sending.files.map((file) => ({ ...file, status: "uploaded" })),
     timestamp,
     models: [setup.model],
-    chat_type: "t2t",
-    feature_config: { thinking_enabled: true, output_schema: "phase", auto_search: true },
+    chat_type: asked().search ? "search" : "t2t",
+    feature_config: {
+      thinking_enabled: true,
+      thinking_mode: asked().effort,
+      output_schema: "phase",
+      auto_search: true,
+    },
   };
   const body = JSON.stringify({
     stream: true,

@@ -20,6 +20,7 @@ from dual_bridge.chats.chat import (
 from dual_bridge.config.load import build_config, with_changes
 from dual_bridge.config.paths import Paths
 from dual_bridge.config.settings import Settings
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -65,6 +66,7 @@ class FakeApi:
         self.attempts = 0
         self.opened = []
         self.stops = 0
+        self.offers = Choices()
         self.stop_s = 0
         self.stop_presses = True  # what `stop` returns
         self.open_fails = None
@@ -127,6 +129,10 @@ class FakeApi:
         await trio.sleep(reply.answer_s)
         fields = {"confirmed": reply.state is TurnState.COMPLETED, "capture": self.capture}
         return Outcome(state=reply.state, text=reply.text, error=reply.error, **fields | reply.more)
+
+    async def choices(self):
+        await trio.lowlevel.checkpoint()
+        return self.offers
 
     async def stop(self):
         self.stops += 1

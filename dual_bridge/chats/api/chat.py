@@ -9,11 +9,12 @@ from trio.abc import ReceiveChannel
 from dual_bridge.chats.api.generation import Generation
 from dual_bridge.chats.api.link import connect, load_sdk
 from dual_bridge.chats.api.messages import messages_of
-from dual_bridge.chats.api.models import choose_model
+from dual_bridge.chats.api.options import choices_at, resolve, with_proof
 from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Previews, StatusChanged
 from dual_bridge.config.config import Config
 from dual_bridge.config.endpoints import endpoint_title, find_endpoint
 from dual_bridge.config.keys import key_for
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.errors import keys as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -27,7 +28,7 @@ log = logging.getLogger("bridge.stream")
 
 
 class ApiChat:
-    """Makes no request but for a turn, since each may cost money."""
+    """Makes no request unasked, since each may cost money."""
 
     def __init__(self, name: str, config: Config) -> None:
         self._name = name
@@ -81,18 +82,23 @@ class ApiChat:
                 messages_of, tuple(self._exchanges), turn.prompt, abandon_on_cancel=True
             )
             async with connect(self._name, config) as link:
-                model = await choose_model(link, config)
+                options = await resolve(link, config, turn.prompt.options)
                 committing = True
                 await commit()
                 outcome = await self._generate(
-                    Generation(link, model, messages, config.settings), turn
+                    Generation(link, options, messages, config.settings), turn
                 )
+                outcome = with_proof(outcome, turn.prompt.options.model and options.model)
                 return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
         except BridgeError as error:
             if committing:
                 raise
             self._recheck.set()
             return Outcome(state=TurnState.FAILED, capture="api", error=error.problem)
+
+    async def choices(self) -> Choices:
+        async with connect(self._name, self._config) as link:
+            return await choices_at(link, self._config)
 
     async def stop(self) -> bool:
         # Closing the connection is the only stop that the protocol has.

@@ -12,6 +12,7 @@ from dual_bridge.chats.api.reply import Reply
 from dual_bridge.config.settings import Settings
 from dual_bridge.core.errors import api as errors
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.prompt import Options
 from dual_bridge.core.turn import Answer, Outcome
 
 # The SDK's own numbers. Its retries are off, for it also resends what may have been answered.
@@ -24,13 +25,15 @@ log = logging.getLogger("bridge.stream")
 
 
 class Generation:
-    def __init__(self, link: Link, model: str, messages: list[Json], settings: Settings) -> None:
+    def __init__(
+        self, link: Link, options: Options, messages: list[Json], settings: Settings
+    ) -> None:
         self._link = link
         self._settings = settings
-        self._body = _request(link, model, messages)
+        self._body = _request(link, options, messages)
         self._changed = trio.Event()
         self._reading = trio.CancelScope()
-        self.reply = Reply(link.endpoint, link.key, model)
+        self.reply = Reply(link.endpoint, link.key, options.model or "")
 
     async def run(self, preview: Callable[[Answer], None]) -> Outcome:
         limit = self._settings.timeouts.turn_s
@@ -90,13 +93,15 @@ class Generation:
                 await trio.sleep(1 / self._settings.ui.updates_per_second)
 
 
-def _request(link: Link, model: str, messages: list[Json]) -> Json:
+def _request(link: Link, options: Options, messages: list[Json]) -> Json:
     body: dict[str, object] = {
-        "model": model,
+        "model": options.model,
         "messages": messages,
         "stream": True,
         "stream_options": {"include_usage": True},
     }
+    if options.effort:
+        body["reasoning_effort"] = options.effort
     if link.endpoint.max_tokens:
         body[link.endpoint.limit_field] = link.endpoint.max_tokens
     if link.endpoint.thinking is not None:

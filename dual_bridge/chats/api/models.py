@@ -17,7 +17,7 @@ _NAMED_IN_ERROR = 12
 async def list_models(name: str, config: Config) -> tuple[str, ...]:
     """Sorted by name; empty if the endpoint offers no list."""
     async with connect(name, config) as link:
-        return await _listed(link, config)
+        return await listed_models(link, config)
 
 
 async def choose_model(link: Link, config: Config) -> str:
@@ -25,7 +25,7 @@ async def choose_model(link: Link, config: Config) -> str:
     endpoint = link.endpoint
     if endpoint.model:
         return endpoint.model
-    models = await _listed(link, config)
+    models = await listed_models(link, config)
     if len(models) == 1:
         return models[0]
     if not models:
@@ -34,7 +34,7 @@ async def choose_model(link: Link, config: Config) -> str:
     raise BridgeError(errors.CHOOSE_MODEL(title=endpoint.title, name=endpoint.name, models=shown))
 
 
-async def _listed(link: Link, config: Config) -> tuple[str, ...]:
+async def listed_models(link: Link, config: Config) -> tuple[str, ...]:
     try:
         with trio.fail_after(config.settings.timeouts.connect_s):
             body = await link.client.models()

@@ -8,7 +8,7 @@ from dataclasses import replace
 import trio
 from cdp import page, target
 
-from dual_bridge.chats.browser import navigation, sending, stopping
+from dual_bridge.chats.browser import navigation, options, sending, stopping
 from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
@@ -21,6 +21,7 @@ from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.connection import CdpError, Connection
 from dual_bridge.chrome.tab import Tab, attached
 from dual_bridge.config.config import Config
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
@@ -55,6 +56,7 @@ class BrowserChat:
         self._settings = config.settings
         self._place = Place(profile)
         self._login = Login(guests=profile.guests)
+        self._options = options.TabOptions(self._new_chat)
         self._stranded_drafts: list[str] = []
         self._attached: AttachedTab | None = None
         self._own_tab: str | None = None
@@ -193,19 +195,26 @@ class BrowserChat:
 
     async def send(self, turn: Turn, commit: Commit) -> Outcome:
         try:
-            attached = await self._wait_attached()
+            attached = await self._wait_free()
         except BridgeError as error:
             return sending.failed(error.problem)
+        return await self._options.send(attached, turn, commit)
+
+    async def choices(self) -> Choices:
+        return await self._options.choices(await self._wait_free())
+
+    async def _wait_free(self) -> AttachedTab:
+        attached = await self._wait_attached()
 
         def free() -> bool:
             idle = not attached.turns.live and self.status.state is ChatState.READY
             return idle or bool(self.status.problem) or attached is not self._attached
 
         if not await self._changes.until(free, self._settings.timeouts.generation_s):
-            return sending.failed(errors.STILL_ANSWERING())
+            raise BridgeError(errors.STILL_ANSWERING())
         if self.status.problem or attached is not self._attached:
-            return sending.failed(self.status.problem or errors.TAB_TOO_SLOW())
-        return await sending.send(attached, turn, commit)
+            raise BridgeError(self.status.problem or errors.TAB_TOO_SLOW())
+        return attached
 
     async def stop(self) -> bool:
         attached = self._attached
@@ -227,10 +236,23 @@ class BrowserChat:
         there = place.url == url if url else place.is_new_chat
         if there and attached.page and not self.status.problem:
             return
-        address, ours = url or place.new_chat_url(), self._placement.own_tab
-        await navigation.load(attached, address, lambda: self.status, insist=ours)
-        if not url:
+        if url:
+            await self._load(attached, url)
+        else:
+            await self._new_chat(attached, place.is_temporary)
+
+    async def _load(self, attached: AttachedTab, url: str) -> None:
+        await navigation.load(attached, url, lambda: self.status, insist=self._placement.own_tab)
+
+    async def _new_chat(self, attached: AttachedTab, temporary: bool) -> None:
+        place = attached.place
+        address = place.new_chat_url(temporary=temporary)
+        switched = temporary and self._profile.temporary_switch
+        if not (switched and place.is_new_chat) or self.status.problem:
+            await self._load(attached, address)
             place.check_arrival(address)
+        if switched:
+            await options.switch_to_temporary(attached)
 
     async def use_tab(self, tab_id: str) -> None:
         self._selector.take(tab_id)

@@ -11,7 +11,7 @@ from dual_bridge.chrome.changes import Changes
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import Note
 from dual_bridge.core.turn import Answer, Outcome
-from dual_bridge.sites.decoder import StreamId, TurnKey
+from dual_bridge.sites.decoder import Opened, StreamId, TurnKey
 
 # Why an answer is read from the page of a site that has a decoder.
 PageReason = Literal["no-request", "no-marker", "unreadable", "lost", "unheard", "old-browser"]
@@ -121,6 +121,7 @@ class LiveTurn:
     accepted: bool = False
     stream: StreamId | None = None
     sent_files: tuple[str, ...] | None = None  # as `Began.files`
+    request: Opened | None = None
     severed: bool = False  # the network cut the stream, so the page's done marker proves nothing
     off_page: bool = False  # the tab has moved on to another conversation
     from_page: Answer | None = None

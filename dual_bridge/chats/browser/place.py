@@ -36,15 +36,28 @@ class Place:
             return False
         return self._is_start(self._address) if self._start else page.loaded
 
-    def new_chat_url(self) -> str:
-        """Where a new chat is in the same account, project and mode. BridgeError if unknown."""
+    @property
+    def is_temporary(self) -> bool:
+        marked = self._temporary or (self._page and self._page.temporary)
+        began_so = not self.url and is_temporary(self._profile, self._start or "")
+        return bool(marked or began_so or is_temporary(self._profile, self._address))
+
+    def new_chat_url(self, *, temporary: bool = False) -> str:
+        """Where a new chat is in the same account, project and mode. BridgeError if unknown.
+
+        With `temporary_switch`, a temporary one starts there too, and is then switched.
+        """
         profile, page, start = self._profile, self._page, self._start
         if page and page.project and profile.owns(project := urljoin(profile.url, page.project)):
             start = project
         if not start:
             raise BridgeError(errors.PLACE_UNKNOWN(url=self._address))
-        temporary = self._temporary or (page and page.temporary)
-        if temporary and not (start := addresses.as_temporary(profile, start)):
+        if profile.temporary_switch or not (temporary or self.is_temporary):
+            return start
+        # A project may take the mark in its address, and still save the chat.
+        if not self.is_temporary and addresses.path_of(start) != addresses.path_of(profile.url):
+            raise BridgeError(errors.NO_TEMPORARY_HERE(url=start))
+        if not (start := addresses.as_temporary(profile, start)):
             raise BridgeError(errors.TEMPORARY_NOT_KEPT())
         return start
 

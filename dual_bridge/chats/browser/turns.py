@@ -176,7 +176,7 @@ class Turns:
                 case seen.Amended(key, outcome):
                     self._amend(key, outcome)
                 case seen.Began():
-                    self._began(update, stream)
+                    self._began(update, stream, item)
                     if late:
                         self._fault(None, "lost")
                 case _ if live and live.key == update.key:
@@ -184,7 +184,7 @@ class Turns:
                         live.stream = stream
                     self._advance(live, update)
 
-    def _began(self, began: seen.Began, stream: StreamId) -> None:
+    def _began(self, began: seen.Began, stream: StreamId, item: Traffic) -> None:
         live, joined = self.live, began.action == "joined"
         if joined and live and (live.requested or live.origin != "joined"):
             # A turn from elsewhere, seen on a socket that the account shares.
@@ -196,6 +196,7 @@ class Turns:
             live.origin = "joined" if joined else "tab"
             live.prompt = began.prompt or live.prompt
         live.stream, live.alive_at, live.from_page = stream, trio.current_time(), None
+        live.request = item if isinstance(item, seen.Opened) else None
         live.apply(RequestSeen(began.key))
         _log.info("turn %s was requested (%s)", live.id, began.action)
         if not joined:

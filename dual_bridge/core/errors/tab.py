@@ -76,6 +76,11 @@ PLACE_UNKNOWN = ErrorWording(
     "The bridge cannot tell which account or project {url} belongs to. "
     "Start the new chat in the tab; nothing was sent.",
 )
+NO_TEMPORARY_HERE = ErrorWording(
+    "PLACE_NOT_KEPT",
+    "The bridge knows no temporary chat inside {url}. "
+    "Open one in the tab, or go to the site's usual start page; nothing was sent.",
+)
 TEMPORARY_NOT_KEPT = ErrorWording(
     "PLACE_NOT_KEPT",
     "The tab is in a temporary chat, and a new chat would be a saved one. "

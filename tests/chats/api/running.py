@@ -48,12 +48,12 @@ class Running:
     async def until_state(self, state):
         await self.until(lambda: self.chat.status.state is state)
 
-    async def send(self, prompt, commit=None):
+    async def send(self, prompt, commit=None, **options):
         async def count():
             self.commits += 1
 
         fields = {"conversation_id": "c", "window": 1, "source": Source.USER_UI, "created_at": 0}
-        self.turn = Turn(site=self.name, prompt=Prompt(text=prompt), **fields)
+        self.turn = Turn(site=self.name, prompt=Prompt(text=prompt, options=options), **fields)
         return await self.chat.send(self.turn, commit or count)
 
 

@@ -63,13 +63,13 @@ class Driver:
     async def preview(self, text):
         await self.until(lambda: any(text in each.text for each in previewed(self.all(Preview))))
 
-    def turn(self, prompt):
+    def turn(self, prompt, **options):
         place = {"conversation_id": "c", "window": 1, "site": "s"}
-        prompt = Prompt(text=prompt) if isinstance(prompt, str) else prompt
+        prompt = Prompt(text=prompt, options=options) if isinstance(prompt, str) else prompt
         return Turn(**place, source=Source.USER_UI, prompt=prompt, created_at=0)
 
-    def begin(self, prompt, before_click=None):
-        turn = self.turn(prompt)
+    def begin(self, prompt, before_click=None, **options):
+        turn = self.turn(prompt, **options)
         sending = Sending(turn)
 
         async def commit():
@@ -85,8 +85,8 @@ class Driver:
         self._nursery.start_soon(send)
         return sending
 
-    async def ask(self, prompt, before_click=None):
-        return await self.begin(prompt, before_click).outcome()
+    async def ask(self, prompt, before_click=None, **options):
+        return await self.begin(prompt, before_click, **options).outcome()
 
     async def stop(self, sending):
         sending.scope.cancel()

@@ -60,6 +60,7 @@ async def test_a_new_chat_is_refused_where_its_place_cannot_be_kept(rig):
             with pytest.raises(BridgeError, match=f"PLACE_NOT_KEPT.*{words}"):
                 await chat.chat.open(None)
 
+    rig.configure({"sites.gemini.temporary_switch": []})
     tab.click("[data-ui=temporary]")
     tab.ask("A secret")
     await refused("temporary chat")
