@@ -37,7 +37,7 @@ class ShownControl:
     """A control as it stood when it was read. Reading opens its menu, and changes nothing."""
 
     _tab: Tab
-    _control: Control
+    control: Control
     _reading: _Reading
 
     @classmethod
@@ -60,7 +60,7 @@ class ShownControl:
     @property
     def choices(self) -> tuple[Choice, ...]:
         if self._has_two_levels:
-            off, on = self._control.levels
+            off, on = self.control.levels
             return Choice(name=off, selected=not self.is_on), Choice(name=on, selected=self.is_on)
         items = [each for each in self._reading.items if each.name]
         # A menu that marks no item shows the current one on its button.
@@ -73,7 +73,7 @@ class ShownControl:
 
     @property
     def is_on(self) -> bool:
-        if self._control.on:
+        if self.control.on:
             return any(map(self._has_label, self._reading.on))
         return self._switch is not None and self._reading.items[self._switch].selected
 
@@ -90,11 +90,11 @@ class ShownControl:
 
     async def flip(self) -> bool:
         at = self._switch
-        return await self._use(-1 if at is None or (self.is_on and self._control.on) else at)
+        return await self._use(-1 if at is None or (self.is_on and self.control.on) else at)
 
     @property
     def _has_two_levels(self) -> bool:
-        return bool(self._control.levels and not self._control.level_attribute)
+        return bool(self.control.levels and not self.control.level_attribute)
 
     @property
     def _switch(self) -> int | None:
@@ -102,11 +102,11 @@ class ShownControl:
         return found[0] if len(found) == 1 else None
 
     def _has_label(self, name: str) -> bool:
-        label = self._control.label
+        label = self.control.label
         return not label or bool(re.fullmatch(label.pattern, name, re.IGNORECASE))
 
     def _in_caption(self, items: list[_Item]) -> _Item | None:
-        if self._control.level_attribute:
+        if self.control.level_attribute:
             return None
         caption = set(words_of(self._reading.caption))
         fitting = [each for each in items if set(words_of(each.name)) <= caption]
@@ -114,6 +114,6 @@ class ShownControl:
 
     async def _use(self, index: int) -> bool:
         name = self._reading.items[index].name if index >= 0 else ""
-        control = self._control.model_dump(mode="json")
+        control = self.control.model_dump(mode="json")
         done = await self._tab.script.call("useControl", control, index, name, timeout=_CALL_S)
         return bool(done == "pressed")

@@ -13,9 +13,13 @@ _ALWAYS_SHOWN: tuple[Option, ...] = ("model", "effort", "search")
 async def check_options(findings: Findings, tab: Tab) -> None:
     found: list[Option] = []
     missing: list[Option] = []
+    elsewhere: set[tuple[str, ...]] = set()  # the buttons of the site's other layouts
     for option in _ALWAYS_SHOWN:
-        if controls := controls_of(tab.profile, option):
+        controls = controls_of(tab.profile, option)
+        if any(each.open[:1] not in elsewhere for each in controls):
             control = await ShownControl.find(tab, controls, patient=False)
+            if control:
+                elsewhere |= {each.open[:1] for each in controls} - {control.control.open[:1], ()}
             works = control and (control.can_switch if option == "search" else control.choices)
             (found if works else missing).append(option)
     if missing:

@@ -12,6 +12,7 @@ from dual_bridge.config.load import with_changes
 from dual_bridge.config.recipes import find_recipe
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core import events
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
 from dual_bridge.core.errors import compare as compare_errors
@@ -87,6 +88,14 @@ class Session:
     async def ready(self) -> dict[int, Problem]:
         """Wait until every window has loaded. Returns why each unusable one is so."""
         return await self.windows.problems(list(self.windows.values()), Prompt(text=""))
+
+    async def choices(self, window: int) -> Choices:
+        """What the window's chat offers for `Prompt.options`. It waits for an answer under way."""
+        async with self._calls.call():
+            target = self.windows.one(window)
+        if problem := await target.settled():
+            raise BridgeError(problem)
+        return await target.queue.add(lambda: target.chat.choices()).wait()
 
     # Sending
 

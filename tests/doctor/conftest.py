@@ -1,9 +1,11 @@
 import json
+from functools import partialmethod
 
 import pytest
 from typer.testing import CliRunner
 
 from dual_bridge.cli.app import build_app
+from tests.rig.rig import Mocks
 
 
 class Visit:
@@ -17,6 +19,11 @@ class Visit:
 
     def line(self, check):
         return next(line for line in self.lines if line["check"] == check)
+
+
+@pytest.fixture(autouse=True)
+def with_pickers(monkeypatch):
+    monkeypatch.setattr(Mocks, "start", partialmethod(Mocks.start, pickers="working"))
 
 
 @pytest.fixture

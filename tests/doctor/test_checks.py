@@ -9,6 +9,18 @@ from tests.chats.api.endpoint import MockEndpoint
 from tests.rig.command import Command
 
 WELL = {"browser": "ok", "tab": "ok", "login": "ok", "composer": "ok", "send": "ok"}
+WELL["options"] = "ok"
+
+
+def test_the_steps_of_an_option_are_checked_and_can_be_mended(rig, doctor):
+    tab = rig.open("qwen")
+    before = tab.evaluate("document.querySelector('[data-ui=pickers]').innerText")
+    for opener, result in [("[", "OPTION_NOT_SET"), ("button.qwen-thinking-selector", "ok")]:
+        rig.configure({"sites.qwen.effort_menu": [{"open": [opener], "item": "[role=menuitem]"}]})
+        seen = doctor("qwen")
+        assert (seen.status, seen.results()["options"]) == (0, result)
+        assert result == "ok" or "`effort_menu`" in seen.line("options")["message"]
+    assert tab.evaluate("document.querySelector('[data-ui=pickers]').innerText") == before
 
 
 def test_well_sites_pass_with_nothing_sent_and_every_composer_as_it_was(rig, doctor):

@@ -13,7 +13,7 @@ def offer(endpoint, *names):
 
 def answer_of(model):
     choice = {"index": 0, "delta": {"content": "Hi"}, "finish_reason": "stop"}
-    return Http(200, event({"model": model, "choices": [choice]}), "text/event-stream")
+    return Http(200, event({"model": model, "choices": [choice]}).data, "text/event-stream")
 
 
 def posted(endpoint):
