@@ -80,8 +80,15 @@ class StreamGenerateWire(_Cumulative):
             for c in self.cited
         ]
         candidate[12] = [{"44": sources}]
-        inner = [None, self._ids[:2], None, None, [candidate], ["mock-secret-location"]]
-        inner += [None] * (42 - len(inner)) + [self.turn.model]
+        inner: list[object] = [
+            None,
+            self._ids[:2],
+            None,
+            None,
+            [candidate],
+            ["mock-secret-location"],
+        ]
+        inner += [*[None] * (42 - len(inner)), self.turn.model]
         return _line(["wrb.fr", None, compact(inner)])
 
 
