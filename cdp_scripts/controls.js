@@ -8,7 +8,7 @@
  */
 
 const LATE_CONTROL_MS = 10_000; // after the page began to load
-const MENU_MS = 1500;
+const CONTROL_STEP_MS = 1500;
 const ANY_SELECTED = "[aria-checked='true'], [aria-selected='true'], [aria-pressed='true'], "
   + "[class*='-selected'], .selected";
 
@@ -71,7 +71,7 @@ async function reveal(opener, selector) {
     const box = opener.getBoundingClientRect();
     const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
     pressWithMouse(hit && opener.contains(hit) && !within(hit, profile.ignore) ? hit : opener);
-    if (await waitFor(() => revealed().length, MENU_MS)) return revealed();
+    if (await waitFor(() => revealed().length, CONTROL_STEP_MS)) return revealed();
     if (opener.ariaExpanded === "true") break;
   }
   return [];
@@ -101,7 +101,7 @@ async function withItems(control, use) {
     for (let attempt = 0; attempt < 4 && !closed(); attempt++) {
       if (attempt % 2) pressWithMouse(document.body);
       else pressKey(document.activeElement ?? document.body, "Escape", 27);
-      await waitFor(closed, MENU_MS / 3);
+      await waitFor(closed, CONTROL_STEP_MS / 3);
     }
   }
 }
@@ -152,12 +152,12 @@ async function slide(control, slider, to) {
     for (let { at } = sliderOf(slider); at !== target; { at } = sliderOf(slider)) {
       if (at < target) pressKey(slider, "ArrowRight", 39);
       else pressKey(slider, "ArrowLeft", 37);
-      if (!(await waitFor(() => Math.abs(sliderOf(slider).at - target) < Math.abs(at - target), MENU_MS))) return;
+      if (!(await waitFor(() => Math.abs(sliderOf(slider).at - target) < Math.abs(at - target), CONTROL_STEP_MS))) return;
     }
   };
   const from = sliderOf(slider).at;
   await moveTo(to);
-  if (!(await waitFor(() => describeItems(control, [slider])[to]?.selected, MENU_MS))) await moveTo(from);
+  if (!(await waitFor(() => describeItems(control, [slider])[to]?.selected, CONTROL_STEP_MS))) await moveTo(from);
 }
 
 /**
@@ -170,7 +170,7 @@ async function useControl(control, index, name) {
   const press = async (/** @type {Element | null} */ element) => {
     const before = state();
     if (element) pressWithMouse(element);
-    await waitFor(() => !element || state() !== before, MENU_MS);
+    await waitFor(() => !element || state() !== before, CONTROL_STEP_MS);
   };
   if (index < 0) await press(control.off ? document.querySelector(control.off) : null);
   else {
@@ -182,7 +182,7 @@ async function useControl(control, index, name) {
   // A choice that needs a paid plan opens an offer of one, which would block the next send.
   if (!dialogBefore && blockingDialog()) {
     pressKey(document.activeElement ?? document.body, "Escape", 27);
-    await waitFor(() => !blockingDialog(), MENU_MS);
+    await waitFor(() => !blockingDialog(), CONTROL_STEP_MS);
     return "dialog";
   }
   return "pressed";
