@@ -56,10 +56,10 @@ class Round:
         return [turn for turn in self.threads.get(window, ()) if turn.usable]
 
     def counterpart(self, window: int, of: Turn | None) -> Turn | None:
-        """The window's answer at the same step as `of`, or else its last."""
+        """The window's answer at the same step as `of`, or else its last that is no comment."""
         answers = self.answers(window)
         alike = [turn for turn in answers if of and (turn.id == of.id or _level(turn, of))]
-        return next(reversed(alike or answers), None)
+        return next(reversed(alike or [t for t in answers if not is_comment(t)] or answers), None)
 
     def cross_check(self, windows: Sequence[int]) -> list[Send]:
         self._check_ended()
@@ -110,6 +110,11 @@ class Round:
         """The person's words alone: files go only to the chats that they were attached for."""
         firsts = (self.threads[n][0] for n in (author, window) if n in self.threads)
         return next((own_words(turn) for turn in firsts if not is_forward(turn)), "")
+
+
+def is_comment(turn: Turn) -> bool:
+    """Whether it speaks about the answers, and is not one."""
+    return turn.step in (CHECK_STEP, DISAGREEMENTS_STEP)
 
 
 def _level(turn: Turn, other: Turn) -> bool:

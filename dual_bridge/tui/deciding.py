@@ -55,7 +55,7 @@ class Deciding:
         return next(marked, min(self._session.sites))
 
     def action_cross_check(self) -> None:
-        self._forward(lambda: self._round().cross_check(list(self._session.sites)))
+        self._forward(lambda: self._in_place(self._round().cross_check(list(self._session.sites))))
 
     def action_disagreements(self) -> None:
         self._weigh(DISAGREEMENTS_STEP)
@@ -65,7 +65,16 @@ class Deciding:
 
     def _weigh(self, step: str) -> None:
         round_ = self._round()
-        self._forward(lambda: [round_.weigh(self._weigher(round_), step)])
+        self._forward(lambda: self._in_place([round_.weigh(self._weigher(round_), step)]))
+
+    def _in_place(self, sends: list[Send]) -> list[Send]:
+        """These prompts count on each chat remembering its own answer."""
+        for panel in (self._screen.panels[send.window] for send in sends):
+            last = panel.turns.last_sent
+            switched = last and last.site != panel.site and not self._session.is_api(panel.site)
+            if switched or panel.tab_has_left:
+                raise BridgeError(errors.ELSEWHERE(window=panel.number))
+        return sends
 
     def send_across(self, content: Content, window: int) -> None:
         """A prompt of the person's goes as it is. Anything else is a forward, with a comment."""

@@ -5,17 +5,23 @@ from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.widgets.bars import Hint
 
 
+def deciding_hints(keys: Keymap) -> list[str]:
+    """For the input's edge, once both have answered: a narrow footer has no room for them."""
+    named = {"cross_check": _("cross-check"), "merge_answers": _("merge"), "diff": _("diff")}
+    return [f"{keys.label(id)} {words}" for id, words in named.items() if keys.label(id)]
+
+
 def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) -> list[Hint]:
     def hint(id: str, words: str) -> Hint:
         return Hint(keys.label(id, short=True, typing=not in_panel), words, id)
 
     view = hint("timeline", _("columns") if timeline else _("timeline"))
-    deciding = [hint("cross_check", _("cross-check")), hint("merge_answers", _("merge"))]
     if in_panel:
         arrows = keys.label("previous_message") + keys.label("next_message")
         first = [
             Hint(arrows, _("message")),
-            *deciding,
+            hint("cross_check", _("cross-check")),
+            hint("merge_answers", _("merge")),
             hint("copy", _("copy")),
             hint("write", _("input")),
             view,
@@ -53,7 +59,6 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("palette", _("commands")),
             hint("quit", _("quit")),
             Hint("Tab", _("panels"), "window_1"),
-            *deciding,
             view,
             hint("recipes", _("recipes")),
             hint("history", _("history")),

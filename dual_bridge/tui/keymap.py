@@ -129,7 +129,10 @@ class Keymap:
         keys = [k for k in self._keys[id] if k not in self._taken and (in_panel or not _types(k))]
         if not keys:
             return ""
-        *modifiers, last = min(keys, key=_is_awkward).split("+")
+        key = min(keys, key=_is_awkward)
+        if _is_awkward(key) and not in_panel and any(map(_types, self._keys[id])):
+            return f"Tab,{self.label(id, typing=False)}"
+        *modifiers, last = key.split("+")
         if not _NAMED.fullmatch(last):
             last = key_to_character(last) or last
         if modifiers or len(last) > 1:

@@ -12,14 +12,13 @@ PICTURE = Path(__file__).parents[2] / "docs" / "tui.svg"
 
 
 async def draw(config):
-    async with using(config, size=(112, 44)) as person:
+    async with using(config, size=(124, 45)) as person:
         await person.until(lambda: person.lines[0].count("ready") == 2)
         for next_step in ("check the other", "merge it all", "That was all"):
             person.press("enter")
             await person.sees(next_step)
         await person.until(lambda: person.lines[0].count("ready") == 2)
-        person.press("pageup")
-        await person.sees("Our app runs on")
+        await person.until(lambda: person.screen.count("Our app runs on") == 2)
         svg = person.app.export_screenshot(title="dual-bridge tui --demo", simplify=True)
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # it would fetch a font
     return svg.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")

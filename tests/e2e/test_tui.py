@@ -2,6 +2,7 @@
 
 import pytest
 
+from dual_bridge.demo import demo_config
 from dual_bridge.mocks import Gate, Reply
 from tests.tui.driver import on_asyncio, using
 
@@ -32,3 +33,18 @@ def test_without_a_terminal_it_names_the_command_for_scripts(rig):
     result = rig.run("tui", stdin="")
     assert result.status == 2
     assert "dual-bridge ask" in result.stderr
+
+
+@on_asyncio
+async def test_enter_takes_the_demos_tour_to_a_merged_answer():
+    with demo_config(("qwen", "chatgpt"), headless=True) as config:
+        async with using(config, size=(120, 45)) as person:
+            await person.until(lambda: person.lines[0].count("ready") == 2)
+            await person.sees("Scripted tour", "a mock of Qwen")
+            person.press("enter")
+            await person.sees("SKIP LOCKED", "Mature libraries", "check the other")
+            await person.opens("enter", "Answers will pass")
+            await person.closes("y")
+            await person.sees("It misses the double write", "Use a lease", "merge it all")
+            person.press("enter")
+            await person.sees("Merged answer", "Still disputed", "That was all")

@@ -35,6 +35,10 @@ async def test_a_cross_check_needs_consent_and_a_merge_gets_the_full_width(home)
         assert "chatgpt answer 1" in qwen.sent[1] and "qwen answer 1" in chatgpt.sent[1]
         assert "🔄 from ChatGPT" in person.screen and "🔄 from Qwen" in person.screen
 
+        await person.opens("alt+w", "Diff 1 of 1")
+        assert "answer 1" in person.screen and "answer 2" not in person.screen
+        await person.closes()
+
         wide = "merged " * 12 + "end"
         qwen.script(wide)
         person.press("alt+g", "alt+g")
@@ -164,3 +168,17 @@ async def test_a_missing_tab_is_opened_by_one_key(home):
         person.press("f9")
         await person.until(lambda: chats["chatgpt"].calls == [("show",)])
         assert not chats["qwen"].calls
+
+
+@on_asyncio
+async def test_a_tab_in_another_conversation_is_not_asked_about_this_one(home):
+    chats = Chats()
+    chats["qwen"].set_state(ChatState.READY, url="https://a.example/c/1")
+    async with bridge(home, chats, **CONSENT) as person:
+        await person.sends("Which one?", "chatgpt answer 1")
+        await person.sees("Alt+X cross-check")
+        chats.do(chats["qwen"].switch, "https://a.example/c/2")
+        await person.sees("The tab is in another")
+        person.press("alt+x")
+        await person.sees("Window 1 is in another conversation")
+    assert chats["qwen"].sent == chats["chatgpt"].sent == ["Which one?"]

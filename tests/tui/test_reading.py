@@ -151,4 +151,5 @@ def test_in_vs_code_only_keys_that_arrive_are_named(monkeypatch, platform):
     keys = Keymap({})
     palette = {"linux": "Ctrl+B", "darwin": "Ctrl+P"}[platform]
     assert keys.hint("carry_on", "continue") == f"{palette} › Continue"
+    assert keys.label("cross_check") == {"linux": "Alt+X", "darwin": "Tab,x"}[platform]
     assert not {"Ctrl+Q", "F1", "F5"} & set(map(keys.label, ACTIONS))

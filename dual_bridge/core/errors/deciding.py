@@ -12,3 +12,7 @@ NOTHING_TO_COMPARE = ErrorWording(
 STILL_ANSWERING = ErrorWording(
     "NO_ANSWER", "Window {window} is still answering. Wait for it, or press Stop."
 )
+ELSEWHERE = ErrorWording(
+    "NO_ANSWER",
+    "Window {window} is in another conversation now. Resume this one from the history first.",
+)

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from dual_bridge.core.deciding import is_comment
 from dual_bridge.core.markdown import code_blocks
 from dual_bridge.core.plain import printable
 from dual_bridge.core.turn import Turn
@@ -40,7 +41,7 @@ def pairs_of(
         yield from _with_code(name(old), [old], name(new), new)
     for new in answers:
         before = [t for t in turns[: turns.index(new)] if t.window == new.window and t.usable]
-        if before:
+        if before := [turn for turn in before if not is_comment(turn)]:
             earlier = _("{chat}, earlier").format(chat=name(new))
             yield from _with_code(earlier, before[::-1][:_VERSIONS_BACK], name(new), new)
 

@@ -17,7 +17,7 @@ from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.deciding import Deciding
-from dual_bridge.tui.hints import main_hints
+from dual_bridge.tui.hints import deciding_hints, main_hints
 from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
@@ -73,6 +73,10 @@ class MainScreen(PanelScreen[WindowPanel]):
         if self._session.config.demo:
             self.tour.offer()
 
+    def on_resize(self) -> None:
+        if self.merged.display:
+            self.merged.fit()
+
     @property
     def views(self) -> list[StoredPanel]:
         return [*self.panels.values(), self.timeline, self.merged]
@@ -94,6 +98,7 @@ class MainScreen(PanelScreen[WindowPanel]):
                     self.notice.withdraw(panel.status.problem.message)
                 panel.show_status(event.site, event.status)
                 self.timeline.relabel()
+                self._offer_answers()
                 self.composer.label()
             case events.TabTranscript() if panel:
                 panel.turns.show_held(event)
@@ -104,6 +109,7 @@ class MainScreen(PanelScreen[WindowPanel]):
             case events.RelayStatus():
                 self.steering.show_relay(event)
                 self._offer_answers()
+                self._suggest_deciding()
             case events.RunStatus():
                 self.steering.show_run(event)
             case events.InputReturned():
@@ -122,6 +128,8 @@ class MainScreen(PanelScreen[WindowPanel]):
         self.merged.close()
         for panel in (*self.panels.values(), self.timeline):
             panel.open_conversation(self._session.conversation_id or "")
+        self.composer.suggest([])
+        self.tour.welcome(self.panels.values())
 
     def _say(self, panel: WindowPanel, role: Role, text: str, code: str = "") -> None:
         panel.turns.say(role, text, code)
@@ -136,6 +144,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         self.tour.follow(turn)
         if isinstance(event, events.PromptObserved | events.ResponseDone):
             self._offer_answers()
+            self._suggest_deciding()
         if was_live != panel.turns.live:
             self.show_bars()
         asked_here = turn.source is Source.USER_UI or (is_forward(turn) and not turn.auto_relay)
@@ -154,8 +163,8 @@ class MainScreen(PanelScreen[WindowPanel]):
     def _show_merged(self, event: events.TurnEvent, turn: Turn) -> None:
         if turn.id == self.merged.turn_id:
             self.merged.show_turn(turn)
-            if isinstance(event, events.ResponseDone) and self.merged.transcript.following:
-                self.merged.transcript.show_answer_start()
+            if isinstance(event, events.ResponseDone):
+                self.merged.finish()
         elif isinstance(event, events.PromptObserved):
             self.merged.close()
             # A recipe shows its own result, and the timeline has the full width already.
@@ -164,7 +173,15 @@ class MainScreen(PanelScreen[WindowPanel]):
 
     def _offer_answers(self) -> None:
         if self.steering.relay.state == "on":
-            self.steering.offer(unforwarded(self.timeline.turns.newest_first[::-1]))
+            in_place = not any(panel.tab_has_left for panel in self.panels.values())
+            turns = self.timeline.turns.newest_first[::-1]
+            self.steering.offer(unforwarded(turns) if in_place else [])
+
+    def _suggest_deciding(self) -> None:
+        last = [panel.turns.last_sent for panel in self.panels.values()]
+        both = all(turn and turn.usable for turn in last) and not self.timeline.turns.live
+        ready = both and not (self.steering.relaying or self.steering.run)
+        self.composer.suggest(deciding_hints(self._session.keys) if ready else [])
 
     def show_bars(self) -> None:
         bar = self.status_bar

@@ -42,6 +42,7 @@ class Composer(MessageArea):
         self._recalled: int | None = None
         self._edits: dict[int, str] = {}  # what was typed at each place in the history
         self._labels = ("", "")
+        self._suggested = ""
 
     def on_mount(self) -> None:
         try:
@@ -123,13 +124,19 @@ class Composer(MessageArea):
         """The title of a message to every window, and the placeholder."""
         return _("to both"), _("Write to both, or start with -1 or -2 for one window")
 
+    def suggest(self, keys: Sequence[str]) -> None:
+        """Name keys on the bottom edge, while no attached file needs it."""
+        self._suggested = " · ".join(keys)
+        self.label()
+
     def label(self) -> None:
         targets = targets_of(self.document.get_line(0)[:100], self.windows)
         title, self.placeholder = self.words()
         if targets != self.windows:
             site = one_line(self._session.title_of(self._session.sites[targets[0]]))
             title = _("to {number} {site}").format(number=targets[0], site=site)
-        labels = (title, "  ".join(f"+ {one_line(file.name or str(file))}" for file in self.files))
+        files = "  ".join(f"+ {one_line(file.name or str(file))}" for file in self.files)
+        labels = (title, files or self._suggested)
         if labels != self._labels:
             self._labels = labels
             self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])

@@ -37,9 +37,26 @@ class Merged(WidePanel):
         self.clear()
         self._take(turn.id)
         self.show_turn(turn)
-        self._columns.display = self.screen.size.height >= _LOWEST_SHARED
+        self.fit()
         if any(panel.transcript is self.screen.focused for panel in self._panels.values()):
             self.screen.set_focus(self.transcript)
+
+    def fit(self) -> None:
+        """Share a tall terminal with the columns, and leave them what a finished answer spares."""
+        shared = self._columns.display = self.screen.size.height >= _LOWEST_SHARED
+        self.styles.max_height = None
+        if shared and not self.turns.live:
+            self.call_after_refresh(self._shrink)
+
+    def _shrink(self) -> None:
+        needed = self.transcript.virtual_size.height
+        if self._columns.display and needed < self.transcript.size.height:
+            self.styles.max_height = needed + self.gutter.height
+
+    def finish(self) -> None:
+        if self.transcript.following:
+            self.transcript.show_answer_start()
+        self.fit()
 
     def close(self) -> None:
         if self.display:
@@ -64,4 +81,4 @@ class Merged(WidePanel):
         return [self.keys.hint("timeline", _("back to the columns"))]
 
     def action_maximise(self) -> None:
-        self._columns.display = not self._columns.display
+        self._columns.display, self.styles.max_height = not self._columns.display, None

@@ -36,7 +36,7 @@ class WindowPanel(LivePanel):
         if code in ("TAB_CRASHED", "PAGE_NOT_LOADED"):
             reload = in_panel.format(key=keys.label("reload_tab"), action=_("reload the tab"))
             remarks.append(("accent", reload))
-        if self._tab_has_left():
+        if self.tab_has_left:
             left = _("The tab is in another conversation now. To go back, resume this one: {key}.")
             remarks.append(("warning", left.format(key=keys.route("history"))))
         if status.other_tabs or status.problem == LOGIN_EXPIRED():
@@ -48,7 +48,8 @@ class WindowPanel(LivePanel):
             remarks.append(("quiet", in_panel.format(key=keys.label("pick_site"), action=switch)))
         return remarks
 
-    def _tab_has_left(self) -> bool:
+    @property
+    def tab_has_left(self) -> bool:
         """The transcript would suggest that the model knows what it shows."""
         last = self.turns.last_sent
         if last is None or self.status.state is not ChatState.READY:
