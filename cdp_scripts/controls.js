@@ -9,8 +9,9 @@
 
 const LATE_CONTROL_MS = 10_000; // after the page began to load
 const CONTROL_STEP_MS = 1500;
-const ANY_SELECTED = "[aria-checked='true'], [aria-selected='true'], [aria-pressed='true'], "
-  + "[class*='-selected'], .selected";
+const ANY_SELECTED = "[aria-checked='true'], [aria-selected='true'], [aria-pressed='true']";
+// Not Tailwind's `aria-selected:bg-accent`, which every item has.
+const SELECTED_CLASS = /^(is-|[\w-]+--|[\w-]+-option-)?selected$/;
 
 let controlsInUse = 0;
 
@@ -123,7 +124,8 @@ function describeItems(control, items) {
   }
   return items.map((item) => ({
     name: nameOf(item, control.name),
-    selected: item.matches(ANY_SELECTED) || Boolean(control.selected && item.matches(control.selected)),
+    selected: item.matches(ANY_SELECTED) || [...item.classList].some((each) => SELECTED_CLASS.test(each))
+      || Boolean(control.selected && item.matches(control.selected)),
     locked: !isEnabled(item) || item.hasAttribute("data-disabled"),
   }));
 }

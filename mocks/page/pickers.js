@@ -190,7 +190,7 @@ function grok() {
   return [() => ({
     caption: labelOf(models, chosen.model),
     attributes: { id: "model-select-trigger" },
-    entries: lastIs(radios("model", models, () => ({})), { chosen: offerUpgrade }),
+    entries: lastIs(radios("model", models, () => ({ class: "aria-selected:bg-accent" })), { chosen: offerUpgrade }),
   })];
 }
 
