@@ -72,6 +72,13 @@ def _explain(model: type[BaseModel], table: Any, error: Any, file: str | None, a
         elif get_origin(shape) is dict:
             shape = get_args(shape)[1]
             field = FieldInfo.from_annotation(shape)
+        elif (
+            part != error["loc"][-1]
+            and get_origin(shape) is tuple
+            and _model_of(get_args(shape)[0])
+        ):
+            shape, value = get_args(shape)[0], value[part]
+            continue
         else:
             break  # an item of a list, or one branch of a union
         path.append(part)
@@ -127,9 +134,13 @@ def valid_values(field: FieldInfo) -> str:
         item = get_args(shape)[0]
         if get_origin(item) is Literal:
             return _("a list of {choices}").format(choices=_choices(item))
+        if _model_of(item):
+            return _("a list of tables, each under a heading in [[double brackets]]")
         example = as_toml(field.default or ["a", "b"])
         return _("a list of strings, such as {example}").format(example=example)
     kinds = {shape, *get_args(shape)}
+    if re.Pattern[str] in kinds:
+        return _("a regular expression")
     if bool in kinds:
         return _("true or false")
     if kinds & {int, float}:

@@ -1,17 +1,20 @@
 """How a page's control for the model, the effort, search or temporary mode is worked."""
 
 import re
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from dual_bridge.core.model import Frozen
+
+one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Selectors = Annotated[tuple[str, ...], one_or_many]
 
 
 class Control(Frozen):
     """A menu, a slider or a switch. Every text but `label` and `levels` is a CSS selector."""
 
-    open: tuple[str, ...] = Field((), description="Pressed in order, to show the items.")
+    open: Selectors = Field((), description="Pressed in order, to show the items.")
     item: str = Field(description="One choice of a menu; or the switch, or the slider.")
     more: str | None = Field(None, description="Pressed to show further items.")
     name: str | None = Field(None, description="Inside an item; else its first line names it.")

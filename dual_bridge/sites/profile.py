@@ -4,11 +4,11 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.uploads import FileLimits
-from dual_bridge.sites.control import Control
+from dual_bridge.sites.control import Control, Selectors, one_or_many
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -49,10 +49,8 @@ def _rule(rule: tuple[str, str]) -> tuple[str, str]:
     return rule
 
 
-_one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
-Selectors = Annotated[tuple[str, ...], _one_or_many]
 FillMethod = Literal["value", "paragraphs", "paste", "insert"]
 
 
@@ -60,10 +58,10 @@ class Profile(Frozen):
     name: str
     title: str = Field(description="The name shown on screen.")
     url: WebUrl = Field(description="Where a new chat starts. Its origin identifies the tab.")
-    other_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
+    other_origins: Annotated[tuple[WebUrl, ...], one_or_many] = Field(
         (), description="More origins of the same site. Overriding `url` drops the shipped ones."
     )
-    stream_origins: Annotated[tuple[WebUrl, ...], _one_or_many] = Field(
+    stream_origins: Annotated[tuple[WebUrl, ...], one_or_many] = Field(
         (), description="Other hosts to which the site's page sends its turns."
     )
     conversation_path: Pattern | None = Field(
@@ -134,7 +132,7 @@ class Profile(Frozen):
         (), description="Path patterns (`*` is a wildcard) of the request that streams an answer."
     )
 
-    fill: Annotated[tuple[FillMethod, ...], _one_or_many] = Field(
+    fill: Annotated[tuple[FillMethod, ...], one_or_many] = Field(
         ("value", "paragraphs", "insert", "paste"),
         min_length=1,
         description="Ways to fill the composer, tried in order.",
