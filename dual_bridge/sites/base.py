@@ -60,8 +60,7 @@ class SiteDecoder(ABC, Generic[R]):
 
     def feed(self, stream: StreamId, item: Traffic) -> list[Update]:
         self.take(stream, item)
-        updates, self.ledger.updates = self.ledger.updates, []
-        return updates
+        return self.ledger.take_updates()
 
     def preview(self, key: TurnKey) -> Answer:
         turn = self.ledger.open.get(key)
@@ -71,6 +70,9 @@ class SiteDecoder(ABC, Generic[R]):
         return self.ledger.abandon(key)
 
     def take(self, stream: StreamId, item: Traffic) -> None:
+        if type(item) is FrameIn:  # by far the most frequent
+            self.socket(stream, item)
+            return
         reply = self.replies.get(stream)
         match item:
             case Data() if reply:
@@ -82,7 +84,7 @@ class SiteDecoder(ABC, Generic[R]):
                 reply.close()
             case Opened() if not reply:  # a redirect repeats its request's id
                 self._open(stream, item)
-            case FrameIn() | FrameOut() | Closed():
+            case FrameOut() | Closed():
                 self.socket(stream, item)
 
     def begin(self, turn: R, began: Began) -> Reply:

@@ -1,8 +1,6 @@
 """The open turns of one tab, and the updates that are owed for them. Everything is bounded."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from typing import Generic, TypeVar
@@ -20,13 +18,22 @@ _REMEMBERED_IDS = 512
 _AMENDABLE = 4
 
 
-@contextmanager
-def guarded(turn: Reading) -> Iterator[None]:
-    """What cannot be read ends the turn."""
-    try:
-        yield
-    except Unreadable as error:
-        turn.break_off(error.problem)
+class guarded:
+    """What cannot be read ends the turn. A class, since it is entered for every frame."""
+
+    __slots__ = ("_turn",)
+
+    def __init__(self, turn: Reading) -> None:
+        self._turn = turn
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if error is None or not isinstance(error, Unreadable):
+            return False
+        self._turn.break_off(error.problem)
+        return True
 
 
 class Ledger(Generic[R]):
@@ -37,8 +44,13 @@ class Ledger(Generic[R]):
         self.ended_ids: deque[str] = deque(maxlen=_REMEMBERED_IDS)
         # Newest first. A shared stream or a history reply may still amend these.
         self.ended: deque[R] = deque(maxlen=_AMENDABLE)
+        self._alive = Alive("")  # the last one, to be used again
         self._keys = count(1)
         self._unfinished = ("", "")  # the last answer that was cut short, by conversation
+
+    def take_updates(self) -> list[Update]:
+        updates, self.updates = self.updates, []
+        return updates
 
     def newest_first(self) -> list[R]:
         return list(reversed(self.open.values()))
@@ -74,9 +86,10 @@ class Ledger(Generic[R]):
             self.updates.append(Broken(turn.key, turn.goes_unheard()))
         else:
             turn.replied = True
-            last = self.updates[-1] if self.updates else None
-            if not (isinstance(last, Alive) and last.key == turn.key):
-                self.updates.append(Alive(turn.key))
+            if self._alive.key != turn.key:
+                self._alive = Alive(turn.key)
+            if not self.updates or self.updates[-1] is not self._alive:
+                self.updates.append(self._alive)
 
     def _report_change(self, turn: R, broken: bool) -> None:
         if not turn.reported:

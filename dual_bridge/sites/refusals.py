@@ -7,7 +7,7 @@ from typing import Any
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.phrase import ErrorWording, Problem
 from dual_bridge.core.plain import printable
-from dual_bridge.wire.values import at, int_at, text_at
+from dual_bridge.wire.values import int_at, text_at
 
 _DETAIL_CHARS = 200
 _LONGEST_WAIT_S = 366 * 24 * 3600
@@ -109,11 +109,11 @@ def is_other_event(value: Any) -> bool:
 
 def in_envelope(value: Any) -> Problem | None:
     """The error under a reply's `error` or `detail`, if it has one."""
-    if is_other_event(value):
+    if type(value) is not dict:
         return None
-    error = at(value, "error") or at(value, "detail")
-    code = text_at(value, "error_code")
-    return described(error, code) if error or code else None
+    error = value.get("error") or value.get("detail")
+    code = text_at(value, "error_code") if "error_code" in value else ""
+    return described(error, code) if (error or code) and not is_other_event(value) else None
 
 
 def is_challenge(body: bytes) -> bool:

@@ -3,13 +3,15 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.turn import Outcome, TurnState
 from dual_bridge.sites.base import SiteDecoder
 from dual_bridge.sites.decoder import (
+    Alive,
     Amended,
     Began,
     Closed,
@@ -34,6 +36,8 @@ def replay(decoder: SiteDecoder[Any], saved: bytes, status: int | None = None) -
     last, outcome = None, None
     for item in _traffic(decoder, saved.removeprefix(codecs.BOM_UTF8), status):
         for update in decoder.feed(_STREAM, item):
+            if type(update) is Alive:
+                continue
             if isinstance(update, Began):
                 last, outcome = update.key, None
             elif isinstance(update, Ended | Amended) and update.key == last:
@@ -81,16 +85,22 @@ def _logged(entry: Any) -> FrameIn | FrameOut | None:
     return FrameOut(text) if direction.lower().startswith(("sen", "out")) else FrameIn(text)
 
 
-def _frames(decoder: SiteDecoder[Any], saved: bytes) -> list[FrameIn | FrameOut]:
+def _frames(decoder: SiteDecoder[Any], saved: bytes) -> Iterable[FrameIn | FrameOut]:
     """Empty, unless it is a WebSocket log: a JSON array of frames, or one frame a line."""
     entries = list_at(parse_or_none(saved)) if saved.lstrip().startswith(b"[") else []
     if any(_logged(entry) or decoder.is_frame(entry) for entry in entries):
         return [_logged(entry) or FrameIn(json.dumps(entry)) for entry in entries]
-    lines = [line for line in saved.splitlines() if line.strip()]
-    first = map(parse_or_none, lines[:_LINES_TO_JUDGE])
+    lines = filter(bytes.strip, saved.splitlines())
+    opening = list(islice(lines, _LINES_TO_JUDGE))
+    first = map(parse_or_none, opening)
     if not any(_logged(value) or decoder.is_frame(value) for value in first):
         return []
-    return [_logged(parse_or_none(line)) or FrameIn(_text(line)) for line in lines]
+    return map(_frame_in, map(_text, chain(opening, lines)))
+
+
+def _frame_in(line: str) -> FrameIn | FrameOut:
+    may_be_logged = '"payloadData"' in line or '"data"' in line
+    return (_logged(parse_or_none(line)) if may_be_logged else None) or FrameIn(line)
 
 
 def _text(line: bytes) -> str:

@@ -144,17 +144,16 @@ class SavedReply(TurnReply[R]):
         if self.refused:
             super().feed(chunk)
             return
-        for line in chunk.splitlines(keepends=True):
-            if self._damaged > _MAX_DAMAGED_LINES:
-                return
+        while self._damaged <= _MAX_DAMAGED_LINES:
             try:
-                self._read_all(self._records.feed(line))
+                self._read_all(self._records.feed(chunk))
+                return
             except Unreadable as error:
-                self._damaged += 1
+                chunk, self._damaged = b"", self._damaged + 1
                 self.turn.break_off(error.problem)
 
     def _listening(self) -> bool:
-        return True
+        return self._damaged <= _MAX_DAMAGED_LINES
 
     def _read(self, record: Record) -> None:
         if self.turn.is_followed_by(record):

@@ -13,6 +13,8 @@ def steps(path: Any) -> list[str]:
     if not isinstance(path, str):
         raise Unreadable
     parts = path.removeprefix("/").split("/") if path else []
+    if "~" not in path:
+        return parts
     return [part.replace("~1", "/").replace("~0", "~") for part in parts]
 
 
@@ -21,12 +23,14 @@ class Document:
 
     def __init__(self) -> None:
         self._root: dict[str, Any] = {"": None}
+        self.appended_to: Rope | None = None  # by the last edit, if it appended to a string
 
     @property
     def value(self) -> Any:
         return self._root[""]
 
     def apply(self, operation: str, path: Sequence[str], value: Any) -> None:
+        self.appended_to = None
         parent, key = self._find(path)
         present = key in parent if isinstance(parent, dict) else key < len(parent)
         old = parent[key] if present else None
@@ -38,6 +42,7 @@ class Document:
         elif operation in ("add", "replace", "append", "truncate"):
             if operation == "append":
                 value = _appended(old, value)
+                self.appended_to = value if type(value) is Rope else None
             elif operation == "truncate":
                 value = _truncated(old, value)
             if isinstance(parent, list) and (operation == "add" or not present):
@@ -55,14 +60,20 @@ class Document:
         parent: Any = self._root
         key: Any = ""
         for step in path:
-            if isinstance(parent, list) and key == len(parent):
-                parent.append(None)
-            child = parent[key] if isinstance(parent, list) else parent.get(key)
+            if type(parent) is dict:
+                child = parent.get(key)
+            else:
+                if key == len(parent):
+                    parent.append(None)
+                child = parent[key]
             if child is None:
                 child = parent[key] = [] if step in ("0", "-") else {}
-            if not isinstance(child, dict | list):
+            if type(child) is dict:
+                parent, key = child, step
+            elif type(child) is list:
+                parent, key = child, _index(step, len(child))
+            else:
                 raise Gap
-            parent, key = child, _index(step, len(child)) if isinstance(child, list) else step
         return parent, key
 
 
@@ -77,7 +88,7 @@ def _index(step: str, length: int) -> int:
 
 
 def _appended(old: Any, value: Any) -> Any:
-    if isinstance(old, str | Rope):
+    if isinstance(old, (Rope, str)):
         if not isinstance(value, str):
             raise Unreadable
         old = old if isinstance(old, Rope) else Rope(old)

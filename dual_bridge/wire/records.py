@@ -5,6 +5,7 @@ Sites answer one request in any of these, under any content type, so the bytes d
 
 import codecs
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,7 @@ _NUMBERED = re.compile(rb"(\d{1,3}):(.*)", re.S)
 _KEEP_ALIVE = re.compile(rb"[\d\s:.+TZ-]*|ping|pong|keep.?alive|heartbeat", re.I)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class Record:
     value: Any
     event: str = ""
@@ -40,7 +41,8 @@ class Records:
     """Yields each record as its line ends. A damaged one raises; a last, cut one is dropped."""
 
     def __init__(self) -> None:
-        self._line = bytearray()
+        self._lines: deque[bytes] = deque()
+        self._line = bytearray()  # one that has not ended yet
         self._after_cr = False
         self._event = ""
         self._data = bytearray()  # the lines of an event that is not yet JSON
@@ -51,24 +53,37 @@ class Records:
         self._begun = False
 
     def feed(self, chunk: bytes) -> Iterator[Record]:
-        if not chunk:
-            return
-        if not self._begun:
+        """What a failure left unread comes first in the next call, which may bring no bytes."""
+        if chunk and not self._begun:
             self._begun, self._envelopes = True, Envelopes() if chunk[0] in FLAGS else None
         if self._envelopes:
             for is_trailer, payload in self._envelopes.feed(chunk):
                 yield Record(parse(payload), TRAILER if is_trailer else "")
             return
-        skip, self._after_cr = self._after_cr, chunk.endswith(b"\r")
-        for piece in (chunk.removeprefix(b"\n") if skip else chunk).splitlines(keepends=True):
-            self._line += piece
-            check_frame(len(self._line))
-            if piece.endswith((b"\n", b"\r")) and (record := self._end_line()):
+        if chunk:
+            self._split(chunk)
+        lines = self._lines
+        while lines:
+            if record := self._read_line(lines.popleft()):
                 yield record
 
+    def _split(self, chunk: bytes) -> None:
+        if self._after_cr:
+            chunk = chunk.removeprefix(b"\n")
+        self._after_cr, lines = chunk[-1:] == b"\r", chunk.splitlines()
+        rest = lines.pop() if lines and chunk[-1] not in b"\r\n" else b""
+        if self._line and lines:
+            lines[0] = bytes(self._line) + lines[0]
+            self._line.clear()
+        self._lines += lines
+        if rest:
+            self._line += rest
+            check_frame(len(self._line))
+
     def close(self) -> Iterator[Record]:
+        yield from () if self._envelopes else self.feed(b"")
         try:
-            record = self._end_line() if self._line else None
+            record = self._read_line(bytes(self._line)) if self._line else None
         except NotJson:
             return
         if record:
@@ -79,25 +94,27 @@ class Records:
             except NotJson:
                 raise NotRecords(bytes(self._document)) from None
 
-    def _end_line(self) -> Record | None:
-        line = bytes(self._line).removeprefix(codecs.BOM_UTF8).strip()
-        self._line.clear()
+    def _read_line(self, line: bytes) -> Record | None:
+        line = line.removeprefix(codecs.BOM_UTF8).strip()
         if self._document is not None:
             self._document += line + b"\n"
             check_frame(len(self._document))
         elif not line:
-            return self._end_event()
+            return self._end_event() if self._data or self._event else None
+        elif line[:5] == b"data:":
+            self._framed = True
+            return self._add_data(line[5:].lstrip())
+        elif line[0] in b"{[":
+            return self._bare(line)
         elif (self._numbered or not self._framed) and (numbered := _NUMBERED.fullmatch(line)):
             self._framed = self._numbered = True
             return Record(parse(numbered[2]), numbered[1].decode())
-        elif line.startswith(b"data:"):
-            self._framed = True
-            return self._add_data(line[5:].lstrip())
-        elif line.startswith(b"event:"):
-            if b"data:" in line or b"{" in line:  # a line end was lost, and with it an event
+        elif line[:6] == b"event:":
+            event = line[6:].strip().decode("utf-8", "replace")
+            if "data:" in event or "{" in event:  # a line end was lost, and with it an event
                 raise NotJson
-            record = self._end_event()
-            self._framed, self._event = True, line[6:].strip().decode(errors="replace")
+            record = self._end_event() if self._data else None
+            self._framed, self._event = True, event
             return record
         elif not (_FRAMING.fullmatch(line) or (self._framed and _OTHER_FIELD.fullmatch(line))):
             return self._bare(line)
@@ -107,7 +124,7 @@ class Records:
         # No need to wait for the blank line, which saved bodies often lack: JSON ends itself.
         if not self._data:
             try:
-                value = DONE if data == DONE.encode() else parse(data)
+                value = DONE if data == b"[DONE]" else parse(data)
             except NotJson:
                 pass
             else:

@@ -4,11 +4,12 @@ import json
 from collections.abc import Set
 from typing import Any
 
-from dual_bridge.core.limits import MAX_NESTING
+from dual_bridge.core.limits import MAX_FRAME_BYTES, MAX_NESTING
 from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import TooDeep, Unreadable, check_frame
 
 Step = str | int
+_decode = json.JSONDecoder().raw_decode  # on a small frame, `loads` costs twice as much
 
 
 class NotJson(Unreadable):
@@ -16,15 +17,19 @@ class NotJson(Unreadable):
 
 
 def parse(text: str | bytes | bytearray) -> Any:
-    check_frame(len(text))
+    if len(text) > MAX_FRAME_BYTES:
+        check_frame(len(text))
     try:
-        source = text if isinstance(text, str) else text.decode("utf-8-sig")
-        value = json.loads(source)
+        source = text if isinstance(text, str) else text.decode()
+        source = source.strip(" \t\r\n\ufeff")
+        value, end = _decode(source)
     except RecursionError:
         raise TooDeep from None
     except ValueError:
         raise NotJson from None
-    if source.count("[") + source.count("{") > MAX_NESTING:
+    if end < len(source):
+        raise NotJson
+    if end > 2 * MAX_NESTING and source.count("[") + source.count("{") > MAX_NESTING:
         _check_depth(value)
     return value
 
@@ -50,37 +55,48 @@ def _check_depth(value: Any) -> None:
     raise TooDeep
 
 
+def _item(value: Any, step: Step) -> Any:
+    if type(value) is list and isinstance(step, int) and -len(value) <= step < len(value):
+        return value[step]
+    return None
+
+
+# These run many times a frame, so each walks its path itself: a further call doubles the cost.
+
+
 def at(value: Any, *path: Step) -> Any:
     """What stands at `path`, or None."""
     for step in path:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
-            value = value[step]
-        else:
-            return None
+        if (value := value.get(step) if type(value) is dict else _item(value, step)) is None:
+            break
     return value
 
 
 def text_at(value: Any, *path: Step) -> str:
-    found = at(value, *path)
-    return str(found) if isinstance(found, str | Rope) else ""
+    for step in path:
+        if (value := value.get(step) if type(value) is dict else _item(value, step)) is None:
+            return ""
+    return value if type(value) is str else str(value) if type(value) is Rope else ""
 
 
 def list_at(value: Any, *path: Step) -> list[Any]:
-    found = at(value, *path)
-    return found if isinstance(found, list) else []
+    for step in path:
+        if (value := value.get(step) if type(value) is dict else _item(value, step)) is None:
+            break
+    return value if type(value) is list else []
 
 
 def dict_at(value: Any, *path: Step) -> dict[str, Any]:
-    found = at(value, *path)
-    return found if isinstance(found, dict) else {}
+    for step in path:
+        if (value := value.get(step) if type(value) is dict else _item(value, step)) is None:
+            break
+    return value if type(value) is dict else {}
 
 
 def int_at(value: Any, *path: Step) -> int | None:
     """Sites write one field as a number here and as digits there."""
     found = at(value, *path)
-    if isinstance(found, bool) or not isinstance(found, int | float | str):
+    if type(found) not in (int, float, str):
         return None
     try:
         return int(found)
@@ -90,13 +106,13 @@ def int_at(value: Any, *path: Step) -> int | None:
 
 def texts_at(value: Any, *path: Step) -> list[str]:
     """The strings of a list."""
-    return [str(item) for item in list_at(value, *path) if isinstance(item, str | Rope)]
+    return [str(item) for item in list_at(value, *path) if type(item) in (str, Rope)]
 
 
 def piece_at(value: Any, *path: Step) -> str:
     """A piece of an answer. Anything there but text means that the format has changed."""
     found = at(value, *path)
-    if not isinstance(found, str | None):
+    if found is not None and type(found) is not str:
         raise Unreadable
     return found or ""
 

@@ -18,6 +18,7 @@ from dual_bridge.sites.decoder import (
     Opened,
     StreamId,
     Traffic,
+    Update,
 )
 from dual_bridge.sites.ledger import guarded
 from dual_bridge.sites.replies import DocumentReply, Reply, ResumeReply
@@ -54,12 +55,13 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
         first = at(value, 0)
         return isinstance(first, dict) or at(value, "type") in ("message", "conversation-update")
 
-    def take(self, stream: StreamId, item: Traffic) -> None:
-        super().take(stream, item)
+    def feed(self, stream: StreamId, item: Traffic) -> list[Update]:
+        self.take(stream, item)
         if self._early and not self._awaits_topic():
             early, self._early = self._early, deque(maxlen=_MAX_EARLY)
             for socket, message in early:
                 self._read_message(socket, message)
+        return self.ledger.take_updates()
 
     def socket(self, stream: StreamId, item: FrameIn | FrameOut | Closed) -> None:
         if isinstance(item, FrameIn):
@@ -142,10 +144,12 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
         )
 
     def _read_message(self, socket: StreamId, message: Any) -> None:
-        inner = at(message, "payload") if at(message, "type") == "message" else message
-        kind, payload = at(inner, "type"), at(inner, "payload")
+        inner = message.get("payload") if at(message, "type") == "message" else message
+        if type(inner) is not dict:
+            return
+        kind, payload = inner.get("type"), inner.get("payload")
         if kind == "conversation-turn-stream":
-            self._read_item(socket, message, payload)
+            self._read_item(socket, message, payload if type(payload) is dict else {})
             return
         conversation = text_at(payload, "conversation_id")
         turn = self.ledger.in_conversation(conversation)
@@ -184,9 +188,10 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
         if ours:
             self._take_whole(turn, told + ours)
 
-    def _read_item(self, socket: StreamId, message: Any, item: Any) -> None:
-        topic, conversation = text_at(message, "topic_id"), text_at(item, "conversation_id")
+    def _read_item(self, socket: StreamId, message: Any, item: dict[str, Any]) -> None:
+        topic = text_at(message, "topic_id")
         if not (turn := self._owner(topic)):
+            conversation = text_at(item, "conversation_id")
             if topic in self.ledger.ended_ids or topic[-_ID_CHARS:] in self.ledger.ended_ids:
                 return
             if self._awaits_topic():
@@ -202,12 +207,15 @@ class ChatGptDecoder(SiteDecoder[ChatGptTurn]):
         turn.socket = socket
         with guarded(turn):
             turn.read_item(item)
-        if at(item, "type") == "done":
+        if item.get("type") == "done":
             self._leave_socket(turn)
         else:
             self.ledger.report(turn)
 
     def _owner(self, topic: str) -> ChatGptTurn | None:
+        for turn in reversed(self.ledger.open.values()):
+            if topic in turn.topic_ids:
+                return turn
         amendable = [turn for turn in self.ledger.ended if turn.topic and turn.is_amendable]
         for turn in (*self.ledger.newest_first(), *amendable):
             if topic in turn.topic_ids or (turn.exchange and topic.endswith(f"-{turn.exchange}")):

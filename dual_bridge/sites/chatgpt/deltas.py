@@ -3,6 +3,7 @@
 from typing import Any
 
 from dual_bridge.wire.patch import Document, steps
+from dual_bridge.wire.rope import Rope
 from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import at, text_at
 
@@ -18,10 +19,18 @@ class Deltas:
     def __init__(self) -> None:
         self._documents: dict[int, Document] = {}
         self._last: dict[str, Any] = {"c": 0, "p": "", "o": "add"}
+        self._text: Rope | None = None  # where a bare piece goes; nearly every delta is one
+
+    def extend(self, piece: str) -> bool:
+        """Take the text of a bare `{"v": …}`, if it plainly goes on a message's content."""
+        if self._text is None:
+            return False
+        self._text.append(piece)
+        return True
 
     def apply(self, delta: dict[str, Any]) -> Any:
         """Returns the document that was edited."""
-        last = self._last
+        last, self._text = self._last, None
         for key in last.keys() & delta.keys():
             last[key] = delta[key]
         if not isinstance(last["c"], int):
@@ -32,6 +41,8 @@ class Deltas:
         _edit(document, text_at(last, "o"), steps(last["p"]), delta.get("v"))
         if not isinstance(document.value, dict | None):
             raise Unreadable  # text with no path: the delta that set one was missed
+        if last["o"] == "append" and last["p"].startswith("/message/content/"):
+            self._text = document.appended_to
         return document.value
 
 

@@ -14,6 +14,10 @@ from dual_bridge.wire.values import at, text_at
 _LOOK_BACK = 50  # only hidden messages stand between an answer and the next prompt
 
 
+def _is_piece(event: Any) -> bool:
+    return type(event) is dict and len(event) == 1 and type(event.get("v")) is str
+
+
 class Source:
     def __init__(self) -> None:
         self.deltas = Deltas()
@@ -61,9 +65,18 @@ class Source:
         self._offset, self._repeating, self.handed_off = offset, None, False
         self.was_done = False
 
+    def take_piece(self, event: Any) -> bool:
+        """A fast path for the usual event, a bare piece of text. False if it does not apply."""
+        if self._offset is not None or self._repeating is not None or not _is_piece(event):
+            return False
+        if not self.deltas.extend(event["v"]):
+            return False
+        self._events.append(hash(event["v"]))
+        return True
+
     def is_new(self, event: Any) -> bool:
         """Count an event. After a resume, those that we have and the page had not are skipped."""
-        mark, events = hash(repr(event)), self._events
+        mark, events = hash(event["v"] if _is_piece(event) else repr(event)), self._events
         if self._offset is not None:
             offset, self._offset = self._offset, None
             position = offset - self.has_header

@@ -6,21 +6,28 @@ from typing import Any
 from dual_bridge.sites.chatgpt.source import Source
 from dual_bridge.wire.records import Record, Records
 from dual_bridge.wire.unreadable import Gap, Unreadable
-from dual_bridge.wire.values import at, list_at, parse_or_none, piece_at, text_at
+from dual_bridge.wire.values import list_at, parse_or_none, text_at
 
+_TOP = "event: delta_encoding"
 _MAX_HELD = 10_000
 
 
-def messages_in(frame: Any) -> Iterator[Any]:
-    for entry in frame if isinstance(frame, list) else [frame]:
-        yield from list_at(entry, "reply", "catchups")
-        if at(entry, "type") in ("message", "conversation-update"):
-            yield entry
+def messages_in(frame: Any) -> list[Any]:
+    messages = []
+    for entry in frame if type(frame) is list else [frame]:
+        if type(entry) is dict:
+            if "reply" in entry:
+                messages += list_at(entry, "reply", "catchups")
+            if entry.get("type") in ("message", "conversation-update"):
+                messages.append(entry)
+    return messages
 
 
-def _sse_of(item: Any) -> bytes:
+def _sse_of(encoded: str) -> bytes:
     """An item's last event is whole once it is JSON, also without its line end."""
-    text = piece_at(item, "encoded_item").encode(errors="backslashreplace")
+    text = encoded.encode("utf-8", "backslashreplace")
+    if encoded[-1:] == "\n":
+        return text
     last = text.rpartition(b"\n")[2]
     data = last.removeprefix(b"data:").strip() if last.startswith(b"data:") else b""
     is_whole = data == b"[DONE]" or (data and isinstance(parse_or_none(data), dict | str))
@@ -32,31 +39,34 @@ class Topic:
         self.source = Source()
         self._records = Records()
         self._seen: set[str] = set()
-        self._held: dict[str, Any] = {}  # by the parent they wait for; the page may fetch it
+        # Ids and texts, by the parent that they wait for; the page may fetch it.
+        self._held: dict[str, tuple[str, str]] = {}
 
     @property
     def has_gap(self) -> bool:
         return bool(self._held)
 
-    def add(self, item: Any) -> Iterator[Record]:
-        if at(item, "encoded_item") is None:
+    def add(self, item: dict[str, Any]) -> Iterator[Record]:
+        if type(text := item.get("encoded_item")) is not str:
             raise Unreadable
-        parent, text = text_at(item, "parent_stream_item_id"), piece_at(item, "encoded_item")
-        if parent == text_at(item, "stream_item_id"):
+        name, parent = text_at(item, "stream_item_id"), text_at(item, "parent_stream_item_id")
+        seen = self._seen
+        if parent == name:
             parent = ""  # ids that are missing, or blanked in a saved log, show no order
-        elif text_at(item, "stream_item_id") in self._seen:
+        elif name in seen:
             return
-        is_top = not self._seen and text.startswith("event: delta_encoding")
-        if parent and parent not in self._seen and not is_top:
-            self._held[parent] = item
+        if parent and parent not in seen and (seen or not text.startswith(_TOP)):
+            self._held[parent] = name, text
             if "message_stream_complete" in text or len(self._held) > _MAX_HELD:
                 raise Gap
             return
-        while item:
-            if name := text_at(item, "stream_item_id"):
-                self._seen.add(name)
-            yield from self._records.feed(_sse_of(item))
-            item = self._held.pop(name, None)
+        while True:
+            if name:
+                seen.add(name)
+            yield from self._records.feed(_sse_of(text))
+            if name not in self._held:
+                return
+            name, text = self._held.pop(name)
 
     def close(self) -> Iterator[Record]:
         if self._held:

@@ -54,6 +54,8 @@ class ChatGptTurn(Reading):
 
     def is_followed_by(self, record: Record) -> bool:
         value = record.value
+        if text_at(value, "v"):
+            return False
         if record.event == "delta_encoding" or at(value, "detail", "kind") == "started":
             return bool(self.outcome or self._shown.messages() or self._guest.has_text())
         message = at(value, "message") or at(value, "v", "message")
@@ -81,10 +83,10 @@ class ChatGptTurn(Reading):
         self._lost = False
         self._read(self._http, record)
 
-    def read_item(self, item: Any) -> None:
+    def read_item(self, item: dict[str, Any]) -> None:
         """An item of the turn's topic."""
         topic = self.topic = self.topic or Topic()
-        kind = at(item, "type")
+        kind = item.get("type")
         if topic.source is self._http or kind not in ("stream-item", "done"):
             return  # a resume has taken over
         for record in topic.add(item) if kind == "stream-item" else topic.close():
@@ -126,6 +128,8 @@ class ChatGptTurn(Reading):
         return messages.answer_of(self._shown.messages(), self._has_variants)[0]
 
     def _read(self, source: Source, record: Record) -> None:
+        if record.event in ("delta", "") and source.take_piece(record.value):
+            return
         value, kind = record.value, text_at(record.value, "type")
         if record.event == "delta_encoding":
             if value != "v1":

@@ -14,6 +14,7 @@ from dual_bridge.wire.unreadable import Unreadable
 from dual_bridge.wire.values import at, list_at, piece_at, text_at
 
 _WRITTEN = ("text", "think")
+_PLAIN = {"id", *_WRITTEN}  # all that nearly every frame has
 _KNOWN = {*_WRITTEN, "stage", "multiStage", "search", "tool", "file", "artifact", "exception"}
 
 
@@ -53,6 +54,8 @@ class Blocks:
                 self._texts.setdefault((kind, name), Rope()).append(
                     piece_at(block, kind, "content")
                 )
+        if block.keys() <= _PLAIN:
+            return
         if "THINKING" in text_at(block, "stage", "name") or (
             text_at(block, "parentId") in self._thinking
         ):

@@ -23,6 +23,7 @@ from dual_bridge.wire.values import (
     text_at,
 )
 
+_ERROR_KEYS = ("error", "code", "detail", "error_code")
 _COMPLETED = "MESSAGE_STATUS_COMPLETED"
 
 
@@ -61,6 +62,10 @@ class KimiTurn(Reading):
         self._resumed = False
 
     def refusal(self, value: Any) -> Problem | None:
+        if type(value) is not dict:
+            return None
+        if value.keys().isdisjoint(_ERROR_KEYS) and not at(value, "block", "exception"):
+            return None
         if exception := dict_at(value, "block", "exception"):
             return _problem(exception.get("error", exception))
         if error := dict_at(value, "error"):
@@ -102,7 +107,8 @@ class KimiTurn(Reading):
             self._read_block(block, text_at(frame, "op"), text_at(frame, "mask"))
         if text_at(frame, "mask").startswith("block.text") and _has_lost_text(frame):
             raise Unreadable
-        self._blocks.sources.add(at(frame, "ref", "search"))
+        if search := at(frame, "ref", "search"):
+            self._blocks.sources.add(search)
         if at(frame, "done") is not None:
             self.settle()
 

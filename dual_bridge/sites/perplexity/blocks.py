@@ -144,14 +144,14 @@ class Blocks:
     def _patch(self, usage: str, patches: list[Any]) -> None:
         """One that does not fit ends nothing yet: the last frame may make up for it."""
         for patch in patches:
-            if at(patch, "path") == "" and at(patch, "op") in ("add", "replace"):
+            path, operation = at(patch, "path"), text_at(patch, "op")
+            if path == "" and operation in ("add", "replace"):
                 self._replace(usage, at(patch, "value"))
             elif usage not in self._doubted:
-                document = self._documents.setdefault(usage, Document())
+                if usage not in self._documents:
+                    self._documents[usage] = Document()
                 try:
-                    document.apply(
-                        text_at(patch, "op"), steps(at(patch, "path")), at(patch, "value")
-                    )
+                    self._documents[usage].apply(operation, steps(path), at(patch, "value"))
                 except Unreadable:
                     self._doubted.add(usage)
 

@@ -11,6 +11,8 @@ from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, list_at, text_at, texts_at
 
+_ERROR_KEYS = ("error", "detail", "error_code")
+
 
 def _status(frame: Any) -> str:
     return text_at(frame, "status").upper()
@@ -33,6 +35,8 @@ class PerplexityTurn(Reading):
         return [self.entry]
 
     def refusal(self, value: Any) -> Problem | None:
+        if at(value, "status") == "PENDING" and value.keys().isdisjoint(_ERROR_KEYS):
+            return None
         code = text_at(value, "error_code") or text_at(value, "detail", "error_code")
         if code or _status(value) == "FAILED":
             words = text_at(value, "message") or text_at(value, "text")
@@ -63,13 +67,16 @@ class PerplexityTurn(Reading):
         if problem := self.refusal(frame):
             self.fail(problem)
             return
-        if not (_status(frame) or list_at(frame, "blocks")):
+        blocks, is_last = list_at(frame, "blocks"), _is_last(frame)
+        if not (blocks or _status(frame)):
             return
         self.understood = True
         self._model = text_at(frame, "display_model") or self._model
-        self._blocks.shown = texts_at(frame, "structured_answer_block_usages") or self._blocks.shown
-        self._blocks.read(list_at(frame, "blocks"), is_last=_is_last(frame))
-        if _is_last(frame):
+        if "structured_answer_block_usages" in frame:
+            shown = texts_at(frame, "structured_answer_block_usages")
+            self._blocks.shown = shown or self._blocks.shown
+        self._blocks.read(blocks, is_last=is_last)
+        if is_last:
             self._conclude(frame)
 
     def said(self) -> Said:
