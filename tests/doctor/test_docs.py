@@ -37,7 +37,8 @@ def test_the_worked_example_is_the_configuration_that_is_tested():
 
 
 def test_every_shipped_site_has_its_evidence_told_with_its_dates():
-    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", page("sites.md"), re.M))
+    section = page("sites.md").split("\n## ")[1].partition("\n### ")[0]
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", section, re.M))
     for name, profile in shipped_profiles().items():
         dates = [set(re.findall(r"\d{4}-\d\d", each)) for each in (rows[name], profile["evidence"])]
         assert dates[0] == dates[1], name
