@@ -78,8 +78,13 @@ function watchFiles() {
   return files;
 }
 
-/** Finds the control that takes the next file. @param {string} id @param {string} name @param {number} size */
-async function beginUpload(id, name, size) {
+/**
+ * Finds the control that takes the next file.
+ * @param {string} id @param {string} name @param {number} size @param {number} ms
+ */
+async function beginUpload(id, name, size, ms) {
+  // A page that is still connecting may look as it does during an upload, and would lose the file.
+  await waitFor(() => !isUploading() || "refusal" in heldLease(id), ms);
   const find = () => composerMatches(profile.file_input)[0];
   const menu = find() ? null : firstMatches(profile.file_menu).at(0);
   if (menu) act(() => menu.click());

@@ -55,7 +55,7 @@ async def upload(tab: Tab, file: Attachment, step: Step, notice_s: float, upload
 
     The page has `notice_s` to show it, and the whole upload has `upload_s`.
     """
-    found = await step("beginUpload", Path(file.path).name, file.size)
+    found = await step("beginUpload", Path(file.path).name, file.size, notice_s / 2 * 1000)
     if not found.control:
         raise BridgeError(errors.NO_FILE_INPUT(name=file.name))
     if found.accept and not accepts(found.accept.split(","), file):

@@ -1,10 +1,15 @@
 """The real Gradio and Chainlit, added by configuration alone and judged by their own records."""
 
+import hashlib
 import json
+import random
 import tomllib
 
 import pytest
 
+from dual_bridge.config.attachments import attachment_of
+from dual_bridge.core.prompt import Prompt
+from tests.chats.browser.driver import driving
 from tests.doctor.pointing import BANNER, Pointer
 from tests.outside.pages.apps import HERE, started
 
@@ -23,6 +28,13 @@ def apps(tmp_path_factory):
         gradio.wait()
         chainlit.wait()
         yield {"gradio": gradio, "chainlit": chainlit}
+
+
+@pytest.fixture(scope="module")
+def multimodal_gradio(tmp_path_factory):
+    with started("multimodal-gradio", tmp_path_factory.mktemp("multimodal")) as gradio:
+        gradio.wait()
+        yield gradio
 
 
 def open_pages(rig, apps, names=EXAMPLE["windows"], keys=None):
@@ -77,6 +89,43 @@ def test_an_app_that_breaks_down_in_mid_answer_completes_no_turn(rig, apps, name
     (turn,) = rig.run("ask", "--json", "say: The first half of an answer, and ¡ the rest").turns
     assert (turn["state"], turn["error"]["code"]) == ("incomplete", code)
     assert turn["text"].startswith("The first half")
+
+
+@pytest.mark.parametrize("name", EXAMPLE["windows"])
+def test_a_png_and_a_pdf_arrive_byte_for_byte(rig, apps, multimodal_gradio, tmp_path, name):
+    apps = {**apps, "gradio": multimodal_gradio}
+    open_pages(rig, apps, [name])
+    noise = random.Random(1).randbytes
+    files = {
+        "chart.png": b"\x89PNG\r\n\x1a\n" + noise(5000),
+        "отчёт.pdf": b"%PDF-" + noise(20 << 20),
+    }
+    for file, data in files.items():
+        (tmp_path / file).write_bytes(data)
+    result = rig.run("ask", "--json", *(f"--file={tmp_path / file}" for file in files), "Look")
+    assert result.status == 0, result
+    assert rig.run("ask", "And without").status == 0
+    digests = {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
+    records = [(each["prompt"], each["files"]) for each in apps[name].records]
+    assert records == [("Look", digests), ("And without", {})]
+
+
+@pytest.mark.parametrize("name", EXAMPLE["windows"])
+async def test_stop_takes_the_files_out_again(rig, apps, multimodal_gradio, tmp_path, name):
+    apps = {**apps, "gradio": multimodal_gradio}
+    open_pages(rig, apps, [name])
+    paths = [tmp_path / "a.pdf", tmp_path / "b.png"]
+    for path in paths:
+        path.write_text(path.name)
+
+    async def stop():
+        sending.scope.cancel()
+
+    async with driving(rig, name) as chat:
+        sending = chat.begin(Prompt(text="Never", attachments=map(attachment_of, paths)), stop)
+        assert (await sending.outcome(), sending.commits) == (None, 1)
+        assert (await chat.ask("Next")).state == "completed"
+    assert [(each["prompt"], each["files"]) for each in apps[name].records] == [("Next", {})]
 
 
 def test_the_doctor_passes_both(rig, apps):

@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 _START_S = 120
 _ARGUMENTS = {
     "gradio": ["{here}/gradio_app.py", "{port}"],
+    "multimodal-gradio": ["{here}/gradio_app.py", "{port}", "multimodal"],
     "chainlit": [
         *("-m", "chainlit", "run", "{here}/chainlit_app.py"),
         *("--headless", "--host", "127.0.0.1", "--port", "{port}"),

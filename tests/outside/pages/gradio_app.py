@@ -17,6 +17,6 @@ def reply(message, history):
         yield text
 
 
-textbox = gradio.MultimodalTextbox(file_count="multiple", stop_btn=False) if MULTIMODAL else None
+textbox = gradio.MultimodalTextbox(file_count="multiple") if MULTIMODAL else None
 app = gradio.ChatInterface(reply, multimodal=MULTIMODAL, textbox=textbox)
 app.launch(server_name="127.0.0.1", server_port=int(sys.argv[1]))
