@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Files
  * @property {{ name: string, size: number }[]} ours
- * @property {Set<Element>} buttonsBefore the composer's own, which remove no file
+ * @property {Set<Element | string>} buttonsBefore the composer's own and their labels: they remove no file
  * @property {number} signsBefore as `signsOf` counted before the last file
  * @property {Set<string>} alertsBefore
  * @property {number} chips how many files could be removed when the last one was taken
@@ -15,7 +15,7 @@
 const MENU_MS = 2000;
 const LATE_CHIP_MS = 4000; // a page can look idle for seconds after it was given a file
 const CHIP_GONE_MS = 400;
-const REMOVE_WORDS = /^(remove|delete|удалить|移除|删除)/i;
+const REMOVE_WORDS = /remov|delete|entfernen|supprimer|eliminar|quitar|rimuovi|удалить|видалити|移除|删除|削除|삭제/i;
 const ANY_ALERT = "[role='alert'], [data-sonner-toast], mat-snack-bar-container";
 
 /** @type {HTMLElement | undefined} */
@@ -34,7 +34,11 @@ function composerMatches(selectors) {
 function removeButtons(files) {
   const named = [...new Set(composerMatches(profile.remove_file))];
   const labelled = /** @type {HTMLElement[]} */ ([...attachmentArea()?.querySelectorAll(ANY_BUTTON) ?? []])
-    .filter((button) => REMOVE_WORDS.test(button.ariaLabel ?? button.title));
+    .filter((button) => {
+      const label = button.ariaLabel ?? button.title;
+      const words = files.ours.reduce((rest, { name }) => rest.replace(name, ""), label);
+      return REMOVE_WORDS.test(words) && !files.buttonsBefore.has(label);
+    });
   const send = findSend(true)?.element;
   return (named.length ? named : labelled)
     .filter((button) => !files.buttonsBefore.has(button) && !(send && (button.contains(send) || send.contains(button))));
@@ -64,7 +68,7 @@ function alerts() {
 function watchFiles() {
   fileWatch?.abort();
   fileWatch = new AbortController();
-  const buttonsBefore = new Set(attachmentArea()?.querySelectorAll(ANY_BUTTON));
+  const buttonsBefore = new Set([...attachmentArea()?.querySelectorAll(ANY_BUTTON) ?? []].flatMap((button) => [button, button.ariaLabel ?? ""]));
   /** @type {Files} */
   const files = { ours: [], buttonsBefore, signsBefore: 0, alertsBefore: new Set(), chips: 0, removed: 0, unreadable: false, mixed: false };
   addEventListener("change", ({ target }) => {

@@ -7,7 +7,7 @@ from dual_bridge.chrome.connection import CdpCommand, Json
 # Chrome's default buffers make the renderer grow; much smaller ones lose a reply's beginning.
 _NETWORK_LIMITS = {
     "maxTotalBufferSize": 10_000_000,
-    "maxResourceBufferSize": 2_000_000,
+    "maxResourceBufferSize": 8_000_000,  # a long turn's request is fetched from here
     # A body comes in its request's event at six times its size: an upload's would break the socket.
     "maxPostDataSize": 1_000_000,
 }

@@ -91,6 +91,14 @@ async def test_an_upload_as_bytes_does_not_break_the_connection(rig, make):
     assert digests(site.records.prompts[0].files) == digests([file])
 
 
+async def test_a_request_too_long_for_its_event_is_still_read(rig):
+    site = rig.open("claude").site
+    async with driving(rig, "claude") as chat:
+        await chat.chat.reload()
+        assert (await chat.ask("語" * 900_000)).capture == "network"
+    assert len(site.records.texts[0]) == 900_000
+
+
 async def test_what_goes_wrong_before_the_click_is_named_and_sends_nothing(rig, make, tmp_path):
     rig.configure({"timeouts.upload_s": 3})
     tab = rig.open("deepseek")
@@ -121,10 +129,10 @@ async def test_an_answer_to_a_prompt_that_lost_its_files_is_not_completed(rig, m
 
 
 async def test_stop_takes_our_files_out_even_before_their_chip_shows(rig, make):
-    tab = rig.open("chatgpt", chip_delay_s=1, upload="stalls")
+    tab = rig.open("chatgpt", layout="shell", chip_delay_s=1, upload="stalls")
     tab.evaluate("addEventListener('change', () => window.given = true, true)")
     async with driving(rig, "chatgpt") as chat:
-        sending = chat.begin(Prompt(text="Hi", attachments=[make("a.pdf")]))
+        sending = chat.begin(Prompt(text="Hi", attachments=[make("removals.pdf")]))
         await aside(tab.wait_for, "window.given")
         tab.evaluate("new MutationObserver(() => window.shown ||= mockFiles()).observe("
                      "document, { subtree: true, childList: true })")  # fmt: skip

@@ -55,6 +55,10 @@ def count(survey, key):
     return next((hit.shown for hit in survey.hits if hit.key == key and hit.shown), 0)
 
 
+def matches(tab, selectors):
+    return len(tab.texts(",".join(selectors))) if selectors else 0
+
+
 @pytest.mark.parametrize("entry", INDEX, ids=[entry["file"] for entry in INDEX])
 async def test_a_saved_page_gives_its_expected_result(rig, entry):
     site, expected = entry["site"], entry["expected"]
@@ -77,6 +81,13 @@ async def test_a_saved_page_gives_its_expected_result(rig, entry):
         assert count(survey, "prompt") == expected["prompts"]
         assert count(survey, "answer") == expected["answers"]
         assert (state.logged_out, state.busy) == (expected["logged_out"], expected["busy"])
+        assert (state.dialog, state.project, state.temporary) == (None, None, False)
+        profile = rig.config().profiles[site]
+        if matches(tab, ["input[type=file], uploader"]):
+            assert matches(tab, profile.file_input + profile.file_menu) == 1
+        if profile.remove_file:
+            assert matches(tab, profile.remove_file) == expected["attachment"]
+        assert not matches(tab, profile.uploading)
         assert reading.done == expected.get("done", reading.done)
 
         prompt = " ".join(reading.prompt.split()[:8]) or "Hello"
