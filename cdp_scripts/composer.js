@@ -16,6 +16,7 @@
  * @property {boolean} returned the draft was put back
  * @property {boolean} submitted
  * @property {Files | null} files
+ * @property {boolean} filesLeft one of ours could not be removed
  * @property {number} abandonedAt when the page gives the composer back by itself
  * @property {AbortController} owed aborted once the composer has been given back
  */
@@ -133,6 +134,7 @@ async function takeComposer(id, text, ms) {
     returned: false,
     submitted: false,
     files: null,
+    filesLeft: false,
     abandonedAt: 0,
     owed: giveBackUnasked(id, ms + ABANDONED_AFTER_MS),
   };

@@ -91,7 +91,7 @@ async function beginUpload(id, name, size, ms) {
   await waitFor(() => !isUploading() || "refusal" in heldLease(id), ms);
   const find = () => composerMatches(profile.file_input)[0];
   const menu = find() ? null : firstMatches(profile.file_menu).at(0);
-  if (menu) act(() => menu.click());
+  if (menu) pressWithMouse(menu);
   await waitFor(find, MENU_MS);
   const state = heldLease(id);
   if ("refusal" in state) return state;
@@ -160,10 +160,11 @@ async function removeFiles(files, ms) {
 /** Once only: a file that is there later is the person's. Says whether any of ours stayed. @param {Lease} held */
 async function takeFilesBack(held) {
   const { files } = held;
-  if (!files) return false;
+  if (!files) return held.filesLeft;
   held.files = null;
   if (held.submitted && (await waitFor(() => !holdsAttachment(), CHIP_GONE_MS * 2))) return false;
   await removeFiles(files, 0);
   if (!held.submitted) inTurn(() => removeFiles(files, LATE_CHIP_MS));
-  return !files.mixed && holdsAttachment();
+  held.filesLeft = !files.mixed && holdsAttachment();
+  return held.filesLeft;
 }

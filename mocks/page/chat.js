@@ -95,7 +95,7 @@ class Chat {
     if (named && setup.history_status !== 200) {
       await aside(`/api/history/${named}`);
       if (setup.title === "ChatGPT" && setup.history_status === 429) showOverlay("throttle");
-      else history.replaceState(null, "", setup.homePath);
+      else if (setup.history_status === 429) history.replaceState(null, "", setup.homePath);
       this.conversation = null;
     } else if (named) {
       await this.layout.history?.(named);

@@ -128,6 +128,15 @@ async def test_an_answer_to_a_prompt_that_lost_its_files_is_not_completed(rig, m
     assert ending(outcome) == ("incomplete", "I see no file.", "FILES_NOT_SENT")
 
 
+async def test_a_file_that_cannot_be_removed_is_reported_and_never_added_twice(rig, make):
+    tab = rig.open("claude", chips="unknown", upload="fails")
+    prompt = Prompt(text="Hi", attachments=[make("a.pdf")])
+    async with driving(rig, "claude") as chat:
+        assert note_codes(await chat.ask(prompt)) == ["FILES_LEFT"]
+        assert "holds an attachment" in (await chat.ask(prompt)).error.message
+    assert (len(tab.site.records.uploads), tab.site.records.texts) == (1, [])
+
+
 async def test_stop_takes_our_files_out_even_before_their_chip_shows(rig, make):
     tab = rig.open("chatgpt", layout="shell", chip_delay_s=1, upload="stalls")
     tab.evaluate("addEventListener('change', () => window.given = true, true)")

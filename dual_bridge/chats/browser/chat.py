@@ -233,7 +233,9 @@ class BrowserChat:
         if url and not profile.lasting_url(url):
             raise BridgeError(errors.CONVERSATION_GONE(url=url))
         attached = await self._wait_attached()
-        there = place.url == url if url else place.is_new_chat
+        # A conversation whose history was refused has its URL, but nothing to go on from.
+        loaded = place.has_turns or (attached.page and attached.page.has_messages)
+        there = place.url == url and loaded if url else place.is_new_chat
         if there and attached.page and not self.status.problem:
             return
         if url:

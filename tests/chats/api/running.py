@@ -53,7 +53,8 @@ class Running:
             self.commits += 1
 
         fields = {"conversation_id": "c", "window": 1, "source": Source.USER_UI, "created_at": 0}
-        self.turn = Turn(site=self.name, prompt=Prompt(text=prompt, options=options), **fields)
+        prompt = Prompt(text=prompt, options=options) if isinstance(prompt, str) else prompt
+        self.turn = Turn(site=self.name, prompt=prompt, **fields)
         return await self.chat.send(self.turn, commit or count)
 
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+from dual_bridge.chats.browser import navigation
 from dual_bridge.chats.chat import ConversationRef, Switched
+from dual_bridge.chrome.address import Address
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.mocks import Gate, Reply
 from tests.chats.browser.driver import driving, ending
@@ -107,6 +109,16 @@ def test_the_tab_used_last_is_named_and_gets_the_prompt(windowed_rig):
         assert f"3 tabs show this site; using “Tab {number}”" in result.stderr.splitlines()[0]
 
 
+async def test_a_browser_without_a_list_of_tabs_gives_the_one_in_front(windowed_rig, monkeypatch):
+    monkeypatch.setattr(Address, "recent_tabs", lambda _: [])
+    site = windowed_rig.site("qwen")
+    tabs = [windowed_rig.open("qwen", url=f"{site.url}/p/{number}") for number in range(2)]
+    for tab in tabs:
+        tab.activate()
+        async with driving(windowed_rig, "qwen") as chat:
+            assert chat.chat.status.tab.id == tab.target_id
+
+
 def test_a_killed_comparisons_tab_is_not_preferred_to_the_persons(rig):
     site, gate = open_at(rig, "qwen", "/p/mine").site, Gate()
     rig.site("chatgpt")
@@ -171,8 +183,16 @@ async def test_a_dialog_that_opens_just_before_the_click_halts_it(rig):
         ("qwen", 503, "SITE_ERROR"),
     ],
 )
-async def test_a_conversation_that_the_site_will_not_load_is_not_gone(rig, name, status, code):
+async def test_a_conversation_that_the_site_will_not_load_is_not_gone(
+    rig, monkeypatch, name, status, code
+):
     site = rig.open(name, history_status=status).site
+    conversation = ConversationRef(site.seed(("Hi", "Hello")))
+    monkeypatch.setattr(navigation, "_MESSAGES_DUE_S", 3)
     async with driving(rig, name) as chat:
         with pytest.raises(BridgeError, match=code):
-            await chat.chat.open(ConversationRef(site.seed(("Hi", "Hello"))))
+            await chat.chat.open(conversation)
+        await aside(site.set, history_status=200)
+        await chat.chat.open(conversation)
+        await chat.ask("Go on")
+    assert site.conversation_url(site.records.prompts[0].conversation) == conversation.url
