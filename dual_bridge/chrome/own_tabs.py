@@ -22,6 +22,8 @@ from dual_bridge.core.phrase import BridgeError
 from dual_bridge.sites.profile import Profile
 
 _LAST_S = 2
+_CLOSE_TRIES = 3
+_CLOSE_AGAIN_S = 0.6
 
 
 @dataclass(eq=False)
@@ -126,7 +128,16 @@ class OwnTabs:
         return front if is_front(self._link.tabs.get(front or "")) else None
 
     async def _close(self, tab_ids: list[str | None]) -> None:
-        for each in filter(None, tab_ids):
-            if connection := self._link.connection:
-                with contextlib.suppress(CdpError):
-                    await connection.root.call(target.close_target(target.TargetID(each)), 1)
+        async with trio.open_nursery() as nursery:
+            for each in filter(None, tab_ids):
+                nursery.start_soon(self._close_one, each)
+
+    async def _close_one(self, tab_id: str) -> None:
+        """Chrome confirms, and then forgets, a close that comes just as a new page commits."""
+        link = self._link
+        with contextlib.suppress(CdpError):
+            for _ in range(_CLOSE_TRIES):
+                if connection := link.connection:
+                    await connection.root.call(target.close_target(target.TargetID(tab_id)), 1)
+                if await link.changes.until(lambda: tab_id not in link.tabs, _CLOSE_AGAIN_S):
+                    return

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 import trio
+from cdp import target
 
 from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.chat import Placement
@@ -104,6 +105,20 @@ async def test_where_the_front_page_is_forbidden_each_tab_gets_a_window(rig, mon
     async with driving_all(rig, "qwen", "qwen", own_tab=True) as chats:
         assert [(await chat.ask("Hi")).state for chat in chats] == ["completed"] * 2
         await aside(rig.browser.wait_for_pages, 3)
+    await aside(rig.browser.wait_for_pages, 1)
+
+
+async def test_a_close_that_chrome_forgets_is_repeated(rig, monkeypatch):
+    close, asked = target.close_target, []
+
+    def forget_the_first(tab_id):
+        asked.append(tab_id)
+        return close(tab_id) if asked.count(tab_id) > 1 else target.get_targets()
+
+    monkeypatch.setattr(target, "close_target", forget_the_first)
+    rig.site("qwen")
+    async with driving(rig, "qwen", own_tab=True):
+        pass
     await aside(rig.browser.wait_for_pages, 1)
 
 

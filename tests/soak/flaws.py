@@ -35,8 +35,8 @@ _SENT_AGAIN = (
 )
 _CUT_COMPLETES = (
     "sites/reading.py",
-    "state = TurnState.INCOMPLETE if self.replied else TurnState.UNCERTAIN",
-    "state = TurnState.COMPLETED if self.replied else TurnState.UNCERTAIN",
+    "TurnState.INCOMPLETE, errors.STREAM_CUT())",
+    "TurnState.COMPLETED, errors.STREAM_CUT())",
 )
 
 FLAWS = (
@@ -113,6 +113,20 @@ FLAWS = (
         "promise 3, Stop: it spares a debounce",
         *_STOP_SPARES_THE_RELAY,
         "engine/test_relay.py::test_no_forward_leaves_after_stop_or_off",
+    ),
+    Flaw(
+        "promise 3, Stop: it spares a prompt that waits behind another call",
+        "engine/session.py",
+        'self._calls.cancel_sends(waiting_too=True)\n        self._runs.end("stopped")',
+        'self._runs.end("stopped")',
+        "engine/test_session.py::test_stop_overtakes_a_prompt_that_waits_behind_a_resume",
+    ),
+    Flaw(
+        "promise 1, exact: a withdrawn answer is forwarded",
+        "engine/runs.py",
+        "handle.call_off(notes.CALLED_OFF(window=event.turn.window))",
+        "pass",
+        "engine/test_amending.py::test_a_forward_is_called_off_and_the_retrys_answer_goes_instead",
     ),
     Flaw(
         "promise 4, nothing typed is lost: the draft is not put back",
