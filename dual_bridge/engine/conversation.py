@@ -19,7 +19,7 @@ _ENDED_KEPT = 50  # per window; older turns are in the history
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class TurnEntry:
     """The one place where a turn's present state is kept."""
 
     turn: Turn
@@ -28,16 +28,16 @@ class Entry:
     stored: bool = False
 
 
-class Context:
+class WindowContext:
     """One window's part of a conversation."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}  # oldest first
+        self.entries: dict[str, TurnEntry] = {}  # oldest first
         self.interrupted: Turn | None = None  # by the end of the last bridge, in mid-answer
         self._earlier = Memory()  # what the chat saw before the entries
 
     def load(self, turns: list[Turn]) -> None:
-        self.entries = {turn.id: Entry(turn, seen=True) for turn in turns}
+        self.entries = {turn.id: TurnEntry(turn, seen=True) for turn in turns}
         self.trim()
 
     def reset(self, exchanges: Iterable[Exchange] = ()) -> None:
@@ -94,7 +94,7 @@ class Conversation:
         self.emit = emit
         self.stores = False  # whether the history is on
         self.run_id: str | None = None  # of the run to which new turns belong
-        self.contexts: defaultdict[int, Context] = defaultdict(Context)
+        self.contexts: defaultdict[int, WindowContext] = defaultdict(WindowContext)
         self._history = history
         self._stored_runs: set[str | None] = set()
 
@@ -104,7 +104,7 @@ class Conversation:
         turns = (turn for context in self.contexts.values() for turn in context.turns)
         return sorted(turns, key=lambda turn: turn.created_at)
 
-    def entry(self, turn_id: str) -> Entry | None:
+    def entry(self, turn_id: str) -> TurnEntry | None:
         found = (context.entries.get(turn_id) for context in self.contexts.values())
         return next(filter(None, found), None)
 
@@ -112,19 +112,19 @@ class Conversation:
         """The sites that answered these turns, each once."""
         return tuple(dict.fromkeys(e.turn.site for e in filter(None, map(self.entry, turn_ids))))
 
-    def publish(self, entry: Entry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
+    def publish(self, entry: TurnEntry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
         entry.turn = turn
         if self._keeps(entry):
             self._history.save(turn, self.kind)
         self.emit(kind.of(turn, **more))
 
-    def preview(self, entry: Entry, chunk: ResponseChunk) -> None:
+    def preview(self, entry: TurnEntry, chunk: ResponseChunk) -> None:
         entry.turn = chunk.apply(entry.turn)
         if self._keeps(entry):
             self._history.save(entry.turn, self.kind, at_leisure=True)
         self.emit(chunk)
 
-    async def commit(self, entry: Entry, turn: Turn) -> None:
+    async def commit(self, entry: TurnEntry, turn: Turn) -> None:
         """Return once the turn is on the disk; BridgeError if it is not."""
         if self._keeps(entry):
             await self._history.commit(turn, self.kind)
@@ -143,7 +143,7 @@ class Conversation:
             backlog = saved if self.stores and isinstance(saved, Backlog) else None
             self._history.save_backlog(self.id, backlog)
 
-    def _keeps(self, entry: Entry) -> bool:
+    def _keeps(self, entry: TurnEntry) -> bool:
         """A turn that is in the history is stored to its end, or it would stay there as cut off."""
         entry.stored |= self.stores
         return entry.stored

@@ -57,7 +57,7 @@ class CallQueue:
                 scope.cancel()
 
 
-class Job(Generic[T]):
+class ChatJob(Generic[T]):
     """One thing to do to a chat."""
 
     def __init__(self, work: Callable[[], Awaitable[T]], *, urgent: bool) -> None:
@@ -93,16 +93,16 @@ class ChatQueue:
     def __init__(self, changes: Changes) -> None:
         self.problem: Problem | None = None  # while set, every new job fails with it
         self._changes = changes
-        self._waiting: deque[Job[Any]] = deque()
-        self._current: Job[Any] | None = None
+        self._waiting: deque[ChatJob[Any]] = deque()
+        self._current: ChatJob[Any] | None = None
 
     @property
     def busy(self) -> bool:
         return bool(self._current or self._waiting)
 
-    def add(self, work: Callable[[], Awaitable[T]], *, urgent: bool = False) -> Job[T]:
+    def add(self, work: Callable[[], Awaitable[T]], *, urgent: bool = False) -> ChatJob[T]:
         """An urgent job goes first, and survives `drop`."""
-        job = Job(work, urgent=urgent)
+        job = ChatJob(work, urgent=urgent)
         if self.problem:
             job.fail(self.problem)
         else:

@@ -22,7 +22,7 @@ from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Answer, Outcome, Turn, TurnState
 from dual_bridge.engine.bridge import Bridge
-from dual_bridge.engine.conversation import Conversation, Entry
+from dual_bridge.engine.conversation import Conversation, TurnEntry
 from dual_bridge.engine.errors import NotSent
 
 inject_log = logging.getLogger("bridge.inject")
@@ -34,10 +34,10 @@ class TurnHandle:
 
     def __init__(
         self,
-        entry: Entry,
+        entry: TurnEntry,
         conversation: Conversation,
         bridge: Bridge,
-        press_stop: Callable[[Entry], None],
+        press_stop: Callable[[TurnEntry], None],
     ) -> None:
         self.entry = entry
         self.bridge = bridge

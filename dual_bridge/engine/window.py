@@ -21,9 +21,9 @@ from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Answer, Outcome, Send, Source, Turn, TurnState
 from dual_bridge.engine.bridge import Bridge
-from dual_bridge.engine.conversation import Context, Conversation, Entry
+from dual_bridge.engine.conversation import WindowContext, Conversation, TurnEntry
 from dual_bridge.engine.errors import WindowError, problem_of
-from dual_bridge.engine.queues import ChatQueue, Job
+from dual_bridge.engine.queues import ChatQueue, ChatJob
 from dual_bridge.engine.turn import TurnHandle
 
 STOP_DEADLINE_S = 5
@@ -60,14 +60,14 @@ class Window:
         self._handles: list[TurnHandle] = []
         self._rejoined_as: str | None = None
         self._owes_fresh = False  # a new chat was asked for, and could not be started then
-        self._stopping: Job[bool] | None = None
-        self._to_stop: list[tuple[Conversation, Entry]] | None = None  # until the press begins
+        self._stopping: ChatJob[bool] | None = None
+        self._to_stop: list[tuple[Conversation, TurnEntry]] | None = None  # until the press begins
         self._url_due = math.inf  # a temporary chat never gets one
         self._scope, self._chat_scope = trio.CancelScope(), trio.CancelScope()
         bridge.nursery.start_soon(self._run)
 
     @property
-    def context(self) -> Context:
+    def context(self) -> WindowContext:
         return self.conversation.contexts[self.number]
 
     @property
@@ -144,7 +144,7 @@ class Window:
         except BridgeError:
             return False
 
-    def open(self, to: ConversationRef | None, *, insist: bool = False) -> Job[None]:
+    def open(self, to: ConversationRef | None, *, insist: bool = False) -> ChatJob[None]:
         """Queue the move to a conversation. `insist` loads it in an unusable tab too."""
 
         async def move() -> None:
@@ -164,7 +164,7 @@ class Window:
         if not self.is_tab:
             self.queue.add(lambda: self._open(ConversationRef(exchanges=self.context.exchanges())))
 
-    def use_tab(self, tab_id: str) -> Job[None]:
+    def use_tab(self, tab_id: str) -> ChatJob[None]:
         tab, current = self.tab, self.status.tab
         if current is None or current.id != tab_id:
             self._switched()
@@ -184,7 +184,7 @@ class Window:
 
     def amend(self, turn: Turn) -> None:
         """Give an ended turn another outcome, everywhere."""
-        entry = self.context.entries.get(turn.id) or Entry(turn)
+        entry = self.context.entries.get(turn.id) or TurnEntry(turn)
         old, completed = entry.turn, TurnState.COMPLETED
         same = (old.state, old.answer.text) == (turn.state, turn.answer.text) and old is not turn
         withdrawn = old.state is completed and old is not turn and not same
@@ -249,7 +249,7 @@ class Window:
         self._end_after_stop(self._scope)
 
     def _end_after_stop(self, scope: trio.CancelScope) -> None:
-        async def wait_and_end(stopping: Job[bool]) -> None:
+        async def wait_and_end(stopping: ChatJob[bool]) -> None:
             with trio.move_on_after(LAST_STOP_S):
                 await stopping.done.wait()
             scope.cancel()
@@ -334,7 +334,7 @@ class Window:
     def _answering(self) -> bool:
         return self.status.state is ChatState.GENERATING or any(h.sent for h in self.handles)
 
-    def _press_stop(self, entry: Entry | None = None) -> None:
+    def _press_stop(self, entry: TurnEntry | None = None) -> None:
         """Queue one press for all the turns that are stopped before it begins."""
         chat, entries = self.chat, self._to_stop or []
 
@@ -370,7 +370,7 @@ class Window:
             created_at=time.time(),
         )
         sent = turn.sent_at is not None
-        entry = self.context.entries[turn.id] = Entry(turn, sent, sent and not turn.url)
+        entry = self.context.entries[turn.id] = TurnEntry(turn, sent, sent and not turn.url)
         handle = TurnHandle(entry, conversation, self._bridge, self._press_stop)
         self._handles = [*self.handles, handle]
         conversation.publish(entry, turn, events.PromptObserved, replaces=replaces)

@@ -13,14 +13,14 @@ from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.engine.bridge import Bridge
-from dual_bridge.engine.conversation import Conversation, Entry
-from dual_bridge.engine.queues import Job
+from dual_bridge.engine.conversation import Conversation, TurnEntry
+from dual_bridge.engine.queues import ChatJob
 from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.window import Window
 from dual_bridge.store.history import Stored
 from dual_bridge.store.records import Kind
 
-Moves = Mapping[int, Job[None]]  # by window; whatever is sent later queues behind them
+Moves = Mapping[int, ChatJob[None]]  # by window; whatever is sent later queues behind them
 
 
 class Windows(dict[int, Window]):
@@ -178,7 +178,7 @@ class Windows(dict[int, Window]):
             for old in seen:
                 moved = {"id": new_id(), "conversation_id": self.conversation.id, "window": number}
                 turn = old.turn.model_copy(update=moved)
-                entry = window.context.entries[turn.id] = Entry(turn, True, old.wants_url)
+                entry = window.context.entries[turn.id] = TurnEntry(turn, True, old.wants_url)
                 self.conversation.publish(entry, turn, TurnChanged)
 
     def _enter(self, id_: str, kind: Kind, stored: Stored | None = None) -> None:
