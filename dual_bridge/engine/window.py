@@ -21,9 +21,9 @@ from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.core.turn import Answer, Outcome, Send, Source, Turn, TurnState
 from dual_bridge.engine.bridge import Bridge
-from dual_bridge.engine.conversation import WindowContext, Conversation, TurnEntry
+from dual_bridge.engine.conversation import Conversation, TurnEntry, WindowContext
 from dual_bridge.engine.errors import WindowError, problem_of
-from dual_bridge.engine.queues import ChatQueue, ChatJob
+from dual_bridge.engine.queues import ChatJob, ChatQueue
 from dual_bridge.engine.turn import TurnHandle
 
 STOP_DEADLINE_S = 5
