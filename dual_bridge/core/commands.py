@@ -49,6 +49,13 @@ class AssignWindow(Command):
     tab_id: str | None = None
 
 
+class ListChoices(Command):
+    """Answered by `ChoicesListed` first."""
+
+    type: Literal["LIST_CHOICES"] = "LIST_CHOICES"
+    window: int
+
+
 class SetOptions(Command):
     """The model, effort, search and temporary mode of this window's prompts from now on."""
 

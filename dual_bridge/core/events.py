@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, Self
 
+from dual_bridge.core.choices import Choices
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.delta import Delta
 from dual_bridge.core.envelope import Envelope
@@ -105,6 +106,12 @@ class TabTranscript(Event):
     window: int
     url: str | None
     exchanges: tuple[Exchange, ...]
+
+
+class ChoicesListed(Event):
+    type: Literal["CHOICES_LISTED"] = "CHOICES_LISTED"
+    window: int
+    choices: Choices
 
 
 class ConversationOpened(Event):

@@ -8,7 +8,7 @@ import trio
 from dual_bridge.core import commands
 from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.errors import window as errors
-from dual_bridge.core.events import Accepted, ConsentRequired, Error, Event
+from dual_bridge.core.events import Accepted, ChoicesListed, ConsentRequired, Error, Event
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.engine.errors import WindowError, problem_of
 from dual_bridge.engine.session import Session
@@ -77,6 +77,8 @@ async def _call(session: Session, it: commands.Command, sessions: Mapping[str, S
             await session.merge(it.window)
         case commands.RetryWindow():
             await session.retry_window(it.window)
+        case commands.ListChoices():
+            session.emit(ChoicesListed(window=it.window, choices=await session.choices(it.window)))
         case commands.SetOptions():
             await session.set_options(it.window, it.options)
         case commands.KeepTabs():

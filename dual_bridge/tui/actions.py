@@ -90,6 +90,7 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("maximise", "m", N_("Maximise or restore the panel")),
         ("show_tab", "o", N_("Bring the tab to the front")),
         ("reload_tab", "l", N_("Reload the tab")),
+        ("options", "/p", N_("Pick the model, effort, search or temporary chat")),
         ("pick_tab", "t", N_("Use another tab")),
         ("pick_site", "w", N_("Use another site or an API")),
         ("write", "i,enter", N_("Back to the input")),

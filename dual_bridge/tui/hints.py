@@ -32,6 +32,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("search", _("search")),
             hint("copy_code", _("code")),
             hint("answer_start", _("start")),
+            hint("options", _("model")),
             hint("maximise", _("maximise")),
             hint("retry", _("retry")),
             hint("show_tab", _("tab")),

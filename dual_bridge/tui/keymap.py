@@ -92,9 +92,11 @@ class Keymap:
         self._refuse_clashes(file)
 
     def _give_way(self) -> None:
-        own = {key for id in self.changed for key in self._keys[id]}
+        own = {id: self._keys[id] for id in self.changed}
         for id, action in ACTIONS.items():
-            if id not in self.changed and (lost := own.intersection(action.spare)):
+            scopes = {scope for group in _TOGETHER if action.scope in group for scope in group}
+            taken = {key for other in own if ACTIONS[other].scope in scopes for key in own[other]}
+            if id not in own and (lost := taken.intersection(action.spare)):
                 self._keys[id] = [key for key in action.keys if key not in lost]
                 self.changed[id] = ",".join(self._keys[id]) or unbound(id)
 

@@ -69,15 +69,19 @@ def echo(browser):
 
 def stop(browser):
     chance, times = random.Random(1), []
-    # A tall prompt pushes the last turn's "stopped" off the screen, where it could be redrawn.
-    prompt = "\x1b[200~" + "Go\n" * 48 + "on\x1b[201~\r"
+    tall = "line\n\n" * 30
     mark = "mstopped"  # straight after its colour, unlike the status bar's "relay stopped"
     with staged(browser, keep_turns=4) as stage, bridge(stage) as screen:
         for number in range(STOPS):
+            # A tall answer pushes the last "stopped" off the screen, where it could be redrawn.
+            endings = [f"{name}{number}z" for name in PAIR]
+            for site, ending in zip(stage.sites.values(), endings, strict=True):
+                site.script(tall + ending)
+            screen.ms_until("Go\r", *endings)
             openings = [f"{name}{number}x" for name in PAIR]
             for site, opening in zip(stage.sites.values(), openings, strict=True):
                 site.script(Reply(f"{opening}\n\n{markdown(3000)}", chunk=STEP, pace=0.1))
-            screen.ms_until(prompt, *openings)
+            screen.ms_until("Go on\r", *openings)
             screen.drain(chance.uniform(0.1, 0.3))
             times.append(screen.ms_until(_STOP, mark, mark))
             screen.drain(0.05)

@@ -162,6 +162,21 @@ async def test_reopening_leaves_the_tabs_and_resuming_takes_them_back(home):
     assert [turn.prompt.text for turn in stored(home)] == ["hi", "hi", "back"]
 
 
+@pytest.mark.parametrize("obstacle", ["stop", "gone"])
+async def test_a_stored_relay_does_not_go_on_after_stop_or_without_its_chats(home, obstacle):
+    async with recorded(home) as d:
+        await d.must(commands.ChangeSettings(changes={"relay.consent": True}))
+        d.one.set_state(ChatState.READY, url=URL)
+        await converse(d, "hi")
+        d.one.open_fails = problem("CONVERSATION_GONE") if obstacle == "gone" else None
+        await d.send(commands.RelayFromAnswers(conversation_id=d.done[0].conversation_id))
+        if obstacle == "stop":
+            d.stop()
+        await d.until(lambda: d.of(events.Error))
+    code = {"stop": "STOPPED", "gone": "CONVERSATION_GONE"}[obstacle]
+    assert (d.of(events.Error)[0].problem.code, d.two.sent) == (code, [])
+
+
 async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
     async with recorded(home) as d:
         d.one.set_state(ChatState.READY, url=URL)
@@ -174,7 +189,8 @@ async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
 async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
     async with recorded(home) as d:
         d.one.script("hello", Reply(before_click=problem("INJECTION_FAILED")))
-        await converse(d, "first", "hi")
+        await converse(d, "first")
+        await converse(d, "hi")
     failed = d.done[1]
     async with recorded(home, reopen=True) as d:
         await d.must(commands.ActOnTurn(turn_id=failed.id, action="retry"))

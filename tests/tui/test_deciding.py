@@ -2,6 +2,7 @@
 
 import math
 
+from dual_bridge.core.commands import RunRecipe
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
 from dual_bridge.store.history import History
@@ -143,6 +144,17 @@ async def test_a_relay_turned_on_late_offers_to_start_from_the_answers(home):
         await settled(person, "relay ended 2/2")
     assert person.chats["qwen"].sent == ["Which one?", "chatgpt answer 1"]
     assert person.chats["chatgpt"].sent == ["Which one?", "qwen answer 1"]
+
+
+@on_asyncio
+async def test_a_recipe_is_titled_and_shown_by_the_persons_words(home):
+    async with bridge(home, size=(100, 40), **CONSENT) as person:
+        person.app.session.send(RunRecipe(recipe="debate", text="Tea beats coffee"))
+        await person.sees("The result of debate")
+        await person.closes()
+        first = person.app.main.timeline.transcript.messages[0].content
+        assert first.outline.words == "Tea beats coffee" != first.text
+    assert stored(home).conversation.title == "Tea beats coffee"
 
 
 @on_asyncio

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,11 +6,13 @@ import pytest
 from dual_bridge.config.endpoints import find_endpoint
 from dual_bridge.config.keys import key_for
 from dual_bridge.config.load import load_config
+from dual_bridge.core.choices import Choice, Choices
 from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.prompt import Options
 from dual_bridge.tui.actions import in_scope
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.screens.endpoint import EndpointScreen
-from tests.tui.driver import bridge, on_asyncio
+from tests.tui.driver import Chats, bridge, on_asyncio
 
 KEY = "sk-planted-0123456789"
 
@@ -108,3 +111,43 @@ async def test_a_local_model_is_not_said_to_charge(home):
         person.type("\twllama")
         await person.sees("Ollama  api; on this computer")
         assert "charge" not in person.screen
+
+
+@on_asyncio
+async def test_the_picker_offers_what_the_chat_has_and_sets_its_next_prompts(home):
+    chats = Chats()
+    models = (
+        Choice(name="Plus", selected=True),
+        Choice(name="Max"),
+        Choice(name="Pro", locked=True),
+    )
+    chats["qwen"].offers = Choices(models=models, search=True)
+    async with bridge(home, chats) as person:
+        person.press("tab")
+        await person.opens("p", "unchanged (Plus)")
+        assert person.screen.count("not offered") == 2
+        person.type("\r")
+        await person.sees("Pro  not in your plan")
+        person.type("your plan\r")
+        await person.sees("Pro is not in your plan")
+        await person.opens("enter", "Type to search")
+        person.type("max")
+        await person.closes("enter")
+        person.press("down", "down", "enter")
+        await person.sees("yes")
+        await person.closes()
+        await person.sees("ready · Max · web search")
+        person.press("i")
+        await person.sends("Hi", "chatgpt answer 1")
+        sent = [panel.turns.last_sent.prompt.options for panel in person.app.main.panels.values()]
+    assert sent == [Options(model="Max", search=True), Options()]
+
+
+@on_asyncio
+async def test_every_action_is_in_reach_without_an_f_key_alt_or_a_key_of_vs_codes(home):
+    out_of_reach = re.compile(r"f\d+|alt\+.*|ctrl\+[qpjfg]|shift\+enter")
+    async with bridge(home) as person:
+        await person.opens("ctrl+b", "Commands")
+        listed = {choice.id.split()[0] for choice in person.app.screen._choices}
+    for action in in_scope("app", "main", "answers", "input", "transcript", "message", "history"):
+        assert action.id in listed or not all(map(out_of_reach.fullmatch, action.keys)), action.id

@@ -15,7 +15,17 @@ from dual_bridge.tui.screens.picker import Choice
 
 # The main screen's actions that mean something here too, and those of a panel.
 SHARED = ("help", "palette", "new_chat", "attach", "editor", "browser", "reread", "accept")
-_OF_CELL = ("maximise", "copy", "copy_code", "save", "search", "show_tab", "retry", "reload_tab")
+_OF_CELL = (
+    "maximise",
+    "copy",
+    "copy_code",
+    "save",
+    "search",
+    "options",
+    "show_tab",
+    "retry",
+    "reload_tab",
+)
 _LABELS = {
     "new_chat": N_("New comparison, in the same tabs"),
     "maximise": N_("Maximise or restore the cell"),

@@ -110,6 +110,8 @@ class Grid(PanelScreen[Cell]):
                     self._turn_shown(cell, event)
             case events.TabStatus() if cell:
                 cell.show_status(event.site, event.status)
+            case events.ChoicesListed() if cell:
+                cell.choices = event.choices
             case events.ConversationOpened(conversation_id=id) if id != session.conversation_id:
                 session.conversation_id = id
                 for each in self.panels.values():

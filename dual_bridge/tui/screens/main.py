@@ -100,6 +100,8 @@ class MainScreen(PanelScreen[WindowPanel]):
                 self.timeline.relabel()
                 self._offer_answers()
                 self.composer.label()
+            case events.ChoicesListed() if panel:
+                panel.choices = event.choices
             case events.TabTranscript() if panel:
                 panel.turns.show_held(event)
             case events.ConversationOpened(conversation_id=id):

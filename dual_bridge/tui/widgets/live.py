@@ -1,10 +1,14 @@
 """A panel with a running chat behind it."""
 
 from dual_bridge.core import commands
+from dual_bridge.core.choices import Choices
+from dual_bridge.core.prompt import Options
+from dual_bridge.core.status import ChatStatus
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.stored import StoredPanel
+from dual_bridge.tui.words import one_line, option_words
 
 
 class LivePanel(StoredPanel):
@@ -12,6 +16,26 @@ class LivePanel(StoredPanel):
         captions = Captions(session.keys, session.title_of, session.sites)
         super().__init__(number, session.sites[number], captions, session.history)
         self._session = session
+        self.options = Options()  # as picked here
+        self.choices = Choices()
+
+    @property
+    def options_in_force(self) -> Options:
+        return self.options.over(self._session.config.settings.options.get(self.site, Options()))
+
+    def show_status(self, site: str, status: ChatStatus) -> None:
+        if site != self.site:
+            self.options = self.options.for_any_site  # as the engine's window does
+        super().show_status(site, status)
+
+    def marks(self) -> list[str]:
+        state, *rest = super().marks()
+        return [state, *map(one_line, option_words(self.options_in_force)), *rest]
+
+    def action_options(self) -> None:
+        from dual_bridge.tui.screens.options import OptionsScreen
+
+        self.app.push_screen(OptionsScreen(self, self._session))
 
     def action_write(self) -> None:
         self.screen.set_focus(self.screen.query_one(Composer))
