@@ -66,4 +66,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("settings", _("settings")),
             hint("new_chat", _("new chat")),
         ]
-    return [*first, hint("help", _("help"))]
+    last = hint("help", _("help"))
+    if not last.key:  # VS Code keeps F1, and the way out matters most then
+        last = hint("quit", _("quit"))
+    return [*(each for each in first if each != last), last]

@@ -67,7 +67,7 @@ class HistoryScreen(Dialog[None]):
         }
         label = self._session.keys.label
         keyed = [Hint(label(id, short=True), words, id) for id, words in named.items()]
-        return [Hint("Enter", _("show"), "show"), *keyed]
+        return [*keyed[:-1], Hint("Enter", _("show"), "show"), keyed[-1]]
 
     def on_mount(self) -> None:
         self.attempt(self._list, "list")
