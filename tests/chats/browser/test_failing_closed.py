@@ -8,7 +8,7 @@ import pytest
 
 from dual_bridge.chats.chat import Amended
 from dual_bridge.chrome.connection import Connection
-from dual_bridge.mocks import End, Fail, Gate, Reply
+from dual_bridge.mocks import End, Fail, Gate, HandOff, Pause, Reply
 from dual_bridge.sites.qwen.decoder import QwenDecoder
 from tests.chats.browser.driver import driving, ending, note_codes
 
@@ -100,6 +100,15 @@ async def test_a_missing_end_marker_is_made_up_for_by_the_page_and_reported_once
     assert [note_codes(each) for each in outcomes] == [[page], [page, "SITE_CHANGED"], [page]]
     assert "end marker" in outcomes[0].notes[0].message
     assert f"doctor --sites {name} --send --report" in outcomes[1].notes[1].message
+
+
+async def test_a_socket_that_falls_silent_ends_only_once_the_page_is_done(rig):
+    rig.configure({"timeouts.resume_s": 0.3})
+    reply = Reply(HandOff(), "Half", Pause(1.5), " and all.", End(marker=False))
+    rig.open("chatgpt").site.script(reply)
+    async with driving(rig, "chatgpt") as chat:
+        outcome = await chat.ask("Go")
+    assert (*ending(outcome), outcome.capture) == ("completed", "Half and all.", None, "dom")
 
 
 async def test_with_no_marker_in_the_stream_or_on_the_page_the_answer_is_cut(rig):
