@@ -15,6 +15,11 @@ class Hang(Exception):
     pass
 
 
+def flat(turn):
+    """A turn's JSON, with its prompt as text and its answer's fields beside the rest."""
+    return {**turn, **turn["answer"], "prompt": turn["prompt"]["text"]}
+
+
 class Bridge:
     """Outlives its processes, so that the judges get the whole story."""
 
@@ -101,7 +106,7 @@ class Bridge:
         if event["command_id"]:
             self._replies[event["command_id"]] = event
         if "turn" in event:
-            self._turn(event["turn"], event["time"])
+            self._turn(flat(event["turn"]), event["time"])
         elif event["type"] == "TAB_STATUS":
             self.windows[event["window"]] = event["status"]
             self.notes.update(str(note["params"]) for note in event["status"]["notes"])

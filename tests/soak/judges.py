@@ -4,6 +4,7 @@ from collections import Counter
 
 from dual_bridge.store.history import History
 
+from .bridge import flat
 from .person import DRAFT_MARK
 
 # A click that had left before Stop cannot be called back. It expires in the page after 3 s.
@@ -14,7 +15,7 @@ def stored_turns(home):
     with History(home / "transcripts.db") as history:
         conversations = history.conversations(limit=1_000_000)
         turns = [turn for each in conversations for turn in history.turns(each.id)]
-    return [turn.model_dump(mode="json") for turn in turns]
+    return [flat(turn.model_dump(mode="json")) for turn in turns]
 
 
 def _short(text):
