@@ -1,16 +1,9 @@
 """A merged answer, across the full width below the columns."""
 
-from collections.abc import Mapping
-
-from textual.widget import Widget
-
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
-from dual_bridge.store.history import History
-from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.transcript.message import Content
 from dual_bridge.tui.transcript.turns import Turns
-from dual_bridge.tui.widgets.stored import StoredPanel
 from dual_bridge.tui.widgets.wide import WidePanel
 
 _LOWEST_SHARED = 32  # rows of a terminal in which the columns stay in view too
@@ -22,16 +15,8 @@ class _Answers(Turns):
 
 
 class Merged(WidePanel):
-    def __init__(
-        self,
-        panels: Mapping[int, StoredPanel],
-        columns: Widget,
-        captions: Captions,
-        history: History,
-    ) -> None:
-        super().__init__(panels, columns, captions, history)
-        self.turns = _Answers(self.transcript, captions)
-        self.turn_id: str | None = None
+    TURNS = _Answers
+    turn_id: str | None = None
 
     def open(self, turn: Turn) -> None:
         self.clear()

@@ -1,5 +1,7 @@
 """One chat: its name and status, what is wrong with it, and its transcript."""
 
+from typing import ClassVar
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -19,12 +21,14 @@ from dual_bridge.tui.words import chat_state, ending, one_line
 class Panel(Vertical):
     """It only shows: what its keys do is up to the screen, or to a subclass."""
 
+    TURNS: ClassVar[type[Turns]] = Turns
+
     def __init__(self, number: int, site: str, captions: Captions) -> None:
         super().__init__()
         self.number, self.site, self.captions, self.keys = number, site, captions, captions.keys
         self.status = ChatStatus(title=captions.title_of(site) if site else "")
         self.transcript = Transcript()
-        self.turns = Turns(self.transcript, captions)
+        self.turns = self.TURNS(self.transcript, captions)
         self.model: str | None = None
         self._unconfirmed = False
         self._banner = Remark()

@@ -1,28 +1,13 @@
 """The whole discussion in one column: each answer once, under its speaker's name."""
 
-from collections.abc import Mapping
-
-from textual.widget import Widget
-
 from dual_bridge.i18n import _
-from dual_bridge.store.history import History
-from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.transcript.timeline import TimelineTurns
-from dual_bridge.tui.widgets.stored import StoredPanel
 from dual_bridge.tui.widgets.wide import WidePanel
 
 
 class Timeline(WidePanel):
-    def __init__(
-        self,
-        panels: Mapping[int, StoredPanel],
-        columns: Widget,
-        captions: Captions,
-        history: History,
-    ) -> None:
-        super().__init__(panels, columns, captions, history)
-        self.turns = TimelineTurns(self.transcript, captions)
+    TURNS = TimelineTurns
 
     def toggle(self) -> None:
         """Swap with the columns. A reader keeps the selected message, and a writer the input."""
