@@ -10,8 +10,14 @@ from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import Problem
 
 TURN_FAILED = 422
-# Their own words name the file or choice to change, and a resend could not reach the site.
-_BEFORE_THE_SEND = ("FILE_REFUSED", "CHOICE_LOCKED", "OPTION_UNSUPPORTED", "OPTION_NOT_SET")
+# Their own words name the file or choice to change, and no prompt was sent.
+_BEFORE_THE_SEND = (
+    "FILE_REFUSED",
+    "UPLOAD_FAILED",
+    "CHOICE_LOCKED",
+    "OPTION_UNSUPPORTED",
+    "OPTION_NOT_SET",
+)
 
 
 @dataclass

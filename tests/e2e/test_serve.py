@@ -1,5 +1,7 @@
 """`serve` with the `openai` SDK on its default retry settings, judged by the site's records."""
 
+import hashlib
+
 import openai
 import pytest
 
@@ -137,3 +139,29 @@ def test_a_runaway_answer_is_stopped_on_the_site_and_the_loop_goes_on(rig):
     assert (first.outcome, first.conversation) == ("stopped", second.conversation)
     assert (made.name, reply.output_text) == ("ls", "Two files.")
     assert "web.run" in reply.dual_bridge["notes"][0]
+
+
+def test_an_image_goes_to_the_chosen_model_in_a_temporary_chat(rig):
+    site, model = rig.site("qwen", pickers="working"), "qwen-web/Qwen3.7-Max:fast"
+    rig.configure({"serve.temporary": True})
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,QUJD"}}
+    caller = Caller(model, "Rules")
+
+    with sdk(start_serve(rig)[1]) as client:
+        with pytest.raises(openai.NotFoundError, match=r"Choose one of: .*Qwen3.7-Max"):
+            Caller("qwen-web/gpt", "Rules").say(client, "Hi")
+        caller.say(client, [{"type": "text", "text": "What is this?"}, image])
+        caller.say(client, "And why?")
+        Caller(model, "Other rules").say(client, "Hi")
+
+    first, second, other = site.records.prompts
+    (file,) = first.files
+    assert (file.name, file.sha256) == ("image.png", hashlib.sha256(b"ABC").hexdigest())
+    assert (second.text, second.files) == ("And why?", [])
+    assert first.conversation == second.conversation != other.conversation
+    for prompt in (first, second, other):
+        assert (
+            prompt.chosen.items()
+            >= {"model": "qwen3.7-max", "effort": "Fast", "temporary": True}.items()
+        )
+    assert not (rig.home / "serve-state.json").exists()

@@ -69,13 +69,15 @@ class OwnTab:
         self._bridge, self._config = bridge, bridge.config
         self._profile = self._config.profiles[site]
         self._state = state
-        has_temporary = bool(self._profile.temporary_url or self._profile.temporary)
-        self._temporary = self._config.settings.serve.temporary and has_temporary
+        settings, profile = self._config.settings, self._profile
+        has_temporary = bool(profile.temporary_url or profile.temporary_switch)
+        always = bool(settings.options.get(site, Options()).temporary)
+        self._temporary = always or (settings.serve.temporary and has_temporary)
         self._options = SessionOptions(
             [site],
             placement=Placement(own_tab=True),
             kind="serve",
-            settings={"history.enabled": self._config.settings.serve.history},
+            settings={"history.enabled": settings.serve.history},
         )
         self._ever_opened = False
         self._shown: _Shown | None = None

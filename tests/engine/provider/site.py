@@ -16,7 +16,6 @@ class FakeSite(FakeChat):
         self.guest = False
         self.urls = []  # where each prompt went
         self.deleted = set()
-        self.prompts = []
 
     async def open(self, conversation):
         if conversation and conversation.url in self.deleted:
@@ -28,7 +27,6 @@ class FakeSite(FakeChat):
             await commit()
             url = self.status.url or f"{self.origin}/c/{len(self.urls) + 1}"
             self.urls.append(url)
-            self.prompts.append(turn.prompt)
             if not self.guest and not turn.prompt.options.temporary:
                 self.set_state(self.status.state, url=url)
 

@@ -145,12 +145,13 @@ async def test_only_the_files_of_new_messages_are_uploaded(sites, autojump_clock
     assert (qwen.sent[0], len(set(qwen.urls))) == ("Which?", 1)
 
 
-async def test_the_model_and_temporary_mode_go_with_every_send(sites, autojump_clock):
+@pytest.mark.parametrize("setting", ["serve.temporary", "options.qwen.temporary"])
+async def test_the_model_and_temporary_mode_go_with_every_send(sites, autojump_clock, setting):
     qwen = sites["qwen"]
     qwen.script("Saved", call("view"), "A", "B")
     async with sites.provider() as provider:
         await served(provider, "1")
-    sites.config = with_changes(sites.config, {"serve.temporary": True})
+    sites.config = with_changes(sites.config, {setting: True})
     async with sites.provider() as provider:
         await served(provider, "1", "Saved", "2", model="Max", effort="Fast")
         await served(provider, "1", "Saved", "2", "A", "3")
