@@ -116,7 +116,8 @@ class ZaiTurn(Reading):
             raise Unreadable
         if edit or whole:
             self._content.cut((int_at(data, "edit_index") or 0) if edit else 0)
-            self._content.append("thinking" if phase == "thinking" else "edit", edit or whole)
+            is_aside = phase in ("thinking", *_TOOL_PHASES)
+            self._content.append("thinking" if is_aside else "edit", edit or whole)
         elif phase in _TOOL_PHASES:
             # An empty thought parts what is written before a tool call from what follows it.
             self._content.append("thinking", piece if "glm_block" in piece else "")
