@@ -228,7 +228,7 @@ function submit(id, expiry) {
   if (button ? !isEnabled(button) : !profile.enter_sends) return { refusal: "no-send" };
   held.spent = held.submitted = true;
   markTurn(held.text);
-  act(() => (button ? button.click() : pressEnter(editor)));
+  act(() => (button ? pressButton(button) : pressEnter(editor)));
   return {};
 }
 

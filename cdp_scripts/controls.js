@@ -42,6 +42,12 @@ function pressWithMouse(element) {
   }
 }
 
+/** Presses Send or Stop. @param {HTMLElement} button */
+function pressButton(button) {
+  if (profile.mouse_clicks) pressWithMouse(button);
+  else act(() => button.click());
+}
+
 /** @param {Element} element @param {string} key @param {number} keyCode */
 function pressKey(element, key, keyCode) {
   const init = { key, code: key, keyCode, bubbles: true, cancelable: true };

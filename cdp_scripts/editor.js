@@ -189,7 +189,8 @@ async function writeBy(editor, method, text, attribute) {
     act(() => setParagraphs(editor, text, attribute));
   } else {
     await selectTextOf(editor);
-    act(() => pasteText(editor, text));
+    const pieces = profile.paste_chars && text.match(new RegExp(`.{1,${profile.paste_chars}}`, "gsu"));
+    for (const piece of pieces || [text]) act(() => pasteText(editor, piece));
   }
 }
 

@@ -7,7 +7,8 @@
  *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
  *   | "answer_error" | "code_block" | "inline_code" | "card"} SelectorKey
  * @typedef {Record<SelectorKey, string[]> & {
- *   fill: string[], enter_sends: boolean, literal_attribute: string | null }} Profile
+ *   fill: string[], enter_sends: boolean, mouse_clicks: boolean, paste_chars: number | null,
+ *   literal_attribute: string | null }} Profile
  * @typedef {{ element: HTMLElement, guessed: boolean }} Found
  */
 

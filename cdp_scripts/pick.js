@@ -140,7 +140,7 @@ function obey(pick, action) {
   } else if (action === "submit") {
     const editor = findComposer()?.element;
     const send = firstMatches(pick.picked.send ?? []).at(-1);
-    if (editor && editorText(editor)) act(() => (send ? send.click() : pressEnter(editor)));
+    if (editor && editorText(editor)) act(() => (send ? pressButton(send) : pressEnter(editor)));
   }
 }
 

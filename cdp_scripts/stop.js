@@ -53,6 +53,6 @@ function pressStop(streaming) {
   const couldSend = [...profile.send, ANY_SEND].some((selector) => button.matches(selector));
   const named = button.matches(`${ANY_STOP}, [class*='stop' i]`);
   if (couldSend && !named && !sendFace && !streaming) return false;
-  act(() => button.click());
+  pressButton(button);
   return true;
 }

@@ -17,6 +17,7 @@ _PLACES = {
         "/u/{account}/gem/{place}": "/u/{account}/gem/{place}/{chat}",
     },
     "grok": {"/project/{place}": "/project/{place}?chat={chat}", "/c#private": "/c#private"},
+    "mistral": {"/work": "/work/{chat}", "/incognito": "/incognito"},
 }
 _UNHEARD_OF = {"/spaces/{place}": "/spaces/{place}/threads/{chat}"}  # no profile knows these
 

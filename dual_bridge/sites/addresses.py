@@ -45,6 +45,8 @@ def is_temporary(profile: Profile, url: str) -> bool:
     if not profile.temporary_url:
         return False
     mark, parts = urlsplit(profile.temporary_url), urlsplit(url)
+    if not (mark.query or mark.fragment):
+        return f"{path_of(url)}/".startswith(f"{path_of(profile.temporary_url)}/")
     given = dict(parse_qsl(parts.query, keep_blank_values=True))
     return mark.fragment in ("", parts.fragment) and all(
         name in given and value in ("", given[name])
@@ -57,7 +59,7 @@ def as_temporary(profile: Profile, url: str) -> str | None:
     if not profile.temporary_url:
         return None
     mark, parts = urlsplit(profile.temporary_url), urlsplit(url)
-    path = parts.path if path_of(url) else mark.path
+    path = parts.path if path_of(url) and (mark.query or mark.fragment) else mark.path
     return parts._replace(path=path, query=mark.query, fragment=mark.fragment).geturl()
 
 

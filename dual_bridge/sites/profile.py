@@ -81,7 +81,7 @@ class Profile(Frozen):
     )
     temporary_url: str | None = Field(
         None,
-        pattern=r"^/.*[?#].",
+        pattern=r"^/.",
         description="Where a temporary chat starts, such as `/?temporary-chat=true`.",
     )
     temporary: Selectors = Field((), description="Shown only in a temporary chat.")
@@ -143,6 +143,12 @@ class Profile(Frozen):
         description="Marks a span whose text the editor sends without escaping it as Markdown.",
     )
     enter_sends: bool = Field(True, description="Whether Enter may stand in for a missing Send.")
+    mouse_clicks: bool = Field(
+        False, description="Whether Send and Stop need a mouse's events, and ignore a bare click."
+    )
+    paste_chars: int | None = Field(
+        None, gt=0, description="Paste in pieces of this length, where a long paste becomes a file."
+    )
 
     model_menu: tuple[Control, ...] = Field(
         (),

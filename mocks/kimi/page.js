@@ -4,6 +4,7 @@ import { h, rendered } from "../page/dom.js";
 import * as parts from "../page/parts.js";
 import { aside, fetchStream, turnUrl } from "../page/requests.js";
 import { setup } from "../page/setup.js";
+import { uploads } from "./uploads.js";
 
 const SERVICE = "/apiv2/kimi.gateway.chat.v1.ChatService";
 
@@ -18,11 +19,14 @@ function enveloped(request) {
 
 run({
   editor: "lexical",
+  pasteLimit: 1500,
+  uploads,
   editorAttributes: { class: "chat-input-editor", role: "textbox" },
   account: (guest) =>
     guest ? h("div", { class: "login-modal-mask" }, "Log in") : parts.button("profile", "Account"),
 
   composer(editor, slot) {
+    slot.addEventListener("click", (event) => event.detail === 0 && event.stopPropagation());
     return h("div", { class: "chat-editor" }, editor, slot);
   },
 
@@ -37,10 +41,12 @@ run({
   },
 
   async send(sending) {
+    const files = sending.files.map(({ id }) => ({ file: { id, status: "PROCESS_STATUS_SUCCESS" } }));
+    const blocks = [{ message_id: "", text: { content: sending.text } }, ...files];
     const request = {
       chat_id: sending.conversation ?? undefined,
       scenario: "SCENARIO_CHAT",
-      message: { role: "user", blocks: [{ message_id: "", text: { content: sending.text } }] },
+      message: { role: "user", blocks },
       options: { thinking: true, model: setup.model },
     };
     const headers = { "content-type": "application/connect+json" };

@@ -124,7 +124,9 @@ class Tab:
     def click(self, selector):
         """Wait for an element and click it. The mocks' own hooks are `[data-ui=NAME]`."""
         self.wait_for_element(selector)
-        self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].at(-1).click()")
+        found = f"[...document.querySelectorAll({json.dumps(selector)})].at(-1)"
+        click = "new MouseEvent('click', { bubbles: true, cancelable: true, detail: 1 })"
+        self.evaluate(f"{found}.matches(':disabled') || {found}.dispatchEvent({click})")
 
     def type(self, text):
         with self._in_front():

@@ -9,7 +9,7 @@ from dual_bridge.sites.kimi.turn import KimiTurn
 from dual_bridge.sites.replies import Reply, ResumeReply
 from dual_bridge.wire.connect import Envelopes, is_enveloped
 from dual_bridge.wire.unreadable import Unreadable
-from dual_bridge.wire.values import list_at, parse_or_none, text_at
+from dual_bridge.wire.values import at, list_at, parse_or_none, text_at
 
 _SERVICE = r"POST /apiv2/kimi\.(gateway\.)?chat\.v1\.ChatService"
 
@@ -47,7 +47,8 @@ class KimiDecoder(SiteDecoder[KimiTurn]):
         # To edit or regenerate, the page sends again a message that already has answers.
         action: Action = "edit" if list_at(request, "message", "children_message_ids") else "send"
         turn = KimiTurn(_chat(request), text_at(request, "options", "model"))
-        return self.begin(turn, Began("", prompt, action))
+        files = tuple("" for block in blocks if at(block, "file"))
+        return self.begin(turn, Began("", prompt, action, files=files if blocks else None))
 
     def _continue(self, opened: Opened) -> Reply:
         return self.begin(KimiTurn(_chat(_request(opened))), Began("", action="continue"))

@@ -55,7 +55,9 @@ class MistralDecoder(SiteDecoder[MistralTurn]):
     def _new_chat(self, opened: Opened) -> Reply:
         calls, turn = parse_or_none(opened.body), MistralTurn(awaits_stream=True)
         call = at(calls, "0") or at(calls, 0) or calls
-        self.ledger.begin(turn, Began("", _prompt(at(call, "json", "content"))))
+        files = tuple(text_at(file, "name") for file in list_at(call, "json", "files"))
+        prompt = _prompt(at(call, "json", "content"))
+        self.ledger.begin(turn, Began("", prompt, files=files if call else None))
         return _NewChatReply(self.ledger, turn)
 
     def _chat(self, opened: Opened) -> Reply:

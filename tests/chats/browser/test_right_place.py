@@ -29,6 +29,8 @@ def places(site, count):
         ("gemini", "/u/1/gem/2b"),
         ("grok", "/c#private"),
         ("grok", "/project/3c"),
+        ("mistral", "/incognito"),
+        ("mistral", "/work"),
         ("deepseek", "/spaces/4d"),
     ],
 )
