@@ -120,7 +120,8 @@ function findComposer() {
 function composerArea() {
   const composer = findComposer()?.element;
   let area = composer?.closest("form") ?? composer?.parentElement;
-  while (area && !area.querySelector(ANY_BUTTON)) area = area.parentElement;
+  const buttons = [ANY_BUTTON, ...profile.send].join(); // a Send may be a bare `div`
+  while (area && !area.querySelector(buttons)) area = area.parentElement;
   return area === document.body || area === document.documentElement ? null : area;
 }
 

@@ -34,10 +34,9 @@ run({
     const mood = { busy: "stop", ready: "", empty: "disabled", waiting: "disabled" }[state];
     const attributes = {
       class: `send-button-container ${mood}`,
-      "aria-disabled": String(mood === "disabled"),
-      "data-ui": state === "busy" ? "stop" : "send",
+      "data-ui": { busy: "stop", ready: "send", empty: "idle", waiting: "idle" }[state],
     };
-    return h("div", attributes);
+    return h("div", attributes, mood === "disabled" && "↑");
   },
 
   async send(sending) {

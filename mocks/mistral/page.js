@@ -23,7 +23,8 @@ run({
   async send(sending) {
     const content = [{ type: "text", text: sending.text }];
     const start = async () => {
-      const call = JSON.stringify({ 0: { json: { content, files: [], incognito: false } } });
+      const incognito = location.pathname === "/incognito";
+      const call = JSON.stringify({ 0: { json: { content, files: [], incognito } } });
       const [reply] = JSON.parse(await xhr(sending, "/api/trpc/message.newChat?batch=1", call));
       return { chatId: reply.result.data.json.chatId, mode: "start" };
     };

@@ -42,7 +42,7 @@ async def test_the_relay_runs_between_any_two_sites_and_is_stored(rig, one, two)
         await bridge.until(lambda: bridge.relay.state not in ("off", "on"))
     assert first.records.texts == ["Begin", "Bananas `are` not."]
     assert second.records.texts == ["Apples *are* red."]
-    assert [(turn.site, turn.state, turn.text) for turn in stored(rig).turns] == [
+    assert [(turn.site, turn.state, turn.answer.text) for turn in stored(rig).turns] == [
         (one, "completed", "Apples *are* red."),
         (two, "completed", "Bananas `are` not."),
         (one, "completed", "Cherries too."),
@@ -61,5 +61,13 @@ async def test_one_site_in_two_tabs_runs_a_recipe_in_two_conversations(rig):
     said = {
         (site.conversation_url(each.conversation), each.answer) for each in site.records.prompts
     }
-    assert {(turn.url, turn.text) for turn in transcript.turns} == said
+    assert {(turn.url, turn.answer.text) for turn in transcript.turns} == said
     assert len({window.url for window in transcript.conversation.windows}) == 2
+
+
+def test_every_site_answers_in_one_comparison(rig):
+    sites = [rig.site(name) for name in SITES]
+    result = rig.run("compare", "--sites", ",".join(SITES), "--json", "Hi")
+    answers = {(turn["site"], turn["text"], turn["confirmed"]) for turn in result.turns}
+    assert answers == {(name, f"{name} answer 1", True) for name in SITES}
+    assert [site.records.texts for site in sites] == [["Hi"]] * len(SITES)

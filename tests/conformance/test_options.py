@@ -107,6 +107,7 @@ async def test_choices_are_listed_then_set_and_proved(rig, case):
             ],
         ),
         ("deepseek", [({"temporary": True}, "OPTION_UNSUPPORTED", "`temporary`")]),
+        ("kimi", [({"model": "k3"}, "OPTION_UNSUPPORTED", "`model` on Kimi")]),
     ],
 )
 async def test_what_cannot_be_set_is_refused_before_the_send(rig, name, refusals):
@@ -163,6 +164,7 @@ async def test_a_hidden_tab_is_worked_and_search_is_turned_off_again(windowed_ri
         ("claude", "incognito", False),
         ("gemini", "(temporary)", True),
         ("grok", "#private", False),
+        ("mistral", "/incognito", True),
     ],
 )
 async def test_a_temporary_chat_is_entered_once_and_kept(rig, name, mark, proved):

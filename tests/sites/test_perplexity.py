@@ -114,3 +114,12 @@ def test_an_error_inside_http_200_is_named_without_the_threads_token(fields, cod
     outcome = said(entry(last=True, read_write_token="secret", **fields))
     assert gist(outcome) == ("failed", "", code)
     assert "secret" not in outcome.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("chosen", "notes"), [("sonar", ["OPTION_NOT_USED"]), ("other", []), ("pplx_pro", [])]
+)
+def test_another_model_than_the_chosen_one_gets_a_note(chosen, notes):
+    models = {"user_selected_model": chosen, "display_model": "other"}
+    outcome = said(entry(ask_text(answer="Yes"), last=True, **models))
+    assert (outcome.model, note_codes(outcome)) == ("other", notes)

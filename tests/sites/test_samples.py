@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from dual_bridge.sites.decoder import Began
 from dual_bridge.sites.registry import site_names
-from tests.sites.tab import decoded, note_codes
+from tests.sites import wires
+from tests.sites.tab import Tab, decoded, note_codes
 
 FOLDER = os.environ.get("DUAL_BRIDGE_SAMPLES")
 INDEXES = [Path(FOLDER, name, "index.json") for name in ("streams", "new-sites")] if FOLDER else []
@@ -39,3 +41,16 @@ def test_a_recorded_reply_gives_its_expected_result(folder, entry):
     assert "not_error" not in entry or code != entry["not_error"]
     if "message_contains" in entry:
         assert entry["message_contains"] in outcome.error.message
+
+
+@pytest.mark.skipif(not FOLDER, reason="DUAL_BRIDGE_SAMPLES is not set")
+@pytest.mark.parametrize(
+    ("site", "target"),
+    [("kimi", wires.KIMI), ("zai", wires.ZAI), ("mistral", "POST /api/trpc/message.newChat")],
+)
+def test_a_recorded_request_gives_its_prompt(site, target):
+    index, tab = INDEXES[-1], Tab(site)
+    entries = json.loads(index.read_text("utf-8"))
+    [entry] = [each for each in entries if (each["site"], each["kind"]) == (site, "request")]
+    tab.request(target, (index.parent / entry["file"]).read_bytes())
+    assert [(began.prompt, began.action) for began in tab.of(Began)] == [(entry["text"], "send")]

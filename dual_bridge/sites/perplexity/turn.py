@@ -1,9 +1,12 @@
 """One turn of Perplexity's: frames of blocks, the last of which repeats them all."""
 
+from dataclasses import replace
 from typing import Any
 
 from dual_bridge.core.errors import answer as errors
+from dual_bridge.core.notes.options import OTHER_USED
 from dual_bridge.core.phrase import Problem
+from dual_bridge.core.plain import well_formed
 from dual_bridge.sites import refusals
 from dual_bridge.sites.perplexity.blocks import Blocks
 from dual_bridge.sites.reading import Reading, Said
@@ -12,6 +15,8 @@ from dual_bridge.wire.unreadable import Gap, Unreadable
 from dual_bridge.wire.values import at, list_at, text_at, texts_at
 
 _ERROR_KEYS = ("error", "detail", "error_code")
+_AUTOMATIC = ("", "pplx_pro", "turbo")  # "Best", which leaves the choice to the site
+_NAME_CHARS = 100
 
 
 def _status(frame: Any) -> str:
@@ -28,6 +33,7 @@ class PerplexityTurn(Reading):
         super().__init__()
         self.entry = ""
         self._model = ""
+        self._chosen = ""
         self._blocks = Blocks()
         self._saw_end = False
 
@@ -72,6 +78,7 @@ class PerplexityTurn(Reading):
             return
         self.understood = True
         self._model = text_at(frame, "display_model") or self._model
+        self._chosen = text_at(frame, "user_selected_model") or self._chosen
         if "structured_answer_block_usages" in frame:
             shown = texts_at(frame, "structured_answer_block_usages")
             self._blocks.shown = shown or self._blocks.shown
@@ -80,7 +87,12 @@ class PerplexityTurn(Reading):
             self._conclude(frame)
 
     def said(self) -> Said:
-        return self._blocks.said(self._model)
+        said = self._blocks.said(self._model)
+        if not self._model or self._chosen in (*_AUTOMATIC, self._model):
+            return said
+        wanted, used = (well_formed(name[:_NAME_CHARS]) for name in (self._chosen, self._model))
+        note = OTHER_USED(option="model", wanted=wanted, used=used)
+        return replace(said, notes=(*said.notes, note))
 
     def _conclude(self, frame: Any) -> None:
         if at(frame, "text_completed") is False:  # the only trace of a stop
