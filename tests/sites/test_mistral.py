@@ -98,3 +98,10 @@ def test_a_searchs_results_are_cited_and_other_chunks_get_notes():
 def test_a_flagged_prompt_with_no_answer_is_blocked():
     flagged = patched("replace", "/moderationCategory", "violence", "the-persons")
     assert gist(decoded("mistral", le_chat([], flagged))) == ("failed", "", "CONTENT_BLOCKED")
+
+
+def test_text_after_the_marker_leaves_the_answer_open_until_the_last_line():
+    more = le_chat([text("One")]).removesuffix(b"8:null\n")
+    more += patched("append", "/contentChunks/0/text", " two")
+    assert gist(decoded("mistral", more)) == ("incomplete", "One two", "STREAM_CUT")
+    assert gist(decoded("mistral", more + b"8:null\n")) == ("completed", "One two", None)

@@ -89,6 +89,12 @@ class TabOptions:
             requested = options_in(site, live.request) if live.request else Options()
             found = check_used(chosen, offered, requested, outcome.model)
             self._owed += found
+            # Some sites name the mode only in a new chat's request, and that proof lasts.
+            if (
+                requested.temporary
+                and (proved := notes.NOT_REPORTED(option="temporary")) not in self._said
+            ):
+                self._said.append(proved)
             live.notes += [note for note in found if note.code not in _SAID_ONCE]  # if amended
         return self._with_notes(outcome)
 

@@ -81,8 +81,11 @@ class MistralTurn(Reading):
             self.understood = True
             for patch in patches:
                 self._apply(text_at(event, "messageId"), patch)
-            self._look_at(text_at(self._message.value, "generationStatus"))
+            # Text that follows the marker leaves the answer open until the last line.
+            if any(_field(patch) in ("", "generationStatus") for patch in patches):
+                self._look_at_status()
         elif record.event == _END:
+            self._look_at_status()
             if self._flagged:
                 self.fail(errors.CONTENT_BLOCKED())
         elif record.event == _DISCLAIMERS or at(event, "type") in ("bootstrap", "chat"):
@@ -122,7 +125,8 @@ class MistralTurn(Reading):
             if field in _ANSWER_FIELDS:
                 raise
 
-    def _look_at(self, status: str) -> None:
+    def _look_at_status(self) -> None:
+        status = text_at(self._message.value, "generationStatus")
         if status == "success":
             check(self._message.value)
             if self._flagged and not self.said().text:
