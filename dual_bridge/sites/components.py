@@ -7,6 +7,7 @@ Tags in code or in a line of JSON, plain HTML and generics such as `List<String>
 import html
 import re
 import textwrap
+from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from dual_bridge.sites.markdown import CODE_SPAN, FENCE_START, fenced
 _NAME_CHARS = 60
 _NAMES_IN_NOTE = 8
 _BRACE_DEPTH = 6
+_LIST_REACH = 2000  # characters after a list item in which indented text still belongs to it
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 
 
@@ -125,6 +127,7 @@ class _Converter:
         self._text = text[: cut.start()] if cut and cut[1] in kinds else text  # still streaming
         self._kinds, self._is_component = kinds, is_component
         self._closed = set(_CLOSED.findall(text))
+        self._list_items = [item.start() for item in _LIST_ITEM.finditer(text)]
         self._position = 0
         self._output: list[str] = []
         self._open: list[_OpenTag] = []
@@ -177,7 +180,8 @@ class _Converter:
     def _copy_indented(self, token: re.Match[str]) -> None:
         """In a list or a component, indentation does not make code."""
         start = token.start()
-        nested = self._open or _LIST_ITEM.search(self._text, max(0, start - 2000), start)
+        items = bisect(self._list_items, start)
+        nested = self._open or (items and start - self._list_items[items - 1] < _LIST_REACH)
         code = None if nested else _INDENTED_CODE.match(self._text, start)
         self._copy(code.end() if code else token.end())
 

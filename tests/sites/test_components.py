@@ -29,6 +29,7 @@ def code(inner, attributes=' language="py" editable'):
         ("1. Run\n   " + code("\n   a\n\n     b\n   "), "1. Run\n   ```py\n   a\n\n     b\n   ```"),
         ("1. Run\n   " + code("\na\n  b\n"), "1. Run\n   ```py\n   a\n     b\n   ```"),
         ('A\n<CodeBlock language="py">\nstill stream', "A\n```py\nstill stream\n```"),
+        ("1. Run\n\n    " + code("\n    a\n    "), "1. Run\n\n    ```py\n    a\n    ```"),
         ('A <CodeBlock language="p', "A "),
         (
             '<WritingBlock id="1" variant="email"># Hi\n\nAll</WritingBlock>\n\nZ',
