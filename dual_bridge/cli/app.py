@@ -5,12 +5,14 @@ import io
 import pkgutil
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from dual_bridge import __version__
 from dual_bridge.cli import commands
+from dual_bridge.cli.help import WholeSummaries
 from dual_bridge.i18n import set_language
 
 
@@ -36,15 +38,16 @@ def build_app() -> typer.Typer:
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     # Typer would import pydantic to read an absent --help, and double the time of a command's own.
     no_help = {"help": False}
+    no_completion = {"install_completion": False, "show_completion": False}
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
-        add_completion=False,
+        cls=WholeSummaries,
         rich_markup_mode=None,  # Rich's import would double the time of --help
         pretty_exceptions_enable=False,  # its tracebacks can show chat text
         context_settings={
             "help_option_names": ["-h", "--help"],
-            "default_map": {**no_help, **dict.fromkeys(names, no_help)},
+            "default_map": {**no_help, **no_completion, **dict.fromkeys(names, no_help)},
         },
     )
     for name in names:
@@ -52,11 +55,10 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _run() -> None:
+def _run(command: Callable[[], object]) -> None:
     try:
         try:
-            # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
-            build_app()(prog_name="dual-bridge", windows_expand_args=False)
+            command()
         finally:
             if sys.stdout:
                 sys.stdout.flush()
@@ -68,7 +70,24 @@ def _run() -> None:
             raise
         if problem := give_up_on(sys.stdout, error):
             raise BridgeError(problem) from error
-        sys.exit(1)
+        raise typer.Exit(1) from error
+
+
+def exit_status(command: Callable[[], object]) -> int:
+    """Run a command. An error of the bridge's is printed, and becomes its status."""
+    try:
+        _run(command)
+    except typer.Exit as end:
+        return end.exit_code
+    except Exception as error:
+        from dual_bridge.core.phrase import BridgeError, UsageError
+        from dual_bridge.core.plain import printable
+
+        if not isinstance(error, BridgeError):
+            raise
+        print(printable(str(error)), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
 
 
 def _format_warning(message: Warning | str, *_where: object, **_more: object) -> str:
@@ -84,13 +103,5 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     warnings.formatwarning = _format_warning
     set_language("auto")  # until the settings are read
-    try:
-        _run()
-    except Exception as error:
-        from dual_bridge.core.phrase import BridgeError, UsageError
-        from dual_bridge.core.plain import printable
-
-        if not isinstance(error, BridgeError):
-            raise
-        print(printable(str(error)), file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+    # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
+    sys.exit(exit_status(lambda: build_app()(prog_name="dual-bridge", windows_expand_args=False)))

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from dual_bridge.cli import completion
+
 Text = Annotated[
     str,
     typer.Argument(
@@ -11,7 +13,30 @@ Text = Annotated[
         help="The message; - reads standard input. Put -- before one spelt like an option.",
     ),
 ]
-To = Annotated[str, typer.Option("--to", metavar="1|2|both", help="The window to write to.")]
+Dash = Annotated[
+    str | None, typer.Argument(metavar="[-]", help="Send standard input after the text.")
+]
+To = Annotated[
+    str | None,
+    typer.Option(
+        "--to",
+        metavar="1|2|both|SITE",
+        help="The window to write to, by its number or its site.",
+        autocompletion=completion.targets,
+    ),
+]
+Conversation = Annotated[
+    str | None,
+    typer.Option(
+        "--conversation",
+        metavar="ID|last",
+        help="Go on in a stored conversation.",
+        autocompletion=completion.ids,
+    ),
+]
+Detach = Annotated[
+    bool, typer.Option("--detach", help="Print an ID at once, and work on without the terminal.")
+]
 New = Annotated[bool, typer.Option("--new", help="Start fresh conversations first.")]
 MaxIterations = Annotated[
     int | None,

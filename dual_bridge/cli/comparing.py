@@ -7,28 +7,19 @@ import typer
 
 from dual_bridge.cli.headless import run_headless
 from dual_bridge.cli.printer import Printer
+from dual_bridge.client.bridge import compare_in
+from dual_bridge.client.session import SessionClient
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
-from dual_bridge.config.textfile import with_files
-from dual_bridge.config.windows import check_windows
 from dual_bridge.core.compare import MERGE_STEP, Plan, seconds_taken
 from dual_bridge.core.notes import compare as notes
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Turn
-from dual_bridge.engine import BridgeThread, Session, SessionOptions
+from dual_bridge.engine import BridgeThread, SessionOptions
 from dual_bridge.i18n import _
 from dual_bridge.store.records import SHORT_ID
 
 _MENDED_IN_TAB = ("LOGIN_REQUIRED", "HUMAN_CHECK", "CHOICE_REQUIRED", "TAB_BLOCKED")
-
-
-def plan_for(config: Config, prompt: str | None, merge: str | None, *, keep: bool) -> Plan:
-    merger = None
-    if merge is not None:
-        alone = with_changes(config, {"windows": [merge]})
-        check_windows(alone, "--merge")
-        [merger] = alone.settings.windows
-    return Plan(config.settings.windows, prompt, merger, keep)
 
 
 class _ComparePrinter(Printer):
@@ -40,18 +31,16 @@ class _ComparePrinter(Printer):
         return _("Merged by {name}").format(name=name) if turn.step == MERGE_STEP else name
 
 
-def headless(config: Config, plan: Plan, *, as_json: bool) -> None:
-    async def work(session: Session) -> bool:
-        handles = await session.ask(Prompt(text=plan.prompt or ""), plan.compared)
-        turns = [await handle.wait() for handle in handles]
+def headless(config: Config, plan: Plan, prompt: Prompt, *, as_json: bool) -> None:
+    async def work(session: SessionClient, printer: Printer) -> bool:
         try:
-            if plan.merging:
-                turns += [turn async for turn in (await session.merge(plan.merging)).turns()]
+            await compare_in(session, plan, prompt)
         finally:
+            turns = session.engine.conversation.turns
             if not plan.keep and (urls := _needing_a_visit(turns, config)):
                 printer.say(notes.TABS_CLOSED(urls=", ".join(urls)).message)
         if config.settings.history.enabled and not config.demo:
-            printer.say(notes.STORED(id=session.conversation.id[:SHORT_ID]).message)
+            printer.say(notes.STORED(id=session.engine.conversation.id[:SHORT_ID]).message)
         return True
 
     printer = _ComparePrinter("json" if as_json else "answers")
@@ -67,7 +56,6 @@ def in_grid(config: Config, plan: Plan, files: Sequence[Path]) -> None:
     from dual_bridge.cli.commands.tui import prepare_terminal
 
     prepare_terminal()
-    with_files("", files)  # refuse a wrong one now, while its error can be read
 
     from dual_bridge.tui.compare.screen import Grid
     from dual_bridge.tui.link import Link

@@ -13,6 +13,8 @@ class TakesDashedText(TyperCommand):
     """What is not spelt like an option is text. A mistyped option is still refused, not sent."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # the shell asks for completions
+            return super().parse_args(ctx, args)
         known = [param for param in self.params if isinstance(param, TyperOption)]
         valued = {name for option in known if not option.is_flag for name in option.opts}
         options: list[str] = []

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from dual_bridge.cli import completion
+
 Cdp = Annotated[
     str | None,
     typer.Option("--cdp", metavar="PORT|URL", help="The browser's debugging port. [default: 9222]"),
@@ -14,6 +16,7 @@ Sites = Annotated[
     typer.Option(
         "--sites",
         metavar="A,B",
+        autocompletion=completion.sites,
         help="The site or API endpoint of each window. [default: qwen,chatgpt]",
     ),
 ]
@@ -24,7 +27,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothin
 NoHistory = Annotated[bool, typer.Option("--no-history", help="Store nothing.")]
 Files = Annotated[
     list[Path] | None,
-    typer.Option("--file", metavar="FILE", help="Attach a text file; may be repeated."),
+    typer.Option(
+        "--file", "-f", metavar="PATH", help="Send a file, a folder or a glob; may be repeated."
+    ),
+]
+Id = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID", help="A conversation's ID, its start, or last.", autocompletion=completion.ids
+    ),
 ]
 Yes = Annotated[
     bool, typer.Option("--yes", help="Agree that answers pass from one provider to another.")

@@ -22,6 +22,7 @@ from dual_bridge.core.phrase import Note, NoteWording, UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.core.prompt import Attachment, FileInfo, Options, Prompt
 from dual_bridge.core.quoting import fenced
+from dual_bridge.i18n import _
 
 _MOST_NAMED = 20  # in one note; --dry-run lists all
 # Reading goes on a little past the limit, so that the refusal can name the largest files.
@@ -52,18 +53,12 @@ class Context:
             self._add(self.root / path if self.root else path)
         return self
 
-    def add_text(self, name: str, text: str, data: bytes | None = None) -> None:
-        data = text.encode() if data is None else data
-        info = FileInfo(name=name, size=len(data), sha256=hashlib.sha256(data).hexdigest())
-        language = suffix.lower() if (suffix := Path(name).suffix[1:]).isalnum() else ""
-        block = f"{name}:\n" + fenced(text.removesuffix("\n"), language)
-        self._blocks.append((info, block))
-        self._chars += len(block)
-        if self._chars > _MOST_READ_CHARS:
-            raise self._too_long()
+    def add_piped(self, text: str) -> None:
+        """Standard input goes as it is, with no name and no fence."""
+        self._add_block(_("Standard input"), text.encode(), text)
 
     def prompt(self, text: str, options: Options = Options()) -> Prompt:  # noqa: B008
-        context = "\n\n".join(block for _, block in self._blocks)
+        context = "\n\n".join(block for _info, block in self._blocks)
         whole = "\n\n".join(filter(None, (text, context)))
         if context and len(whole) > MAX_PROMPT_CHARS:
             raise self._too_long()
@@ -71,7 +66,7 @@ class Context:
             text=whole,
             attachments=tuple(self._uploads),
             options=options,
-            text_files=tuple(info for info, _ in self._blocks),
+            text_files=tuple(info for info, _block in self._blocks),
             context_span=(len(whole) - len(context), len(whole)) if context else (0, 0),
         )
 
@@ -85,7 +80,7 @@ class Context:
         return said
 
     def _too_long(self) -> UsageError:
-        largest = largest_files(info for info, _ in self._blocks)
+        largest = largest_files(info for info, _block in self._blocks)
         limit = f"{MAX_PROMPT_CHARS:,}"
         return UsageError(errors.CONTEXT_OVER_OUR_LIMIT(limit=limit, largest=largest))
 
@@ -167,7 +162,16 @@ class Context:
         if content is None:
             self._uploads.append(attachment_of(path))
         else:
-            self.add_text(name, *content)
+            text, data = content
+            language = suffix.lower() if (suffix := Path(name).suffix[1:]).isalnum() else ""
+            self._add_block(name, data, f"{name}:\n" + fenced(text.removesuffix("\n"), language))
+
+    def _add_block(self, name: str, data: bytes, block: str) -> None:
+        info = FileInfo(name=name, size=len(data), sha256=hashlib.sha256(data).hexdigest())
+        self._blocks.append((info, block))
+        self._chars += len(block)
+        if self._chars > _MOST_READ_CHARS:
+            raise self._too_long()
 
     def _name_of(self, path: Path, above: Path) -> str:
         """An absolute path would tell the site the person's user name and folders."""

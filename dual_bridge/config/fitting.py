@@ -1,16 +1,25 @@
 """Fitting a prompt to one chat: whether it can go, and how."""
 
 from dual_bridge.config.attachments import temporary_attachment
+from dual_bridge.config.config import Config
 from dual_bridge.config.context import largest_files
 from dual_bridge.core.errors import files as errors
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import length_problem
 from dual_bridge.core.status import ChatStatus
-from dual_bridge.core.uploads import check_files
+from dual_bridge.core.uploads import API_FILE_LIMITS, check_files
 
 CONTEXT_FILE = "context.txt"
 _IN_ITS_PLACE = f"(The files are in the attached {CONTEXT_FILE}, each under its path.)"
+
+
+def limits_of(config: Config, site: str) -> ChatStatus:
+    """What a chat takes, known without a browser."""
+    if (profile := config.profiles.get(site)) is None:
+        return ChatStatus(title=site, file_limits=API_FILE_LIMITS)
+    limit, files = profile.max_prompt_chars, profile.file_limits
+    return ChatStatus(title=profile.title, max_prompt_chars=limit, file_limits=files)
 
 
 def fitted(prompt: Prompt, chat: ChatStatus) -> Prompt | Problem:

@@ -2,6 +2,8 @@
 
 import signal
 
+INTERRUPTED = 130  # the exit status after one
+
 
 def ending_signals() -> list[signal.Signals]:
     """Ctrl+C, `kill`, and a closed terminal, unless `nohup` has asked to outlive that."""

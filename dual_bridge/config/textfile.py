@@ -7,7 +7,7 @@ import sys
 import tomllib
 import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
@@ -137,9 +137,3 @@ def _not_toml(text: str, file: str, reason: str) -> Problem:
             character = unicodedata.name(char).lower()
             return errors.BAD_PASTED(file=file, reason=reason, character=character)
     return errors.BAD_TOML(file=file, reason=reason)
-
-
-def with_files(text: str, paths: Iterable[Path | str]) -> str:
-    from dual_bridge.config.context import Context
-
-    return Context().add(paths).prompt(text).text

@@ -1,7 +1,7 @@
 """A comparison: its plan, its figures, and the rules of merging its answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.events import Notice, RunState
@@ -9,7 +9,7 @@ from dual_bridge.core.model import new_id
 from dual_bridge.core.notes import compare as notes
 from dual_bridge.core.notes import relay as relay_notes
 from dual_bridge.core.phrase import Note
-from dual_bridge.core.prompt import Options
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.quoting import quoted
 from dual_bridge.core.run import Due, Policy, Rules
 from dual_bridge.core.turn import Send, Turn
@@ -34,9 +34,10 @@ class Plan:
     """A comparison's chats, its first prompt, and who merges."""
 
     sites: tuple[str, ...]
-    prompt: str | None = None
+    prompt: Prompt | None = None
     merger: str | None = None  # merges as soon as every answer to the first prompt has ended
     keep: bool = False
+    options: Mapping[int, Options] = field(default_factory=dict)  # by window
 
     @property
     def windows(self) -> dict[int, str]:

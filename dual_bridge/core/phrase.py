@@ -36,6 +36,18 @@ class BridgeError(Exception):
         super().__init__(problem.code)
         self.problem = problem
 
+    @property
+    def code(self) -> str:
+        return self.problem.code
+
+    @property
+    def message(self) -> str:
+        return self.problem.message
+
+    @property
+    def retryable(self) -> bool:
+        return self.problem.retryable
+
     def __str__(self) -> str:
         return f"{self.problem.code}: {self.problem.message}"
 

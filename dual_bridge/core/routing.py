@@ -48,9 +48,14 @@ def check_prompt(text: str) -> None:
         raise UsageError(problem)
 
 
+def page_length(text: str) -> int:
+    """In UTF-16 units, as a site's page counts."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def length_problem(text: str, site: str = "", limit: int | None = None) -> Problem | None:
-    """Why a text is too long. A site's `limit` is in UTF-16 units, as its page counts."""
-    if limit and (length := len(text.encode("utf-16-le", "surrogatepass")) // 2) > limit:
+    """Why a text is too long."""
+    if limit and (length := page_length(text)) > limit:
         return errors.OVER_SITE_LIMIT(length=length, site=site, limit=limit)
     if len(text) > MAX_PROMPT_CHARS:
         return errors.OVER_OUR_LIMIT(length=len(text), limit=MAX_PROMPT_CHARS)

@@ -25,7 +25,8 @@ class SessionOptions:
     @classmethod
     def comparing(cls, plan: Plan) -> Self:
         own = Placement(own_tab=True, keep=plan.keep)
-        return cls(tuple(plan.windows.values()), placement=own, kind="compare", independent=True)
+        sites = tuple(plan.windows.values())
+        return cls(sites, placement=own, kind="compare", independent=True, options=plan.options)
 
     def placement_of(self, window: int) -> Placement:
         chosen = self.placement

@@ -24,10 +24,12 @@ from dual_bridge.store.database import (
     named_failures,
     transaction,
 )
+from dual_bridge.store.jobs import Jobs
 from dual_bridge.store.owners import Owners, interrupted
 from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript
 from dual_bridge.store.search import search, words_of
 
+LAST = "last"  # stands for the newest conversation
 _DAY_S = 86_400
 _TURNS_LOADED = 200  # per window, to go on with; a recipe's whole run fits
 _MOST_TITLE_WORDS = 40
@@ -45,6 +47,7 @@ class History:
         self.enabled = enabled
         self._keep_days = keep_days
         self._owners = Owners(path)
+        self.jobs = Jobs(self._open, self._owners)
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
 
@@ -163,7 +166,8 @@ class History:
 
     def conversation(self, id_or_prefix: str) -> Conversation:
         given = well_formed(id_or_prefix).strip()
-        found = self._conversations("id = ?", [given], 1)
+        where, values = ("TRUE", []) if given.lower() == LAST else ("id = ?", [given])
+        found = self._conversations(where, [*values], 1)
         if given and not found:
             start = given.lower()
             found = self._conversations("id >= ? AND id < ?", [start, f"{start}\U0010ffff"], 5)
@@ -251,7 +255,8 @@ class History:
         query = f"SELECT * FROM conversations WHERE {where} ORDER BY updated_at DESC, id DESC"
         with self._open() as db:
             found = db.execute(f"{query} LIMIT ?", [*values, limit]).fetchall()
-            return [rows.conversation_of(db, row) for row in found]
+            running = self.jobs.running_conversations()
+            return [rows.conversation_of(db, row, row["id"] in running) for row in found]
 
     def _turns(self, where: str, values: list[object]) -> list[Turn]:
         with self._open() as db:

@@ -27,6 +27,7 @@ class Conversation:
     turn_count: int
     windows: tuple[Window, ...]
     starred: bool = False
+    running: bool = False  # a live process is at work in it
 
     @property
     def short_id(self) -> str:

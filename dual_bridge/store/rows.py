@@ -130,10 +130,10 @@ def run_of(row: sqlite3.Row) -> Run:
     return Run(**{name: row[name] for name in _RUN})
 
 
-def conversation_of(db: sqlite3.Connection, row: sqlite3.Row) -> Conversation:
+def conversation_of(db: sqlite3.Connection, row: sqlite3.Row, running: bool) -> Conversation:
     windows = db.execute(
         "SELECT number, site, url FROM windows WHERE conversation_id = ? ORDER BY number",
         (row["id"],),
     )
-    fields = {**row, "starred": bool(row["starred"])}
+    fields = {**row, "starred": bool(row["starred"]), "running": running}
     return Conversation(**fields, windows=tuple(Window(*window) for window in windows))

@@ -6,12 +6,12 @@ import signal
 import pytest
 
 from dual_bridge.core.turn import TurnState
-from tests.cli.test_headless import QUICK, chats, cli  # noqa: F401
+from tests.cli.test_headless import QUICK
 from tests.engine.fake import Reply
 from tests.engine.test_amending import WITHDRAWN
 
 
-def test_a_withdrawn_answer_is_printed_again_fails_the_command_and_is_not_forwarded(cli, chats):  # noqa: F811
+def test_a_withdrawn_answer_is_printed_again_fails_the_command_and_is_not_forwarded(cli, chats):
     def withdraw_while_filling(prompt):
         chats["qwen"].amend(chats["qwen"].turn_ids[0], WITHDRAWN)
         return Reply(fill_s=math.inf)
@@ -28,7 +28,7 @@ def test_a_withdrawn_answer_is_printed_again_fails_the_command_and_is_not_forwar
 
 
 @pytest.mark.parametrize("pressed", [True, False])
-def test_stopped_is_said_only_if_the_sites_stop_was_pressed(cli, chats, pressed):  # noqa: F811
+def test_stopped_is_said_only_if_the_sites_stop_was_pressed(cli, chats, pressed):
     class InterruptingClicks(list):
         def append(self, prompt):
             signal.raise_signal(signal.SIGINT)

@@ -1,59 +1,22 @@
 """`ask`, `relay` and `run` as the command line runs them, on scripted chats."""
 
-import io
-import json
 import math
 import os
 import re
 import signal
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
-from dual_bridge.cli.app import main
+from dual_bridge.core.phrase import BridgeWarning
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
 from dual_bridge.store.history import History
-from tests.engine.fake import FakeChats, Reply, problem
+from tests.engine.fake import Reply, problem
 
 QUICK = ("--yes", "--debounce-ms", "0")
 CAP = Reply(state=TurnState.FAILED, error=problem("RATE_LIMITED"))
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def turns(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-    @property
-    def ends(self):
-        return [(t["window"], t["state"], t["error"] and t["error"]["code"]) for t in self.turns]
-
-
-@pytest.fixture
-def chats(monkeypatch):
-    fake = FakeChats()
-    monkeypatch.setattr("dual_bridge.chats.source.open_chats", fake.open)
-    monkeypatch.setattr("dual_bridge.engine.window.LASTING_URL_S", 0)  # the fakes never get one
-    return fake
-
-
-@pytest.fixture
-def cli(chats, capsys, monkeypatch):
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["dual-bridge", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return Result(exit_.value.code, *capsys.readouterr())
-
-    return run
 
 
 def test_ask_prints_the_contracts_line_and_names_the_conversation(cli, chats):
@@ -113,7 +76,15 @@ def test_a_window_that_is_not_ready_gives_each_target_a_failed_line(cli, chats, 
         (("ask", " "), "EMPTY_PROMPT"),
         (("ask", "-"), "EMPTY_PROMPT"),
         (("ask", "--to", "3", "hi"), "no window 3"),
-        (("ask", "--to", "qwen", "hi"), "--to takes"),
+        (("ask", "--to", "qwem", "hi"), "one of: qwen, chatgpt"),
+        (("ask", "hi", "there"), "one argument too many"),
+        (("ask", "hi", "-"), "Standard input is empty"),
+        (("ask", "-", "--file", "-"), "only once"),
+        (("ask", "--model", "claude=Opus", "hi"), "no window"),
+        (("ask", "--model", "a", "--model", "b", "hi"), "--model cannot be"),
+        (("ask", "--encoding", "klingon", "hi"), "no encoding"),
+        (("ask", "--new", "--conversation", "last", "hi"), "do not go together"),
+        (("ask", "--detach", "--no-history", "hi"), "--detach keeps its result"),
         (("relay", "hi"), "--yes"),
         (("relay", "--yes", "--max-iterations", "101", "hi"), "100"),
         (("relay", "--yes", "--debounce-ms", "-1", "hi"), "debounce"),
@@ -226,8 +197,9 @@ def test_a_wrong_option_or_a_window_prefix_is_not_sent_as_text(cli, chats, argum
 @pytest.mark.skipif(os.name != "posix", reason="only there are arguments bytes")
 def test_an_argument_outside_the_locales_encoding_is_not_sent_garbled(cli, chats):
     text = "Привет, как твои дела сегодня?"
-    for encoding in ("utf-8", "cp1251"):
-        cli("ask", "--to", "1", text.encode(encoding).decode("ascii", "surrogateescape"))
+    with pytest.warns(BridgeWarning, match="TEXT is not Unicode"):
+        for encoding in ("utf-8", "cp1251"):
+            cli("ask", "--to", "1", text.encode(encoding).decode("ascii", "surrogateescape"))
     assert chats["qwen"].sent == [text, text]
 
 

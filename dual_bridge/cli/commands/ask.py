@@ -1,25 +1,28 @@
 """`dual-bridge ask`: one message, and its answers."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 import typer
 
 from dual_bridge.cli import options
-from dual_bridge.cli.chat_options import New, Text, To
+from dual_bridge.cli.chat_options import Conversation, Dash, Detach, New, Text, To
 from dual_bridge.cli.dashed_text import TakesDashedText
-
-if TYPE_CHECKING:
-    from dual_bridge.engine import Session
+from dual_bridge.cli.prompt_flags import PromptFlags, takes_prompt_flags
 
 app = typer.Typer()
 
 
 @app.command(cls=TakesDashedText)
+@takes_prompt_flags
 def ask(
     text: Text,
-    to: To = "both",
+    dash: Dash = None,
+    *,
+    to: To = None,
     new: New = False,
-    files: options.Files = None,
+    conversation: Conversation = None,
+    detach: Detach = False,
+    flags: PromptFlags,
     sites: options.Sites = None,
     cdp: options.Cdp = None,
     demo: options.Demo = False,
@@ -28,23 +31,22 @@ def ask(
 ) -> None:
     """Send one message and print the answers.
 
-    It goes, as it is, into the conversation open in each tab. If a window is not ready, nothing
-    is sent to either.
+    It goes to both windows unless --to names one, into the conversation that is open in each tab.
+    Where that tab is held or missing, one is opened. If a window is not ready, nothing is sent.
     """
-    from dual_bridge.cli.headless import run_headless
-    from dual_bridge.cli.printer import Printer
-    from dual_bridge.cli.request import read_prompt, targets_named
+    from dual_bridge.cli.dry_run import dry_run
+    from dual_bridge.cli.printer import Style
+    from dual_bridge.cli.request import read_prompt, with_targets
+    from dual_bridge.cli.sending import Destination, asking
     from dual_bridge.cli.startup import configured
-    from dual_bridge.core.prompt import Prompt
-    from dual_bridge.engine import SessionOptions
-
-    async def work(session: "Session") -> bool:
-        for handle in await session.ask(Prompt(text=prompt), targets, fresh=new):
-            await handle.wait()
-        return True
 
     with configured(cdp=cdp, sites=sites, demo=demo, no_history=no_history) as config:
-        targets = targets_named(to, config)
-        prompt = read_prompt(text, files)
-        printer = Printer("json" if as_json else "answers" if len(targets) > 1 else "answer")
-        run_headless(config, SessionOptions(only=targets), printer, work)
+        where = Destination.of(config, conversation, new=new, sites=sites)
+        where = where if sites else Destination(with_targets(where.config, to), where.stored)
+        windows = where.windows(to)
+        session = where.options("chat", flags, windows)
+        prompt, context = read_prompt(text, dash, flags)
+        if flags.dry_run:
+            dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
+        style: Style = "json" if as_json else "answers" if len(windows) > 1 else "answer"
+        where.run(session, style, partial(asking, prompt, new), prompt, detach=detach)

@@ -1,12 +1,15 @@
 """`dual-bridge compare`: one prompt to many chats."""
 
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from dual_bridge.cli import options
+from dual_bridge.cli import completion, options
+from dual_bridge.cli.chat_options import Dash
 from dual_bridge.cli.dashed_text import TakesDashedText
+from dual_bridge.cli.prompt_flags import PromptFlags, takes_prompt_flags
 
 app = typer.Typer()
 
@@ -19,26 +22,33 @@ Sites = Annotated[
     typer.Option(
         "--sites",
         metavar="A,B,C",
+        autocompletion=completion.sites,
         help="Two to ten sites or API endpoints; one may repeat. [default: qwen,chatgpt]",
     ),
 ]
 Merge = Annotated[
     str | None,
     typer.Option(
-        "--merge", metavar="SITE", help="Have this chat merge the answers and list disagreements."
+        "--merge",
+        metavar="SITE",
+        autocompletion=completion.sites,
+        help="Have this chat merge the answers and list disagreements.",
     ),
 ]
 Keep = Annotated[bool, typer.Option("--keep", help="Leave the tabs open at the end.")]
 
 
 @app.command(cls=TakesDashedText)
+@takes_prompt_flags
 def compare(
     text: Text = None,
+    dash: Dash = None,
+    *,
     sites: Sites = None,
     merge: Merge = None,
     yes: options.Yes = False,
     keep: Keep = False,
-    files: options.Files = None,
+    flags: PromptFlags,
     cdp: options.Cdp = None,
     demo: options.Demo = False,
     as_json: options.Json = False,
@@ -50,8 +60,10 @@ def compare(
     --json, or in a pipe, the answers are printed as they end.
     """
     from dual_bridge.cli import comparing
-    from dual_bridge.cli.request import read_prompt, with_consent
+    from dual_bridge.cli.dry_run import dry_run
+    from dual_bridge.cli.request import options_of, read_context, read_prompt, with_consent
     from dual_bridge.cli.startup import configured
+    from dual_bridge.client.bridge import plan_for
     from dual_bridge.core.compare import FEWEST_CHATS
     from dual_bridge.core.errors import compare as errors
     from dual_bridge.core.limits import MAX_WINDOWS
@@ -59,7 +71,8 @@ def compare(
     from dual_bridge.i18n import _
 
     typing = bool(sys.stdin and sys.stdin.isatty())
-    in_grid = typing and sys.stdout.isatty() and not as_json
+    in_grid = typing and sys.stdout.isatty() and not (as_json or flags.dry_run)
+    files = flags.files or ()
     if text is None and not in_grid:
         if typing and not files:
             raise UsageError(errors.NO_PROMPT())
@@ -74,11 +87,18 @@ def compare(
         no_history=no_history,
         window_count=(FEWEST_CHATS, MAX_WINDOWS),
     ) as config:
-        prompt = None if text is None else read_prompt(text, files)
-        plan = comparing.plan_for(config, prompt, merge, keep=keep)
+        plan = plan_for(config, merge, keep=keep)
+        plan = replace(plan, options=options_of(flags, plan.windows))
+        if text is None:
+            read_context(flags)  # refuse a wrong file now, while its error can be read
+        else:
+            prompt, context = read_prompt(text, dash, flags)
+            plan = replace(plan, prompt=prompt)
+            if flags.dry_run:
+                dry_run(config, dict(enumerate(plan.sites, 1)), prompt, context, as_json)
         if yes or merge is not None:
             config = with_consent(config, yes)
         if in_grid:
-            comparing.in_grid(config, plan, files if files and prompt is None else ())
+            comparing.in_grid(config, plan, files if text is None else ())
         else:
-            comparing.headless(config, plan, as_json=as_json)
+            comparing.headless(config, plan, prompt, as_json=as_json)

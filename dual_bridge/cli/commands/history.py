@@ -10,17 +10,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dual_bridge.cli.options import Json
+from dual_bridge.cli import completion
+from dual_bridge.cli.help import WholeSummaries
+from dual_bridge.cli.options import Id, Json
 
 if TYPE_CHECKING:
     from dual_bridge.store.history import History
     from dual_bridge.store.records import Conversation
 
 app = typer.Typer()
-group = typer.Typer(no_args_is_help=True, help="Find, read, export and delete past conversations.")
+group = typer.Typer(
+    cls=WholeSummaries,
+    no_args_is_help=True,
+    help="Find, read, export and delete past conversations.",
+)
 app.add_typer(group, name="history")
 
-Id = Annotated[str, typer.Argument(metavar="ID", help="A conversation's ID, or its start.")]
 Limit = Annotated[int, typer.Option("--limit", metavar="N", min=0, help="At most N; 0 for all.")]
 Sure = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
@@ -199,7 +204,12 @@ def _report_changed(conversation: "Conversation", json: bool) -> None:
 
 @group.command()
 def delete(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="IDs, or their starts.")],
+    ids: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="ID...", help="IDs, or their starts.", autocompletion=completion.ids
+        ),
+    ],
     yes: Sure = False,
     json: Json = False,
 ) -> None:

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
+from dual_bridge.cli.help import WholeSummaries
+
 app = typer.Typer()
 key = typer.Typer(
+    cls=WholeSummaries,
     name="key",
     help="Store and remove the keys of API endpoints.",
     no_args_is_help=True,

@@ -8,9 +8,9 @@ import typer
 from dual_bridge.cli import options
 
 if TYPE_CHECKING:
+    from dual_bridge.client.session import SessionClient
     from dual_bridge.core.choices import Choice, Choices
     from dual_bridge.core.phrase import Problem
-    from dual_bridge.engine import Session
 
 app = typer.Typer()
 
@@ -39,16 +39,17 @@ def models(
 
     found: dict[int, Choices | Problem] = {}
 
-    async def read(session: "Session", window: int) -> None:
+    async def read(session: "SessionClient", window: int) -> None:
         try:
-            found[window] = await session.choices(window)
+            found[window] = await session.models(window)
         except BridgeError as error:
             found[window] = error.problem
 
-    async def work(session: "Session") -> bool:
+    async def work(client: "SessionClient", _printer: Printer) -> bool:
+        session = client.engine
         async with trio.open_nursery() as nursery:
             for number in session.windows:
-                nursery.start_soon(read, session, number)
+                nursery.start_soon(read, client, number)
         for number, window in session.windows.items():
             if as_json:
                 print(_json_line(number, window.site, found[number]))

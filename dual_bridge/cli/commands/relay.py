@@ -1,22 +1,33 @@
 """`dual-bridge relay`: the two models answer each other."""
 
-from typing import TYPE_CHECKING, Annotated, cast
+from functools import partial
+from typing import Annotated, cast, get_args
 
 import typer
 
 from dual_bridge.cli import options
-from dual_bridge.cli.chat_options import DebounceMs, MaxIterations, New, Text, To
+from dual_bridge.cli.chat_options import (
+    Conversation,
+    Dash,
+    DebounceMs,
+    Detach,
+    MaxIterations,
+    New,
+    Text,
+    To,
+)
 from dual_bridge.cli.dashed_text import TakesDashedText
-
-if TYPE_CHECKING:
-    from dual_bridge.engine import Session
+from dual_bridge.cli.prompt_flags import PromptFlags, takes_prompt_flags
 
 app = typer.Typer()
 
 
 @app.command(cls=TakesDashedText)
+@takes_prompt_flags
 def relay(
     text: Text,
+    dash: Dash = None,
+    *,
     to: To = "1",
     max_iterations: MaxIterations = None,
     debounce_ms: DebounceMs = None,
@@ -28,7 +39,9 @@ def relay(
     ] = "both",
     yes: options.Yes = False,
     new: New = False,
-    files: options.Files = None,
+    conversation: Conversation = None,
+    detach: Detach = False,
+    flags: PromptFlags,
     sites: options.Sites = None,
     cdp: options.Cdp = None,
     demo: options.Demo = False,
@@ -39,21 +52,15 @@ def relay(
 
     It ends at the limit, on the stop phrase, or when the answers repeat themselves. Ctrl+C is Stop.
     """
-    from dual_bridge.cli.headless import run_headless
-    from dual_bridge.cli.printer import Printer
-    from dual_bridge.cli.request import read_prompt, targets_named, with_consent
+    from dual_bridge.cli.dry_run import dry_run
+    from dual_bridge.cli.request import read_prompt, with_consent
+    from dual_bridge.cli.sending import Destination, relaying
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.commands import Direction
     from dual_bridge.core.errors import relay as errors
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.core.prompt import Prompt
-    from dual_bridge.engine import SessionOptions
-
-    async def work(session: "Session") -> bool:
-        way = cast(Direction, direction)
-        run = await session.relay(Prompt(text=prompt), targets, direction=way, fresh=new)
-        return await run.wait() == "done"
+    from dual_bridge.core.routing import PAIR
 
     overrides = {
         "relay.max_iterations": max_iterations,
@@ -68,9 +75,13 @@ def relay(
         overrides=overrides,
         window_count=(2, 2),
     ) as config:
-        if direction not in ("both", "1to2", "2to1"):
+        if direction not in get_args(Direction):
             raise UsageError(errors.BAD_DIRECTION(value=f'"{direction}"'))
-        targets = targets_named(to, config)
-        prompt = read_prompt(text, files)
-        printer = Printer("json" if as_json else "answers")
-        run_headless(with_consent(config, yes), SessionOptions(kind="relay"), printer, work)
+        where = Destination.of(config, conversation, new=new, sites=sites)
+        windows, session = where.windows(to), where.options("relay", flags, PAIR)
+        prompt, context = read_prompt(text, dash, flags)
+        if flags.dry_run:
+            dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
+        where = Destination(with_consent(where.config, yes), where.stored)
+        work = partial(relaying, prompt, windows, cast(Direction, direction), new)
+        where.run(session, "json" if as_json else "answers", work, prompt, detach=detach)

@@ -35,7 +35,7 @@ def tui(
     prepare_terminal()
 
     from dual_bridge.cli.startup import configured
-    from dual_bridge.config.textfile import with_files
+    from dual_bridge.config.context import Context
     from dual_bridge.core.errors import terminal as errors
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.engine import BridgeThread, SessionOptions
@@ -49,7 +49,7 @@ def tui(
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
     ) as config:
-        with_files("", files or ())  # refuse a wrong one now, while its error can be read
+        Context().add(files or ()).prompt("")  # refuse a wrong one now, while its error can be read
         link = Link(lambda on_event: BridgeThread(config, on_event, SessionOptions(reopen=True)))
         link.engine.start()  # it connects while Textual loads
         try:

@@ -26,3 +26,15 @@ CONTEXT_OVER_SITE_LIMIT = ErrorWording(
     "With its files the message has {length} characters, and {site} takes at most {limit}. "
     "The largest are {largest}. Name fewer, or use --exclude.",
 )
+EMPTY_PIPE = ErrorWording(
+    "EMPTY_PROMPT",
+    "Standard input is empty, so nothing was sent. Check the command before the pipe.",
+)
+PIPE_TWICE = ErrorWording("BAD_USAGE", "Standard input can be read only once. Give - once.")
+SECOND_TEXT = ErrorWording(
+    "BAD_USAGE",
+    "{text} is one argument too many. Put the message in quotes, and a pattern for --file too.",
+)
+BAD_MODEL = ErrorWording(
+    "BAD_USAGE", "--model cannot be {value}. Give NAME once, or SITE=NAME once for each site."
+)

@@ -17,7 +17,9 @@ OVER_SITE_LIMIT = ErrorWording(
 NO_SUCH_WINDOW = ErrorWording(
     "NO_SUCH_WINDOW", "There is no window {window}. Name a site for each window with --sites."
 )
-BAD_TARGET = ErrorWording("NO_SUCH_WINDOW", "--to takes 1, 2 or both, not {value}.")
+BAD_TARGET = ErrorWording(
+    "NO_SUCH_WINDOW", "There is no window {value}. Use a number, both, or one of: {sites}."
+)
 OTHER_NOT_READY = ErrorWording(
     "NOT_SENT",
     "Nothing was sent, because window {window} cannot take the message. "

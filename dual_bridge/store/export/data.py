@@ -23,6 +23,7 @@ def conversation_data(conversation: Conversation) -> dict[str, Any]:
         "kind": conversation.kind,
         "title": conversation.title,
         "starred": conversation.starred,
+        "running": conversation.running,
         "created_at": _time(conversation.created_at),
         "updated_at": _time(conversation.updated_at),
         "turn_count": conversation.turn_count,

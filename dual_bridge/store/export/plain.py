@@ -15,7 +15,7 @@ def listing(conversations: Iterable[Conversation]) -> str:
             captions.local_time(each.updated_at),
             each.kind,
             ",".join(window.site for window in each.windows),
-            captions.turn_count(each),
+            _("running") if each.running else captions.turn_count(each),
             f"★ {each.title}" if each.starred else each.title,
         )
         for each in conversations

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dual_bridge.config.load import load_config
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.compare import Plan
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.tui.compare.screen import Grid
 from tests.engine.fake import Reply, make_config, problem
@@ -36,7 +37,7 @@ async def says(person, text, *seen):
 async def test_ten_cells_fit_80_columns_each_with_its_state_and_figures(home):
     chats = Chats()
     sites = (*THREE, "deepseek", "gemini", "grok", "openai", "ollama", "qwen-api", "lmstudio")
-    async with grid(home, chats, sites, prompt="Hi") as person:
+    async with grid(home, chats, sites, prompt=Prompt(text="Hi")) as person:
         await person.sees("10/10 done", *(f"{site} answer 1" for site in sites))
         figures = re.findall(r"\ds · (?:all )?[\d.]+s · (\d+) ch", person.screen)
         assert figures == [str(len(f"{site} answer 1")) for site in sites]
@@ -51,7 +52,7 @@ async def test_cells_stream_fail_and_stop_each_on_its_own_and_a_key_retries_one(
     chats = Chats()
     chats["qwen"].script(Reply(previews=("[b]Half[/b]",), answer_s=math.inf))
     chats["chatgpt"].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
-    async with grid(home, chats, size=(130, 24), prompt="Hi") as person:
+    async with grid(home, chats, size=(130, 24), prompt=Prompt(text="Hi")) as person:
         await person.sees("[b]Half[/b]", "writing", "claude answer 1", "failed")
         assert person.screen.count("The fake says LOGIN_REQUIRED") == 1
         person.press("f4")
@@ -87,7 +88,7 @@ async def test_follow_ups_go_to_all_or_to_one_and_keys_act_on_a_cell(home):
 
 @on_asyncio
 async def test_what_the_grid_says_stands_above_the_input_and_never_over_it(home):
-    async with grid(home, Chats(), prompt="Hi") as person:
+    async with grid(home, Chats(), prompt=Prompt(text="Hi")) as person:
         await person.sees("3/3 done")
         typed = "x" * 70
         person.paste(typed)
@@ -107,7 +108,7 @@ async def test_what_the_grid_says_stands_above_the_input_and_never_over_it(home)
 @on_asyncio
 async def test_the_merge_key_asks_for_consent_and_remembers_a_yes(home):
     chats = Chats()
-    async with grid(home, chats, prompt="Hi") as person:
+    async with grid(home, chats, prompt=Prompt(text="Hi")) as person:
         await person.sees("3/3 done")
         for key in "ny":
             assert chats["chatgpt"].sent == ["Hi"]
@@ -125,7 +126,7 @@ async def test_the_merge_key_asks_for_consent_and_remembers_a_yes(home):
 @on_asyncio
 async def test_a_named_merger_merges_by_itself_and_is_not_one_of_all(home):
     chats = Chats()
-    async with grid(home, chats, THREE[:2], prompt="Hi", merger="claude") as person:
+    async with grid(home, chats, THREE[:2], prompt=Prompt(text="Hi"), merger="claude") as person:
         await person.sees("Let it read")
         await person.closes("y")
         await person.sees("merged")
@@ -147,7 +148,7 @@ async def test_the_key_that_runs_a_recipe_elsewhere_asks_before_it_closes(home):
 async def test_stop_calls_off_a_merge_that_was_due(home):
     chats = Chats()
     chats["claude"].script(Reply(previews=("Half",), answer_s=math.inf))
-    async with grid(home, chats, prompt="Hi", merger="qwen") as person:
+    async with grid(home, chats, prompt=Prompt(text="Hi"), merger="qwen") as person:
         await person.sees("2/3 done", "Half")
         person.press("escape")
         await person.sees("3🟠")

@@ -1,0 +1,1 @@
+"""`dual-bridge batch`: its input, its results, and the run between them."""

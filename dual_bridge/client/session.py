@@ -1,0 +1,206 @@
+"""A session in the caller's terms: names of sites, paths of files, and results. Under trio."""
+
+import warnings
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike, fspath
+from typing import get_args
+
+import trio
+
+from dual_bridge import engine
+from dual_bridge.client.results import RunResult, Turn, TurnError
+from dual_bridge.client.targets import Target, To, windows_named
+from dual_bridge.config.context import Context
+from dual_bridge.core.choices import Choices
+from dual_bridge.core.commands import Direction
+from dual_bridge.core.errors import jobs as job_errors
+from dual_bridge.core.errors import relay as relay_errors
+from dual_bridge.core.errors import window as window_errors
+from dual_bridge.core.phrase import BridgeError, BridgeWarning, Problem, UsageError
+from dual_bridge.core.prompt import Prompt
+
+Files = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+class SessionClient:
+    """Its methods are those of `dual_bridge.Session` and `dual_bridge.AsyncSession`."""
+
+    def __init__(self, session: engine.Session) -> None:
+        self.engine = session
+        self._reading: set[trio.CancelScope] = set()
+
+    @property
+    def sites(self) -> dict[int, str]:
+        return {number: window.site for number, window in self.engine.windows.items()}
+
+    async def ask(
+        self,
+        text: str | Prompt,
+        *,
+        to: To = None,
+        files: Files = (),
+        exclude: Sequence[str] = (),
+        encoding: str | None = None,
+        new: bool = False,
+    ) -> list[Turn]:
+        """Send a message, and return a turn for each window, in order, once all have ended.
+
+        If a window is not ready, nothing is sent to any, and `TurnError` is raised.
+        """
+        handles = await self._send(await self.prompt_of(text, files, exclude, encoding), to, new)
+        with _on_cancel(*(handle.stop for handle in handles)):
+            for handle in handles:
+                await handle.wait()
+        return [Turn.of(handle.turn) for handle in handles]
+
+    async def stream(
+        self,
+        text: str | Prompt,
+        *,
+        to: To = None,
+        files: Files = (),
+        exclude: Sequence[str] = (),
+        encoding: str | None = None,
+        new: bool = False,
+    ) -> AsyncIterator[Turn]:
+        """Like `ask`, but give each turn whenever it changes. Until it ends, so may its text."""
+        handles = await self._send(await self.prompt_of(text, files, exclude, encoding), to, new)
+        return (Turn.of(turn) async for turn in engine.updates(handles))
+
+    async def next_of(self, turns: AsyncIterator[Turn]) -> Turn | None:
+        with _on_cancel(self.stop_if_busy):
+            return await anext(turns, None)
+
+    async def relay(
+        self,
+        text: str | Prompt,
+        *,
+        to: To = 1,
+        direction: Direction = "both",
+        files: Files = (),
+        exclude: Sequence[str] = (),
+        encoding: str | None = None,
+        new: bool = False,
+    ) -> RunResult:
+        """Send a message, then forward each answer to the other window until the relay ends."""
+        if direction not in get_args(Direction):
+            raise UsageError(relay_errors.BAD_DIRECTION(value=f'"{direction}"'))
+        targets = windows_named(to, self.sites)
+        prompt = await self.prompt_of(text, files, exclude, encoding)
+        with _as_turn_error():
+            run = await self.engine.relay(prompt, targets, direction=direction, fresh=new)
+        return await self.result_of(run)
+
+    async def run(
+        self,
+        recipe: str,
+        text: str | Prompt,
+        *,
+        variables: Mapping[str, object] | None = None,
+        files: Files = (),
+        exclude: Sequence[str] = (),
+        encoding: str | None = None,
+        new: bool = True,
+    ) -> RunResult:
+        """Run a recipe, given by its name or the path of its file, in fresh chats if `new`."""
+        prompt = await self.prompt_of(text, files, exclude, encoding)
+        values = {name: str(value) for name, value in (variables or {}).items()}
+        with _as_turn_error():
+            run = await self.engine.run_recipe(recipe, prompt, values, fresh=new)
+        return await self.result_of(run)
+
+    async def models(self, window: Target = 1) -> Choices:
+        """The models and options that a window's chat offers this account."""
+        return await self.engine.choices(windows_named(window, self.sites)[0])
+
+    async def stop(self) -> None:
+        """Stop every turn and run of this session, and wait for the sites' own Stop."""
+        self.stop_now()
+        await self.engine.stopped()
+
+    def stop_now(self) -> None:
+        for scope in self._reading:
+            scope.cancel()
+        self.engine.stop()
+
+    def stop_if_busy(self) -> None:
+        if self.engine.windows.handles or ((run := self.engine.run) and run.state == "running"):
+            self.stop_now()
+
+    async def result_of(self, run: engine.Run) -> RunResult:
+        with _on_cancel(self.stop_if_busy):
+            state, reason = await run.wait(), run.reason
+        return RunResult(
+            state=state,
+            turns=[Turn.of(handle.turn) for handle in run.handles],
+            result=run.result,
+            reason=reason.message if reason else None,
+            error=reason if isinstance(reason, Problem) else None,
+            conversation_id=self.engine.conversation.id,
+        )
+
+    async def resume(self, conversation_id: str) -> None:
+        """Go on in a stored conversation. A chat that cannot be found again is refused."""
+        stored = await self.engine.bridge.read(lambda past: past.transcript(conversation_id))
+        addresses = {each.number: each.url for each in stored.conversation.windows}
+        for number, window in self.engine.windows.items():
+            spoke = any(turn.window == number and turn.sent_at for turn in stored.turns)
+            if window.is_tab and spoke and not addresses.get(number):
+                short, title = stored.conversation.short_id, window.status.title
+                raise BridgeError(job_errors.NO_ADDRESS(id=short, site=title))
+        await self.engine.resume(conversation_id)
+
+    async def addresses(self) -> dict[int, str | None]:
+        """Where each tab is. A site names a new chat a moment after its answer: this waits."""
+        tabs = {n: window for n, window in self.engine.windows.items() if window.is_tab}
+        return {number: await window.lasting_url() for number, window in tabs.items()}
+
+    async def _send(self, prompt: Prompt, to: To, new: bool) -> list[engine.TurnHandle]:
+        targets = windows_named(to, self.sites)
+        if new:
+            await self.addresses()
+        handles = await self.engine.ask(prompt, targets, fresh=new)
+        if not self.engine.options.independent:
+            with _as_turn_error():
+                engine.raise_if_not_sent(handles)
+        return handles
+
+    async def prompt_of(
+        self, text: str | Prompt, files: Files, exclude: Sequence[str], encoding: str | None
+    ) -> Prompt:
+        if isinstance(text, Prompt):
+            return text
+        paths = [fspath(each) for each in ([files] if isinstance(files, str | PathLike) else files)]
+        context = Context([exclude] if isinstance(exclude, str) else exclude, encoding)
+        with trio.CancelScope() as scope:
+            self._reading.add(scope)
+            try:
+                if paths:
+                    await trio.to_thread.run_sync(context.add, paths, abandon_on_cancel=True)
+            finally:
+                self._reading.discard(scope)
+        if scope.cancel_called:
+            raise BridgeError(window_errors.STOPPED())
+        for note in context.notes:
+            warnings.warn(BridgeWarning(note), stacklevel=1)
+        return context.prompt(text)
+
+
+@contextmanager
+def _as_turn_error() -> Iterator[None]:
+    try:
+        yield
+    except engine.NotSent as error:
+        raise TurnError(error.problem, [Turn.of(turn) for turn in error.turns]) from None
+
+
+@contextmanager
+def _on_cancel(*stops: Callable[[], None]) -> Iterator[None]:
+    """A caller that is cancelled reads no answer, so the site is stopped."""
+    try:
+        yield
+    except trio.Cancelled:
+        for stop in stops:
+            stop()
+        raise
