@@ -27,7 +27,7 @@ class _Line(BaseModel):
     model_config = ConfigDict(extra="allow", strict=True)
 
     prompt: str
-    id: str | int | None = None
+    id: str | int | float | None = None
     files: list[str] | str = []
     model: str | None = None
     effort: str | None = None
@@ -98,5 +98,8 @@ def _parsed(line: str, file: Path, number: int) -> _Line:
         key = next(iter(error.errors()[0]["loc"]), "prompt")
         reason = _('"{key}" is missing, or of the wrong type.').format(key=key)
     except (ValueError, RecursionError):
-        reason = _('It is not JSON. Write one object on each line, such as {"prompt": "Hello"}.')
+        reason = _(
+            'It is not JSON by itself. Write one object on each line, such as {"prompt": "Hi"}, '
+            "with no list around them and no commas between them."
+        )
     raise UsageError(errors.BAD_LINE(file=str(file), line=number, reason=reason))

@@ -19,7 +19,8 @@ NO_ADDRESS = NoteWording(
 )
 OWN_TAB = NoteWording(
     "OWN_TAB",
-    "No tab of {site} is free, so window {window} opens one of its own, with a fresh conversation.",
+    "No tab of {site} is free, so window {window} opens one of its own, "
+    "with a fresh conversation unless you named one.",
 )
 WAITING_FOR_SITE = NoteWording(
     "WAITING_FOR_SITE",
