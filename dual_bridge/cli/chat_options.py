@@ -14,7 +14,7 @@ Text = Annotated[
     ),
 ]
 Dash = Annotated[
-    str | None, typer.Argument(metavar="[-]", help="Send standard input after the text.")
+    str | None, typer.Argument(metavar="-", help="Send standard input after the text.")
 ]
 To = Annotated[
     str | None,

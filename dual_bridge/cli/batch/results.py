@@ -8,7 +8,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -96,20 +96,23 @@ class Results:
 @contextmanager
 def open_results(path: Path) -> Iterator[Results]:
     """One batch at a time writes a file."""
-    lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
-    try:
-        lock.acquire()
-        results = Results(path)
-        results.recover()
-    except Timeout as error:
-        raise BridgeError(errors.BATCH_RUNNING(file=str(path))) from error
-    except OSError as error:
-        lock.release()
-        raise write_failed(path, error) from error
-    try:
+    lock_path = path.with_name(f".{path.name}.lock")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(lock_path, timeout=0))
+            stack.callback(_remove, lock_path)
+            results = Results(path)
+            results.recover()
+        except Timeout as error:
+            raise BridgeError(errors.BATCH_RUNNING(file=str(path))) from error
+        except OSError as error:
+            raise write_failed(path, error) from error
         yield results
-    finally:
-        lock.release()
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows removes it as it is released
+        path.unlink()
 
 
 def _summary(line: Line) -> tuple[str, str, str]:
