@@ -5,9 +5,11 @@ import hashlib
 import openai
 import pytest
 
-from dual_bridge.mocks import Cut, Gate, Reply, Rewrite, Search, Think
+from dual_bridge.mocks import Cut, Gate, Raw, Reply, Rewrite, Search, Think
 from tests.engine.provider.toolbox import call
 from tests.server.serving import TOKEN, start_serve
+from tests.sites.tab import sse
+from tests.sites.wires import created, typing
 
 
 def sdk(url, **options):
@@ -159,9 +161,17 @@ def test_an_image_goes_to_the_chosen_model_in_a_temporary_chat(rig):
     assert (file.name, file.sha256) == ("image.png", hashlib.sha256(b"ABC").hexdigest())
     assert (second.text, second.files) == ("And why?", [])
     assert first.conversation == second.conversation != other.conversation
-    for prompt in (first, second, other):
-        assert (
-            prompt.chosen.items()
-            >= {"model": "qwen3.7-max", "effort": "Fast", "temporary": True}.items()
-        )
+    assert first.chosen.items() >= {"model": "qwen3.7-max", "effort": "Fast"}.items()
+    opened, _, again = site.records.wait_for_departures(3)
+    assert all("temporary-chat" in each.place for each in (opened, again))
     assert not (rig.home / "serve-state.json").exists()
+
+
+def test_a_native_call_of_qwens_is_delivered_without_waiting_for_its_excuses(rig):
+    made = typing("", function_call={"name": "ls", "arguments": '{"dir": "a"}'})
+    refused = typing("Tool ls does not exists.", role="function", name="ls")
+    rig.site("qwen").script(Reply(Raw(sse(created(), made, made, refused, typing("I"))), Gate()))
+    with sdk(start_serve(rig)[1]) as client:
+        tools = [{"type": "function", "name": "ls"}]
+        (item,) = client.responses.create(model="qwen-web/auto", input="Look", tools=tools).output
+    assert (item.name, item.arguments) == ("ls", '{"dir": "a"}')
