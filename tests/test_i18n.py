@@ -205,7 +205,7 @@ async def test_the_screen_changes_language_at_once_and_its_main_keys_fit(home):
         person.press("enter")
         await person.sees("Русский", "Язык", "Настройки", "Esc закрыть")
         await person.closes()
-        await person.sees("эстафета выкл", "Пишите в оба окна", "F4 стоп", "^Q выход", "F1 помощь")
+        await person.sees("диалог выкл", "Пишите в оба окна", "F4 стоп", "^Q выход", "F1 помощь")
         await person.sees("Вы · ", "qwen answer 1")
         await person.opens("f2", "Ответы будут передаваться")
         await person.closes("т")  # the N key

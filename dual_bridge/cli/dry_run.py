@@ -55,10 +55,11 @@ def _file_line(file: FileInfo, way: str) -> str:
 
 def _window_line(plan: dict[str, Any]) -> str:
     name = _("Window {window} ({site})").format(**plan)
-    if plan["limit"]:
-        size = _("{characters:,} characters, of at most {limit:,}.").format(**plan)
+    count, limit = f"{plan['characters']:,}", plan["limit"]
+    if limit:
+        size = _("{count} characters, of at most {limit}.").format(count=count, limit=f"{limit:,}")
     else:
-        size = _("{characters:,} characters; no limit is known.").format(**plan)
+        size = _("{count} characters; no limit is known.").format(count=count)
     if error := plan["error"]:
         return f"{name}: {size} {error['code']}: {error['message']}"
     if any(file["as"] == "context-upload" for file in plan["files"]):

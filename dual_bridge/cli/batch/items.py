@@ -99,7 +99,7 @@ def _parsed(line: str, file: Path, number: int) -> _Line:
         reason = _('"{key}" is missing, or of the wrong type.').format(key=key)
     except (ValueError, RecursionError):
         reason = _(
-            'It is not JSON by itself. Write one object on each line, such as {"prompt": "Hi"}, '
+            'It is not JSON by itself. Write one object with a "prompt" on each line, '
             "with no list around them and no commas between them."
         )
     raise UsageError(errors.BAD_LINE(file=str(file), line=number, reason=reason))

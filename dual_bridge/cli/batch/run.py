@@ -59,8 +59,8 @@ def run_batch(
         for item, windows in pending:
             length = len(item.prompt(item.context(shared)).text)
             where = ", ".join(sites[window] for window in windows)
-            said = _("Line {line}: {characters:,} characters to {sites}.")
-            print(said.format(line=item.line, characters=length, sites=where))
+            said = _("Line {line}: {characters} characters to {sites}.")
+            print(said.format(line=item.line, characters=f"{length:,}", sites=where))
         print(_("Nothing was sent."))
         raise typer.Exit
     console = Console(stderr=True)
