@@ -65,11 +65,12 @@ def sent_after_stop(prompts, typed, stops, sent_at):
 
 
 def not_in_history(prompts, stored):
-    """A copy that a later bridge found in the tab does not count."""
+    """A copy that a later bridge found in the tab does not count, nor does a second send."""
     ours = [turn for turn in stored if turn["source"] != "user-chat-tab"]
-    kept = {(turn["site"], turn["prompt"]) for turn in ours if turn["sent_at"]}
+    kept = Counter((turn["site"], turn["prompt"]) for turn in ours if turn["sent_at"])
     for site, prompt in prompts:
-        if (site, prompt.text) not in kept:
+        kept[site, prompt.text] -= 1
+        if kept[site, prompt.text] < 0:
             yield f"{site} saw {_short(prompt.text)}, which the history does not have as sent"
 
 
