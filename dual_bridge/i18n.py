@@ -4,7 +4,6 @@ import gettext
 import locale
 import os
 import re
-import sys
 from pathlib import Path
 
 _LOCALES = Path(__file__).with_name("locales")
@@ -28,25 +27,8 @@ def _preferred_locales() -> list[str]:
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         if value := os.environ.get(variable):
             return value.split(":")
-    ask_system = {"win32": _windows_locales, "darwin": _macos_locales}.get(sys.platform)
-    return ask_system() if ask_system else []
-
-
-def _windows_locales() -> list[str]:
-    import ctypes
-
-    kernel = vars(ctypes)["windll"].kernel32
-    return [locale.windows_locale.get(kernel.GetUserDefaultUILanguage(), "en")]
-
-
-def _macos_locales() -> list[str]:
-    import plistlib
-
-    try:
-        file = Path.home() / "Library" / "Preferences" / ".GlobalPreferences.plist"
-        return [str(name) for name in plistlib.loads(file.read_bytes())["AppleLanguages"]]
-    except Exception:  # whatever is wrong with the system's file, English will do
-        return []
+    # Windows sets none of them, and names its locale as in Russian_Russia.
+    return [locale.setlocale(locale.LC_CTYPE)]
 
 
 def _(message: str) -> str:

@@ -1,11 +1,8 @@
-import ctypes
 import gettext
 import io
-import plistlib
+import locale
 import re
 import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import trio
@@ -115,28 +112,12 @@ def test_the_setting_overrules_the_locale(monkeypatch):
     assert _("Settings") == ENGLISH
 
 
-@pytest.mark.parametrize(("identifier", "word"), [(0x419, RUSSIAN), (0x409, ENGLISH), (0, ENGLISH)])
-def test_windows_is_asked_when_no_variable_is_set(no_locale, monkeypatch, identifier, word):
-    kernel = SimpleNamespace(GetUserDefaultUILanguage=lambda: identifier)
-    with monkeypatch.context() as windows:
-        windows.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
-        windows.setattr(sys, "platform", "win32")
-        set_language("auto")
-    assert _("Settings") == word
-
-
 @pytest.mark.parametrize(
-    ("languages", "word"),
-    [(["ru-RU", "en-RU"], RUSSIAN), (["en-RU", "ru-RU"], ENGLISH), (7, ENGLISH)],
+    ("name", "word"), [("Russian_Russia.1251", RUSSIAN), ("English_United States.1252", ENGLISH)]
 )
-def test_macos_is_asked_when_no_variable_is_set(no_locale, monkeypatch, tmp_path, languages, word):
-    file = tmp_path / "Library" / "Preferences" / ".GlobalPreferences.plist"
-    file.parent.mkdir(parents=True)
-    file.write_bytes(plistlib.dumps({"AppleLanguages": languages}, fmt=plistlib.FMT_BINARY))
-    with monkeypatch.context() as macos:
-        macos.setattr(Path, "home", lambda: tmp_path)
-        macos.setattr(sys, "platform", "darwin")
-        set_language("auto")
+def test_with_no_variable_as_on_windows_the_system_is_asked(no_locale, monkeypatch, name, word):
+    monkeypatch.setattr(locale, "setlocale", lambda category: name)
+    set_language("auto")
     assert _("Settings") == word
 
 

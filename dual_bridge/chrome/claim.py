@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
+from dual_bridge.config.atomic import folder_mode
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 
@@ -103,7 +104,7 @@ def _guarded() -> Iterator[None]:
     from filelock import FileLock
 
     folder = lock_folder()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=folder_mode(), parents=True, exist_ok=True)
     if sys.platform != "win32" and folder.lstat().st_uid != os.getuid():
         raise PermissionError(f"{folder} belongs to another user")
     with FileLock(folder / "guard").acquire(timeout=_GUARD_S, poll_interval=0.002):

@@ -1,15 +1,27 @@
 """Writing a file whole or not at all, for its owner's eyes only."""
 
 import os
+import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.phrase import BridgeError
 
+_LOCK_WAIT_S = 10
+_READER_WAIT_S = 2
+
 
 def write_failed(path: Path, error: OSError) -> BridgeError:
     return BridgeError(errors.WRITE_FAILED(file=str(path), reason=error.strerror or str(error)))
+
+
+def folder_mode() -> int:
+    """On Windows, 0o700 in an elevated terminal would lock out the same user's ordinary runs."""
+    return 0o777 if sys.platform == "win32" else 0o700
 
 
 def private_dir(path: Path) -> Path:
@@ -17,10 +29,20 @@ def private_dir(path: Path) -> Path:
     try:
         if not path.parent.exists():
             private_dir(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
+        path.mkdir(mode=folder_mode(), exist_ok=True)
     except OSError as error:
         raise write_failed(path, error) from error
     return path
+
+
+@contextmanager
+def locked(lock_file: Path) -> Iterator[None]:
+    """Held from reading a file to writing it. Raises OSError: TimeoutError if it stays busy."""
+    from filelock import FileLock
+
+    private_dir(lock_file.parent)
+    with FileLock(lock_file, timeout=_LOCK_WAIT_S, mode=0o600):
+        yield
 
 
 def write_private(path: Path, content: str | bytes) -> None:
@@ -41,6 +63,20 @@ def _replace(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        Path(name).replace(path)
+        _move(Path(name), path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def _move(source: Path, target: Path) -> None:
+    """Windows refuses while anyone reads the target, be it a virus scanner."""
+    deadline = time.monotonic() + _READER_WAIT_S
+    while True:
+        try:
+            source.replace(target)
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+        else:
+            return

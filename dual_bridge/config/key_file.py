@@ -7,12 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dual_bridge.config.atomic import write_private
+from dual_bridge.config.atomic import locked, write_private
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.errors import keys as errors
 from dual_bridge.core.phrase import BridgeError
-
-_LOCK_WAIT_S = 5
 
 
 class _Record(BaseModel):
@@ -58,12 +56,9 @@ def read_key_file(paths: Paths) -> KeyFile:
 @contextmanager
 def editing_key_file(paths: Paths) -> Iterator[KeyFile]:
     """Change the file under a lock, so that two bridges lose none of each other's keys."""
-    from filelock import FileLock
-
     path = key_file_path(paths)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with FileLock(path.with_suffix(".lock"), timeout=_LOCK_WAIT_S):
+        with locked(path.with_suffix(".lock")):
             content = read_key_file(paths)
             yield content
             if content.keys or content.variables:

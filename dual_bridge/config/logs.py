@@ -5,11 +5,12 @@
 
 import contextlib
 import logging
-import os
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from concurrent_log_handler import ConcurrentRotatingFileHandler
 
 from dual_bridge.config.atomic import private_dir
 from dual_bridge.config.config import Config
@@ -34,7 +35,7 @@ class _Format(logging.Formatter):
             text += "\n" + self.formatException(record.exc_info)
         # Indented, so that foreign text cannot pass for a line of its own.
         text = printable(text).replace("\n", "\n    ")
-        return f"{self.formatTime(record)} {record.process} [{prefix}] {text}\n"
+        return f"{self.formatTime(record)} {record.process} [{prefix}] {text}"
 
     def formatException(self, ei: Any) -> str:
         return super().formatException(ei) if _show_chat_text else _without_messages(ei[1])
@@ -49,41 +50,21 @@ def _without_messages(error: BaseException, depth: int = 0) -> str:
     return "\n".join([*causes, f"{frames}{type(error).__name__}{code}"])
 
 
-class SharedFile(logging.Handler):
-    """Opens the file for each line, so no process keeps writing to one that was rotated away."""
-
+class SharedFile(ConcurrentRotatingFileHandler):
     def __init__(self, path: Path, max_bytes: int = MAX_BYTES) -> None:
-        super().__init__()
+        super().__init__(
+            path, maxBytes=max_bytes, backupCount=BACKUPS, encoding="utf-8", chmod=0o600
+        )
         self.setFormatter(_Format())
-        self._path = path
-        self._max_bytes = max_bytes
+        self._folder = path.parent
 
     def emit(self, record: logging.LogRecord) -> None:
-        line = self.format(record).encode()
-        # A full disk must not end a turn for the sake of its log line.
-        with contextlib.suppress(OSError, BridgeError):
-            if not self._path.parent.exists():
-                private_dir(self._path.parent)
-            with open(self._path, "ab", buffering=0, opener=_owner_only) as file:
-                file.write(line)
-                size = file.tell()
-            if size > self._max_bytes:
-                self._rotate()
+        with contextlib.suppress(BridgeError):
+            private_dir(self._folder)
+            super().emit(record)
 
-    def _rotate(self) -> None:
-        from filelock import FileLock
-
-        with FileLock(self._path.with_name(".log.lock"), timeout=0):
-            if self._path.stat().st_size <= self._max_bytes:
-                return  # another process has just done it
-            files = [self._path, *(Path(f"{self._path}.{n + 1}") for n in range(BACKUPS))]
-            for number in reversed(range(BACKUPS)):
-                if files[number].exists():
-                    files[number].replace(files[number + 1])
-
-
-def _owner_only(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk must not print a traceback over the screen."""
 
 
 @contextlib.contextmanager
@@ -102,5 +83,7 @@ def start_logs(config: Config) -> Iterator[None]:
     finally:
         for handler in handlers:
             _root.removeHandler(handler)
+            with contextlib.suppress(OSError):
+                handler.close()
         _root.setLevel(level)
         _show_chat_text = False

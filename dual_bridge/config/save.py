@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from dual_bridge.config.atomic import private_dir, write_failed, write_private
+from dual_bridge.config.atomic import locked, write_failed, write_private
 from dual_bridge.config.check import same_key
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import config_of, split_key, with_changes
@@ -15,21 +15,17 @@ from dual_bridge.config.windows import check_windows
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.phrase import BridgeError
 
-_LOCK_WAIT_S = 10
-
 
 def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
     """Apply and store changes by dotted key. The run's own flags stay out of the file."""
-    from filelock import FileLock, Timeout
-
     changed = with_changes(config, changes)
     if "windows" in changes:
         check_windows(changed, "windows")
     file = config.paths.config_file
     try:
-        with FileLock(private_dir(file.parent) / ".config.lock", timeout=_LOCK_WAIT_S):
+        with locked(file.with_name(".config.lock")):
             write_private(file, _edited(config.paths, changes))
-    except Timeout as error:
+    except TimeoutError as error:
         raise BridgeError(errors.SETTINGS_BUSY(file=str(file))) from error
     except OSError as error:
         raise write_failed(file, error) from error

@@ -16,26 +16,16 @@ from dual_bridge.core.phrase import BridgeError
 
 def copy_natively(text: str) -> None:
     """For terminals that ignore the copying escape, as macOS Terminal does."""
-    tools = [
-        (sys.platform == "darwin", ["pbcopy"], "utf-8"),
-        (sys.platform == "win32", ["clip"], "utf-16"),
-        (os.environ.get("WAYLAND_DISPLAY"), ["wl-copy"], "utf-8"),
-        (os.environ.get("DISPLAY"), ["xclip", "-selection", "clipboard"], "utf-8"),
-        (os.environ.get("DISPLAY"), ["xsel", "--clipboard", "--input"], "utf-8"),
-    ]
-    for fits, command, encoding in tools:
-        if fits and shutil.which(command[0]):
-            with suppress(OSError, subprocess.SubprocessError):
-                subprocess.run(
-                    command,
-                    input=text.encode(encoding, "replace"),
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    env={**os.environ, "LC_CTYPE": "UTF-8"},  # pbcopy reads by the locale
-                    timeout=3,
-                    check=True,
-                )
-                return
+    # In a process of its own: pyperclip's helpers would write over the screen, and can hang.
+    with suppress(OSError, subprocess.SubprocessError):
+        subprocess.run(
+            [sys.executable, "-P", "-m", "pyperclip", "--copy"],
+            input=text.encode("utf-8", "replace"),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONIOENCODING": "utf-8", "LC_CTYPE": "UTF-8"},  # for pbcopy too
+            timeout=5,
+        )
 
 
 def edited(text: str) -> str:

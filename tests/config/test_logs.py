@@ -49,10 +49,13 @@ def test_two_writers_rotate_one_file_and_keep_the_newest_lines_in_order(tmp_path
         writers[number % 2].handle(
             logging.makeLogRecord({"msg": number, "levelno": 20, "name": ""})
         )
+    for writer in writers:
+        writer.close()
     files = sorted(tmp_path.glob("bridge.log*"), reverse=True)
     numbers = [int(line.split()[-1]) for file in files for line in file.read_text().splitlines()]
     assert BACKUPS <= len(files) <= BACKUPS + 1
     assert numbers == list(range(numbers[0], 100)) and numbers[0] > 0
+    assert os.name == "nt" or all(file.stat().st_mode & 0o077 == 0 for file in files)
 
 
 def test_the_demo_leaves_only_tracebacks_in_the_persons_log(home, tmp_path):

@@ -6,7 +6,6 @@ import trio
 from filelock import FileLock
 
 from dual_bridge.chats.chat import Placement
-from dual_bridge.config import save
 from dual_bridge.config.atomic import private_dir
 from dual_bridge.config.load import load_config
 from dual_bridge.core import commands, events
@@ -99,7 +98,7 @@ async def test_stop_does_not_wait_for_a_settings_file_that_another_bridge_holds(
 
 
 async def test_a_setting_that_cannot_be_saved_is_reported_and_holds_for_the_run(home, monkeypatch):
-    monkeypatch.setattr(save, "_LOCK_WAIT_S", 0)
+    monkeypatch.setattr("dual_bridge.config.atomic._LOCK_WAIT_S", 0)
     with FileLock(private_dir(home) / ".config.lock"):
         async with driven(home) as d:
             await d.must(commands.ChangeSettings(changes={"relay.max_iterations": 2}))

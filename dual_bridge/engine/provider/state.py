@@ -9,10 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
-from filelock import FileLock
 from pydantic import Field
 
-from dual_bridge.config.atomic import private_dir, write_private
+from dual_bridge.config.atomic import locked, write_private
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.model import Frozen
@@ -21,7 +20,6 @@ from dual_bridge.sites.profile import Profile, WebUrl
 
 VERSION = 1
 MAX_ENTRIES = 1000
-_LOCK_WAIT_S = 10
 
 
 class Entry(Frozen):
@@ -78,9 +76,8 @@ class State:
 
     @contextmanager
     def _editing(self) -> Iterator[list[Entry]]:
-        private_dir(self.path.parent)
         try:
-            with FileLock(self.path.with_suffix(".lock"), timeout=_LOCK_WAIT_S, mode=0o600):
+            with locked(self.path.with_suffix(".lock")):
                 entries = self.read()
                 yield entries
                 content = _File(version=1, conversations=entries)
