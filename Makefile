@@ -5,7 +5,7 @@ PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
 .PHONY: demo test test-pages test-clients test-model bench lint soak long-soak short-soak \
-	breakages translations picture check-installs docs pins browser test-programs
+	breakages translations picture check-installs check-versions docs pins browser test-programs
 
 demo: browser
 	$(BIN)/dual-bridge tui --demo
@@ -31,7 +31,9 @@ bench: test-programs .tools/bench/installed
 lint: $(PYTHON) $(NODE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 	npm run --silent lint
 	npm run --silent typecheck
@@ -56,6 +58,9 @@ picture: browser
 
 check-installs: browser
 	scripts/check-installs $(UV)
+
+check-versions: browser
+	scripts/check-versions $(UV)
 
 docs: $(PYTHON)
 	$(BIN)/python -m tests.docs.reference

@@ -1,6 +1,7 @@
 """The smoke check: the real engine and browser, judged by what the mock servers saw."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -136,3 +137,19 @@ async def run_smoke(config: Config, report: Callable[[Verdict], None]) -> bool:
             if not verdict.passed:
                 return False
     return True
+
+
+def check_screen(
+    config: Config, send_from_screen: Callable[[Config, str, list[str]], Awaitable[None]]
+) -> Verdict:
+    answers = []
+    for name in config.settings.windows:
+        answers.append(f"Smoke{name.title()}")  # one word, so that no line break can part it
+        RemoteSite(config.settings.sites[name]["url"]).script(Reply(answers[-1]))
+    try:
+        asyncio.run(asyncio.wait_for(send_from_screen(config, "Show it.", answers), _CHECK_S))
+    except TimeoutError:
+        return Verdict("screen", False, f"no result within {_CHECK_S} s")
+    except Exception as error:  # such as a version of Textual that lacks what we use
+        return Verdict("screen", False, f"{type(error).__name__}: {error}"[:500])
+    return Verdict("screen", True, "a message typed on the screen gets both answers there")
