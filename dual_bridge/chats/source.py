@@ -56,6 +56,7 @@ class ChatSource:
             chat.reconfigure(config)
 
     async def start_browser(self) -> None:
+        self.browser.link.ask_again()
         await trio.to_thread.run_sync(start_dedicated, self._config, abandon_on_cancel=True)
 
 

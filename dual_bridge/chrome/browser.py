@@ -2,7 +2,6 @@
 
 import trio
 
-from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.link import Link
 from dual_bridge.chrome.own_tabs import OwnTabs
 from dual_bridge.config.settings import Settings
@@ -10,7 +9,7 @@ from dual_bridge.config.settings import Settings
 
 class Browser:
     def __init__(self, settings: Settings) -> None:
-        self.link = Link(Address.parse(settings.browser.cdp), settings.timeouts.connect_s)
+        self.link = Link(settings.browser, settings.timeouts.connect_s)
         self.own_tabs = OwnTabs(self.link)
         self.selected: set[str] = set()
         self._needed = trio.Event()

@@ -1,9 +1,8 @@
-"""Finding a Chromium-based browser, and starting it with a debugging port."""
+"""Starting a Chromium-based browser with a debugging port."""
 
 import contextlib
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,33 +10,17 @@ import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote
 
+from dual_bridge.chrome.address import Address
+from dual_bridge.chrome.installs import Install, find_browser
+from dual_bridge.config.atomic import private_dir
 from dual_bridge.core.errors import browser as errors
-from dual_bridge.core.phrase import BridgeError, UsageError
+from dual_bridge.core.phrase import BridgeError
 
-_ON_PATH = (
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "chromium",
-    "chromium-browser",
-    "microsoft-edge",
-    "microsoft-edge-stable",
-    "msedge",
-    "brave-browser",
-    "brave",
-)
-_MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
-_WINDOWS_FILES = (
-    "Google/Chrome/Application/chrome.exe",
-    "Chromium/Application/chrome.exe",
-    "Microsoft/Edge/Application/msedge.exe",
-    "BraveSoftware/Brave-Browser/Application/brave.exe",
-)
 _FIRST_RUN = ("--no-first-run", "--no-default-browser-check")
+# Started from an elevated terminal, Chrome and Edge would start themselves anew and exit.
+_NO_RELAUNCH = ("--do-not-de-elevate", "--edge-skip-compat-layer-relaunch")
 _OFFLINE = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -54,34 +37,12 @@ _OFFLINE = (
 _START_S = 60
 
 
-def usual_places(platform: str, environ: Mapping[str, str]) -> list[Path]:
-    """Where installers put a browser that is not on PATH."""
-    if platform == "darwin":
-        folders = (Path("/Applications"), Path.home() / "Applications")
-        return [f / f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS for f in folders]
-    if platform == "win32":
-        roots = [environ.get(n) for n in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")]
-        return [Path(root, file) for file in _WINDOWS_FILES for root in roots if root]
-    return [Path("/opt/google/chrome/chrome"), Path("/snap/bin/chromium")]
-
-
-def find_browser(path: str | None = None) -> Path:
-    if path:
-        if found := shutil.which(Path(path).expanduser()):
-            return Path(found)
-        raise UsageError(errors.BAD_BROWSER_PATH(path=path))
-    for candidate in (*_ON_PATH, *map(str, usual_places(sys.platform, os.environ))):
-        if found := shutil.which(candidate):
-            return Path(found)
-    raise BridgeError(errors.BROWSER_NOT_INSTALLED())
-
-
 def is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 def start_browser(
-    browser: Path,
+    browser: Install,
     profile: Path,
     port: int,
     urls: Sequence[str],
@@ -98,12 +59,13 @@ def start_browser(
         for name, value in os.environ.items()
         if name not in withheld and not name.upper().endswith(("_KEY", "_TOKEN"))
     }
-    profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+    private_dir(profile)
     command = [
-        str(browser),
+        str(browser.program),
         f"--remote-debugging-port={port}",
-        f"--user-data-dir={profile}",  # without it Chrome ignores the port
+        f"--user-data-dir={browser.spelled(profile)}",  # without it Chrome ignores the port
         *_FIRST_RUN,
+        *(_NO_RELAUNCH if sys.platform == "win32" or browser.is_across_wsl else ()),
         *flags,
         *urls,
     ]
@@ -158,13 +120,16 @@ def private_browser(
         flags.append("--no-sandbox")
     if headless:
         flags.append("--headless")
-    with tempfile.TemporaryDirectory(prefix="dual-bridge-", ignore_cleanup_errors=True) as folder:
+    parent = (own := browser.own_folder()) and private_dir(own)
+    with tempfile.TemporaryDirectory(
+        prefix="dual-bridge-", dir=parent, ignore_cleanup_errors=True
+    ) as folder:
         profile = Path(folder)
         process = start_browser(browser, profile, port, urls[:1] or ["about:blank"], flags, env)
         try:
             port = _announced_port(process, profile)
-            for url in urls[1:]:
-                open_tab(port, url)
+            for url in urls[1:]:  # headless Chromium takes one address on its command line
+                Address.parse(port).open_tab(url)
             yield PrivateBrowser(port, process.pid)
         finally:
             _end(process)
@@ -177,13 +142,6 @@ def _announced_port(process: "subprocess.Popen[bytes]", profile: Path) -> int:
             return int(match[1])
         time.sleep(0.02)
     raise start_failure(profile)
-
-
-def open_tab(port: int, url: str) -> None:
-    """For all but the first site: headless Chromium takes one address on its command line."""
-    with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=_START_S)) as connection:
-        connection.request("PUT", f"/json/new?{quote(url, safe='')}")
-        connection.getresponse().read()
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

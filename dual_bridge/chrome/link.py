@@ -2,6 +2,8 @@
 
 import contextlib
 import logging
+import math
+import warnings
 from collections.abc import Callable
 
 import trio
@@ -11,8 +13,11 @@ from dual_bridge.chrome import protocol
 from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.connection import CdpError, Connection, Json, open_connection
+from dual_bridge.chrome.locate import locate
+from dual_bridge.config.settings import BrowserSettings
 from dual_bridge.core.errors import browser as errors
-from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.notes import browser as notes
+from dual_bridge.core.phrase import BridgeError, BridgeWarning, Problem
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.status import TabInfo
 
@@ -23,14 +28,25 @@ _log = logging.getLogger("bridge")
 class Link:
     """With neither a connection nor a problem, the first attempt is still under way."""
 
-    def __init__(self, address: Address, connect_s: float) -> None:
-        self.address = address
+    def __init__(self, settings: BrowserSettings, connect_s: float) -> None:
+        self.address = Address.parse(settings.cdp)  # later, where the browser was found
+        self._settings = settings
         self._connect_s = connect_s
         self.connection: Connection | None = None
         self.problem: Problem | None = None
         self.tabs: dict[str, TabInfo] = {}
         self.changes = Changes()
         self.listeners: set[Callable[[], None]] = set()
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.problem == errors.NOT_YET_ALLOWED()
+
+    def ask_again(self) -> None:
+        """After a refusal only this, at the person's word, leads to a new attempt."""
+        if self.problem == errors.NOT_ALLOWED():
+            self.problem = None
+            self._announce()
 
     async def run(self) -> None:
         while True:
@@ -42,17 +58,28 @@ class Link:
                 self.problem = self.problem or error.problem
             except Exception as error:  # whatever listens there can break the socket in any way
                 _log.debug("cannot connect to %s: %s", self.address, type(error).__name__)
+                if self.awaits_approval:
+                    self.problem = errors.NOT_ALLOWED()
                 self.problem = self.problem or errors.NO_BROWSER(address=str(self.address))
             self.connection = None
             self.tabs = {}
             self._announce()
-            await trio.sleep(_RETRY_S)
+            if self.problem == errors.NOT_ALLOWED():
+                await self.changes.until(lambda: not self.problem)
+            else:
+                await trio.sleep(_RETRY_S)
 
     async def _stay_connected(self) -> None:
-        path = await trio.to_thread.run_sync(
-            self.address.find_socket_path, self._connect_s, abandon_on_cancel=True
+        found = await trio.to_thread.run_sync(
+            locate, self._settings, self._connect_s, abandon_on_cancel=True
         )
-        async with open_connection(self.address, path, self._connect_s) as connection:
+        self.address, timeout = found.address, self._connect_s
+        if found.needs_approval:
+            # The dialog outlives a connection that gives up, and the next would add another.
+            self.problem, timeout = errors.NOT_YET_ALLOWED(), math.inf
+            self._announce()
+            warnings.warn(BridgeWarning(notes.PRESS_ALLOW()), stacklevel=1)
+        async with open_connection(self.address, found.path, timeout) as connection:
             root = connection.root
             root.on("Target.targetCreated", self._tab_seen)
             root.on("Target.targetInfoChanged", self._tab_seen)

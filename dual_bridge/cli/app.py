@@ -30,6 +30,7 @@ def _root(
 ) -> None:
     """Two AI chats from your own Chrome, side by side in one terminal, with a relay between them.
 
+    With no command it guides you to two ready windows.
     Try it with no account: dual-bridge tui --demo
     """
 
@@ -63,10 +64,10 @@ def _run(command: Callable[[], object]) -> None:
             if sys.stdout:
                 sys.stdout.flush()
     except OSError as error:
-        from dual_bridge.cli.streams import NO_ROOM, give_up_on
+        from dual_bridge.cli.streams import NO_ROOM, give_up_on, is_closed_pipe
         from dual_bridge.core.phrase import BridgeError
 
-        if not (error.errno in NO_ROOM or isinstance(error, BrokenPipeError)):
+        if not (error.errno in NO_ROOM or is_closed_pipe(error)):
             raise
         if problem := give_up_on(sys.stdout, error):
             raise BridgeError(problem) from error
@@ -97,11 +98,23 @@ def _format_warning(message: Warning | str, *_where: object, **_more: object) ->
     return printable(str(message)) + "\n"
 
 
+def _run_arguments() -> None:
+    if sys.argv[1:] or not all(each and each.isatty() for each in (sys.stdin, sys.stdout)):
+        # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
+        build_app()(prog_name="dual-bridge", windows_expand_args=False)
+    else:
+        from dual_bridge.cli.commands.tui import prepare_terminal
+
+        prepare_terminal()
+        from dual_bridge.cli.first_run import guide
+
+        guide()
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     warnings.formatwarning = _format_warning
     set_language("auto")  # until the settings are read
-    # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
-    sys.exit(exit_status(lambda: build_app()(prog_name="dual-bridge", windows_expand_args=False)))
+    sys.exit(exit_status(_run_arguments))

@@ -1,4 +1,4 @@
-"""A yes-or-no question on the command line."""
+"""Questions on the command line."""
 
 import sys
 
@@ -6,10 +6,15 @@ import sys
 _YES = ("y", "yes", "д", "да")
 
 
-def agrees(question: str) -> bool | None:
-    """None when the input ends with no answer."""
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+def answer_to(question: str) -> str | None:
+    """The line typed, in lower case. None when the input ends with no answer."""
+    print(f"{question} ", end="", file=sys.stderr, flush=True)
     if not (answer := sys.stdin.readline()):
         print(file=sys.stderr)
         return None
-    return answer.strip().lower() in _YES
+    return answer.strip().lower()
+
+
+def agrees(question: str) -> bool | None:
+    answer = answer_to(f"{question} [y/N]")
+    return None if answer is None else answer in _YES

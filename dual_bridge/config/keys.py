@@ -43,7 +43,7 @@ class KeyInfo:
         return self.place is not None and not isinstance(self.note, Problem)
 
 
-def set_key(endpoint: Endpoint, key: str, paths: Paths) -> KeyInfo:
+def set_key(endpoint: Endpoint, key: str, paths: Paths, *, keyring: bool = True) -> KeyInfo:
     """Store a key for the endpoint's present origin. Show the person the result's note."""
     key = _unwrapped(key)
     if not _KEY.fullmatch(key):
@@ -51,7 +51,7 @@ def set_key(endpoint: Endpoint, key: str, paths: Paths) -> KeyInfo:
     if not endpoint.may_carry_key:
         raise UsageError(errors.KEY_OVER_PLAIN_HTTP(origin=endpoint.origin))
     bound = BoundKey(origin=endpoint.origin, key=key)
-    if _write_keyring(endpoint.name, bound):
+    if keyring and _write_keyring(endpoint.name, bound):
         if endpoint.name in read_key_file(paths).keys:
             with editing_key_file(paths) as file:
                 file.keys.pop(endpoint.name, None)

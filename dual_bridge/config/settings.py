@@ -37,6 +37,9 @@ class BrowserSettings(Frozen):
         9222, description="The debugging port on 127.0.0.1, or its URL."
     )
     path: str | None = Field(None, description="The browser to start; else the first found.")
+    profile: str | None = Field(
+        None, description="The folder of its profile; else browser-profile in the data folder."
+    )
     flags: tuple[str, ...] = Field((), description="Extra flags for the browser.")
     turns_per_site: int = Field(
         3, ge=1, le=100, description="Answers at once on one site, over all bridges; more wait."

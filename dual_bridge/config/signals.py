@@ -1,12 +1,16 @@
-"""The signals that end a front end with no screen."""
+"""The signals that end a front end."""
 
 import signal
 
 INTERRUPTED = 130  # the exit status after one
 
 
+def fatal_signals() -> list[signal.Signals]:
+    """`kill`, and a closed terminal (SIGBREAK on Windows), unless `nohup` asked to outlive that."""
+    closing = [getattr(signal, name) for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    return [signal.SIGTERM, *(one for one in closing if signal.getsignal(one) != signal.SIG_IGN)]
+
+
 def ending_signals() -> list[signal.Signals]:
-    """Ctrl+C, `kill`, and a closed terminal, unless `nohup` has asked to outlive that."""
-    hangup = getattr(signal, "SIGHUP", None)
-    heeded = [hangup] if hangup and signal.getsignal(hangup) != signal.SIG_IGN else []
-    return [signal.SIGINT, signal.SIGTERM, *heeded]
+    """With no screen, Ctrl+C is one too."""
+    return [signal.SIGINT, *fatal_signals()]

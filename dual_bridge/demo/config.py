@@ -12,6 +12,7 @@ from dual_bridge.config.config import Config
 from dual_bridge.config.load import build_config
 from dual_bridge.config.paths import Paths
 from dual_bridge.config.settings import BrowserSettings, Settings
+from dual_bridge.config.signals import fatal_signals
 from dual_bridge.core.errors import demo as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.demo.messages import Order, Report
@@ -67,7 +68,7 @@ def _on_any_exit(clean_up: Callable[[], None]) -> Iterator[None]:
         signal.signal(number, signal.SIG_DFL)
         os.kill(os.getpid(), number)
 
-    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = fatal_signals()
     may_handle = threading.current_thread() is threading.main_thread()
     taken = [one for one in fatal if may_handle and signal.getsignal(one) == signal.SIG_DFL]
     for number in taken:

@@ -1,7 +1,6 @@
 """A doctor's visit: a session with its windows, and each of them examined."""
 
 import contextlib
-import signal
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
@@ -13,6 +12,7 @@ from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.link import Link
 from dual_bridge.config.config import Config
+from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
@@ -88,7 +88,7 @@ def examine(config: Config, work: Callable[[Examination], Awaitable[T]]) -> T | 
 async def _examine(
     config: Config, work: Callable[[Examination], Awaitable[T]]
 ) -> T | BridgeError | None:
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+    with trio.open_signal_receiver(*ending_signals()) as signals:
         async with (
             open_chats(config) as chats,
             open_bridge(config, chats=lambda config: contextlib.nullcontext(chats)) as bridge,

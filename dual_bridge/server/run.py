@@ -1,7 +1,6 @@
 """The server's life: its socket, the provider behind it, and an orderly end."""
 
 import logging
-import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -32,7 +31,8 @@ def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else type(error).__name__
+        # Not os.strerror, which knows none of Windows' socket errors.
+        reason = (error.strerror or type(error).__name__).partition(" (while")[0].rstrip(".")
         raise BridgeError(errors.PORT_TAKEN(port=port, reason=reason)) from error
 
 

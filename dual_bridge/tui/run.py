@@ -13,7 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dual_bridge.config.config import Config
+from dual_bridge.config.signals import fatal_signals
 from dual_bridge.core.errors import window as errors
+from dual_bridge.core.notes.browser import PRESS_ALLOW
 from dual_bridge.core.phrase import BridgeError, BridgeWarning
 from dual_bridge.tui.app import BridgeApp
 from dual_bridge.tui.link import Link
@@ -56,7 +58,8 @@ class _TerminalApp(BridgeApp):
         """Such as a file's guessed encoding. Printed, one would tear the screen."""
 
         def show(message: Warning | str, *_where: object, **_more: object) -> None:
-            if isinstance(message, BridgeWarning):
+            # The panels show a wait for approval, for just as long as it lasts.
+            if isinstance(message, BridgeWarning) and message.note != PRESS_ALLOW():
                 self.post_message(Say("warning", message.note.message))
 
         warnings.showwarning = show
@@ -87,8 +90,7 @@ def _ending_on_signals(app: _TerminalApp) -> Iterator[None]:
             if app.loop and not app.loop.is_closed():
                 app.loop.call_soon_threadsafe(app.exit)
 
-    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {number: signal.signal(number, end) for number in fatal}
+    before = {number: signal.signal(number, end) for number in fatal_signals()}
     try:
         yield
     finally:

@@ -9,9 +9,9 @@ import trio_websocket
 from cdp import page, runtime
 
 from dual_bridge.chrome import connection as connection_module
-from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.connection import CdpClosed, CdpError, CdpTimeout
 from dual_bridge.chrome.link import Link
+from dual_bridge.config.settings import BrowserSettings
 
 
 def tab_created(tab_id, title="A tab"):
@@ -32,7 +32,7 @@ async def linked(nursery):
                     await socket.send_message(json.dumps({"id": command["id"], "result": {}}))
 
     server = await nursery.start(trio_websocket.serve_websocket, serve, "127.0.0.1", 0, None)
-    link = Link(Address.parse(f"ws://127.0.0.1:{server.port}/devtools/browser/x"), 30)
+    link = Link(BrowserSettings(cdp=f"ws://127.0.0.1:{server.port}/devtools/browser/x"), 30)
     nursery.start_soon(link.run)
     assert await link.changes.until(lambda: link.connection, 30)
     return link, sockets

@@ -1,15 +1,19 @@
-"""Finding the browser's program and its port."""
+"""Finding the browser's port."""
 
 import contextlib
 import http.server
+import socket
 import threading
 from pathlib import Path
 
 import pytest
 
 from dual_bridge.chrome.address import Address
-from dual_bridge.chrome.launch import find_browser, launch_output, start_browser, usual_places
+from dual_bridge.chrome.locate import Listener, locate
+from dual_bridge.config.settings import BrowserSettings
 from dual_bridge.core.phrase import BridgeError, UsageError
+
+VERSION = b'{"webSocketDebuggerUrl": "ws://x/devtools/browser/a"}'
 
 
 @pytest.mark.parametrize(
@@ -35,57 +39,73 @@ def test_anything_else_is_wrong_usage(value):
 
 
 @contextlib.contextmanager
-def answering(status, body):
+def answering(status, body, host="127.0.0.1", port=0):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(status)
             self.end_headers()
             self.wfile.write(body)
 
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        thread = threading.Thread(target=server.handle_request)
-        thread.start()
-        yield Address("127.0.0.1", server.server_port)
-        thread.join()
+    class Server(http.server.HTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+    with Server((host, port), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield Address(host, server.server_port)
+        finally:
+            server.shutdown()
+
+
+def found_at(cdp):
+    return locate(BrowserSettings(cdp=cdp), 10)
+
+
+@pytest.fixture(autouse=True)
+def port_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    (profile := tmp_path / ".config/google-chrome").mkdir(parents=True)
+    return profile / "DevToolsActivePort"
 
 
 def test_a_proxy_variable_is_ignored(monkeypatch):
-    with answering(200, b'{"webSocketDebuggerUrl": "ws://x/devtools/browser/a"}') as address:
+    with answering(200, VERSION) as address:
         monkeypatch.setenv("http_proxy", "http://proxy.invalid")
-        assert address.find_socket_path(10) == "/devtools/browser/a"
+        assert found_at(address.port) == Listener(address, "/devtools/browser/a")
 
 
-def test_another_program_on_the_port_is_named():
-    with answering(200, b"<html>") as address, pytest.raises(BridgeError, match="not a browser's"):
-        address.find_socket_path(10)
+@pytest.mark.parametrize("status", [200, 404])
+def test_another_program_on_the_port_is_named(status):
+    with answering(status, b"<html>") as other, pytest.raises(BridgeError, match="not a browser's"):
+        found_at(other.port)
 
 
-def test_debugging_switched_on_in_the_everyday_profile_is_found_by_its_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
-    (profile := tmp_path / ".config/google-chrome").mkdir(parents=True)
+def has_ipv6():
+    with contextlib.suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
+        return True
+    return False
+
+
+@pytest.mark.skipif(not has_ipv6(), reason="no IPv6 loopback")
+def test_a_browser_whose_ipv4_port_was_taken_is_found_on_ipv6():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port = silent.getsockname()[1]
+        with answering(200, VERSION, "::1", port) as address:
+            assert found_at(port).address == address
+
+
+def test_the_everyday_profile_is_found_with_or_without_its_file(port_file):
     with answering(404, b"") as address:
-        (profile / "DevToolsActivePort").write_text(f"{address.port}\n/devtools/browser/b")
-        assert address.find_socket_path(10) == "/devtools/browser/b"
+        assert found_at(address.port) == Listener(address, "/devtools/browser", True)
+        port_file.write_text(f"{address.port}\n/devtools/browser/b")
+        assert found_at(address.port) == Listener(address, "/devtools/browser/b", True)
+        assert found_at(f"ws://{address}/devtools/browser/c").needs_approval
 
 
-def test_macos_and_windows_have_places_for_all_four_browsers():
-    mac = [place.name for place in usual_places("darwin", {})]
-    windows = [place.name for place in usual_places("win32", {"PROGRAMFILES": "C:/Programs"})]
-    assert set(mac) == {"Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser"}
-    assert windows == ["chrome.exe", "chrome.exe", "msedge.exe", "brave.exe"]
-
-
-def test_a_browser_on_path_is_found(tmp_path, monkeypatch):
-    (program := tmp_path / "brave-browser").touch(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert find_browser() == program
-
-
-def test_a_browser_that_we_start_inherits_no_key(tmp_path, monkeypatch):
-    (program := tmp_path / "browser").write_text("#!/bin/sh\nenv\n")
-    program.chmod(0o755)
-    for name in ("OPENAI_API_KEY", "DUAL_BRIDGE_TOKEN", "ODDLY_NAMED"):
-        monkeypatch.setenv(name, "planted")
-    start_browser(program, tmp_path, 0, [], withheld=["ODDLY_NAMED"]).wait()
-    assert "PATH=" in launch_output(tmp_path)
-    assert "planted" not in launch_output(tmp_path)
+def test_the_everyday_profile_is_followed_to_another_port_unless_one_was_named(port_file):
+    with answering(200, b"<html>") as taken, answering(404, b"") as address:
+        port_file.write_text(f"{address.port}\n/devtools/browser/b")
+        by_default = BrowserSettings.model_construct(set(), cdp=taken.port)
+        assert locate(by_default, 10).address == address
+        with pytest.raises(BridgeError, match="not a browser's"):
+            found_at(taken.port)

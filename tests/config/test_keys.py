@@ -85,6 +85,9 @@ def test_a_locked_keyring_is_an_error_and_not_a_reason_to_use_a_file(paths, home
     with pytest.raises(BridgeError, match="Unlock") as refusal:
         set_key(find(), KEY, paths)
     assert KEY not in str(refusal.value) + on_disk(home)
+    assert "--no-keyring" in str(refusal.value)
+    assert set_key(find(), KEY, paths, keyring=False).place == "file"
+    assert key_for(find(), paths) == KEY
 
 
 def test_a_locked_keyring_holds_up_only_a_key_that_is_needed_from_it(

@@ -4,6 +4,7 @@ import socket
 import psutil
 import pytest
 
+from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.launch import is_root
 from tests.rig.command import Command
 
@@ -37,6 +38,10 @@ def test_chrome_starts_a_browser_with_both_sites_that_outlives_the_command(rig, 
         assert (started.status, "log in to each site once" in started.stdout) == (0, True)
         assert rig.run("ask", "--cdp", free_port, "Hi").status == 0
         assert [site.records.texts for site in sites] == [["Hi"], ["Hi"]]
+        rig.site("deepseek")
+        again = rig.run("chrome", "--cdp", free_port, "--sites", "qwen,deepseek")
+        assert "already listening" in again.stdout
+        assert len(Address.parse(free_port).tab_urls()) == 3
     finally:
         for process in psutil.process_iter(["cmdline"]):
             if profile in " ".join(process.info["cmdline"] or ()):  # this test's own folder

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dual_bridge.chrome.launch import usual_places
+from dual_bridge.chrome.installs import usual_places
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.demo import demo_config
 from tests.rig.browser import need_browser, wait_until

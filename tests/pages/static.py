@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import trio
 
-from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.link import Link
 from dual_bridge.chrome.page import Reading, ask, markdown_of
+from dual_bridge.config.settings import BrowserSettings
 from dual_bridge.doctor.page import looking_at
 
 # A saved page still names its site's files. This keeps the browser from asking for any.
@@ -51,7 +51,7 @@ def showing(rig, site, html):
 @contextlib.asynccontextmanager
 async def script_in(rig, site, tab):
     """The bridge's scripts in that tab, with the site's profile."""
-    link = Link(Address.parse(rig.browser.port), 30)
+    link = Link(BrowserSettings(cdp=rig.browser.port), 30)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(link.run)
         assert await link.changes.until(lambda: link.connection and tab.target_id in link.tabs, 30)

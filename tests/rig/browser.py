@@ -10,7 +10,8 @@ import time
 import psutil
 import pytest
 
-from dual_bridge.chrome.launch import find_browser, private_browser
+from dual_bridge.chrome.installs import find_browser
+from dual_bridge.chrome.launch import private_browser
 from dual_bridge.core.phrase import BridgeError
 
 from .devtools import PATIENCE_S, DevTools

@@ -131,7 +131,10 @@ class AttachedTab:
                 self.page = None
             self.refresh()
             if moves == self.moves:
-                well = self.page and self.page.composer and not self.trouble
+                # A human check may start over whenever a script runs in its page.
+                well = (
+                    self.page and (self.page.composer or self.page.challenge) and not self.trouble
+                )
                 await self._page_due.wait(_HEARTBEAT_S if well else _UNWELL_RETRY_S)
 
     def _page_seen(self, state: PageState) -> None:

@@ -35,11 +35,12 @@ def status_of(
     else:
         found = selector.problem or (_in_tab(attached) if attached else ChatState.LOADING)
     problem = found if isinstance(found, Problem) else None
+    state = _STATE_OF.get(found.code, ChatState.ERROR) if isinstance(found, Problem) else found
     live, last = (attached.turns.live, attached.last) if attached else (None, None)
     answer = (live and live.from_page) or (last and last.outcome)
     return ChatStatus(
         title=profile.title,
-        state=_STATE_OF.get(found.code, ChatState.ERROR) if isinstance(found, Problem) else found,
+        state=ChatState.UNKNOWN if link.awaits_approval else state,
         problem=problem,
         capture=answer.capture if answer and answer.text else profile.capture,
         guest=bool(attached and attached.login.guest and not problem),

@@ -29,23 +29,13 @@ def chrome(
     It has a profile of its own, in which you log in once: Chrome ignores the debugging port on
     the everyday profile, and any local program can use an open port.
     """
-    from dual_bridge.chrome.address import Address
     from dual_bridge.chrome.dedicated import start_dedicated
+    from dual_bridge.cli.first_run import describe
     from dual_bridge.cli.startup import configured
     from dual_bridge.i18n import _
 
     with configured(cdp=cdp, sites=sites, overrides={"browser.path": browser}) as config:
-        address, profile = Address.parse(config.settings.browser.cdp), config.paths.browser_profile
-        if start_dedicated(config, flags or ()):
-            print(_("The browser is listening at {address}.").format(address=address))
-            print(
-                _(
-                    "It uses a profile of its own, {profile}, so your everyday logins are not "
-                    "there: log in to each site once, and the profile will remember it."
-                ).format(profile=profile)
-            )
-        else:
-            print(_("A browser is already listening at {address}.").format(address=address))
+        print(describe(start_dedicated(config, flags or ())))
         command = "dual-bridge tui" + (f" --cdp {cdp}" if cdp else "")
         command += f" --sites {sites}" if sites else ""
         print(_("Next: {command}").format(command=command))

@@ -24,7 +24,13 @@ Name = Annotated[
 
 # Extra words are taken in and refused here, since the parser's own error would print them.
 @key.command("set", context_settings={"allow_extra_args": True})
-def set_(context: typer.Context, name: Name) -> None:
+def set_(
+    context: typer.Context,
+    name: Name,
+    no_keyring: Annotated[
+        bool, typer.Option("--no-keyring", help="Keep it in a file, even if there is a keyring.")
+    ] = False,
+) -> None:
     """Store a key, typed unseen or read from standard input, for the endpoint's address only."""
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.endpoints import find_endpoint
@@ -37,7 +43,7 @@ def set_(context: typer.Context, name: Name) -> None:
         endpoint = find_endpoint(name.lower(), config.settings)
         if context.args:
             raise UsageError(errors.KEY_AS_ARGUMENT(name=endpoint.name))
-        stored = set_key(endpoint, _ask(endpoint.origin), config.paths)
+        stored = set_key(endpoint, _ask(endpoint.origin), config.paths, keyring=not no_keyring)
         print(printable(stored.note.message))
 
 

@@ -17,6 +17,19 @@ BROWSER_LOST = ErrorWording(
     "The browser quit or dropped the connection. Start it again; the bridge reconnects by itself.",
     retryable=True,
 )
+NOT_YET_ALLOWED = ErrorWording(
+    "NO_BROWSER", "Press Allow in Chrome. It is asking whether the bridge may connect."
+)
+NOT_ALLOWED = ErrorWording(
+    "NO_BROWSER",
+    "Chrome did not allow the connection. Try again, and press Allow in its dialog; or switch "
+    "debugging off at chrome://inspect/#remote-debugging, and run `dual-bridge chrome`.",
+)
+WSL_NOT_MIRRORED = ErrorWording(
+    "NO_BROWSER",
+    "WSL cannot reach Windows' browser. In the file .wslconfig of your Windows user folder, put "
+    "`networkingMode=mirrored` under [wsl2], and run `wsl --shutdown`; or install Chrome in WSL.",
+)
 BROWSER_NOT_INSTALLED = ErrorWording(
     "NO_BROWSER",
     "No Chrome, Chromium, Edge or Brave was found. Install one (Debian: `apt install chromium`, "

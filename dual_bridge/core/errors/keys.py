@@ -75,7 +75,9 @@ BAD_KEY_IN_VARIABLE = ErrorWording(
     "Set it again.",
 )
 KEYRING_REFUSED = ErrorWording(
-    "KEY_STORE", "The system keyring refused ({kind}). Unlock it, then try again."
+    "KEY_STORE",
+    "The system keyring refused ({kind}). Unlock it, then try again; "
+    "or keep the key in a file with `dual-bridge key set ENDPOINT --no-keyring`.",
 )
 KEY_FILE_DAMAGED = ErrorWording(
     "KEY_STORE",

@@ -1,6 +1,7 @@
 """A panel of the bridge: what the engine can be asked to do with its messages and its tab."""
 
 from dual_bridge.core import commands
+from dual_bridge.core.errors.browser import NOT_ALLOWED
 from dual_bridge.core.errors.tab import LOGIN_EXPIRED
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
@@ -29,7 +30,9 @@ class WindowPanel(LivePanel):
         remarks, status, keys = super().remarks(), self.status, self.keys
         in_panel = _("In this panel, {key}: {action}")
         code = status.problem and status.problem.code
-        if code == "NO_BROWSER":
+        if status.problem == NOT_ALLOWED():
+            remarks.append(("accent", keys.hint("browser", _("ask Chrome again"))))
+        elif code == "NO_BROWSER" and not status.passing:
             remarks.append(("accent", keys.hint("browser", _("start the browser"))))
         if self.lacks_tab:
             remarks.append(("accent", keys.hint("browser", _("open the tab"))))

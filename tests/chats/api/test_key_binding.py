@@ -1,6 +1,11 @@
 """A key goes to its own origin, and nowhere else."""
 
+import gc
+import os
+from functools import partial
+
 import pytest
+import trio
 
 from dual_bridge.chats.api.models import list_models
 from dual_bridge.config.endpoints import find_endpoint
@@ -77,6 +82,23 @@ async def test_the_sdks_variables_neither_move_a_request_nor_join_it(
         assert (await send(api_config(home, endpoint.url, name=name), name)).state == "completed"
     assert KEY not in repr(endpoint.requests)
     assert elsewhere.requests == []
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # httpcore drops a refused socket unclosed
+async def test_a_socks_proxy_is_used(home, monkeypatch, nursery):
+    greetings = []
+
+    async def proxy(stream):
+        greetings.append(await stream.receive_some())
+        await stream.send_all(b"\x05\xff")  # it refuses, so nothing is looked up
+
+    (listener,) = await nursery.start(partial(trio.serve_tcp, proxy, 0, host="127.0.0.1"))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{listener.socket.getsockname()[1]}")
+    outcome = await send(api_config(home, "https://api.invalid/v1"))
+    gc.collect()
+    assert (outcome.error.code, greetings[0][:1]) == ("API_UNREACHABLE", b"\x05")
 
 
 async def test_loopback_ignores_the_proxy_variables(config, elsewhere, monkeypatch):

@@ -1,7 +1,9 @@
 """Which tab a window has, and what its status says."""
 
 import pytest
+import trio
 
+from dual_bridge.chats.browser import attached
 from dual_bridge.chats.chat import ConversationRef, Switched
 from dual_bridge.core.phrase import BridgeError
 from tests.chats.browser.driver import driving, driving_all, ending, note_codes
@@ -113,6 +115,21 @@ async def test_a_human_check_is_handed_to_the_person(rig, name):
     rig.open(name, access="challenged")
     async with driving(rig, name, state=None) as chat:
         await chat.problem("HUMAN_CHECK")
+
+
+async def test_a_human_check_is_left_alone_and_its_end_is_still_seen(rig, monkeypatch):
+    calls, ask = [], attached.ask
+    monkeypatch.setattr(attached, "_UNWELL_RETRY_S", 0)  # any polling would show at once
+    monkeypatch.setattr(attached, "ask", lambda *call: calls.append(call) or ask(*call))
+    tab = rig.open("claude", access="challenged")
+    async with driving(rig, "claude", state=None) as chat:
+        await chat.problem("HUMAN_CHECK")
+        calls.clear()
+        await trio.to_thread.run_sync(lambda: [tab.evaluate("1") for _ in range(30)])
+        assert len(calls) <= 2
+        await trio.to_thread.run_sync(lambda: tab.site.set(access="user"))
+        await trio.to_thread.run_sync(tab.reload)
+        await chat.state("ready")
 
 
 async def test_the_hidden_frame_of_a_passed_check_is_no_check(rig):
