@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 from dual_bridge.config.settings import ServeSettings
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.engine import problem_of
-from dual_bridge.engine.provider.provider import Provider
+from dual_bridge.provider.provider import Provider
 from dual_bridge.server.dialects import ROUTES, dialect_at
 from dual_bridge.server.dialects.dialect import Dialect
 from dual_bridge.server.failure import Failure, failure_of

@@ -11,9 +11,9 @@ from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import Problem, UsageError
 from dual_bridge.core.plain import printable
-from dual_bridge.engine.provider.job import Job
-from dual_bridge.engine.provider.state import State
 from dual_bridge.i18n import _, ngettext
+from dual_bridge.provider.job import Job
+from dual_bridge.provider.state import State
 from dual_bridge.server.models import Models
 from dual_bridge.server.run import listen, serving
 from dual_bridge.server.token import find_token

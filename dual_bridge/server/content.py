@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 from dual_bridge.config.attachments import extension_of, media_type_of
 from dual_bridge.core.errors import serve as errors
-from dual_bridge.engine.provider.transcript import File
+from dual_bridge.provider.transcript import File
 from dual_bridge.server.failure import Failure
 from dual_bridge.server.field import Field
 

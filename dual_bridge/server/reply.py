@@ -7,9 +7,9 @@ from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.engine.provider.job import Job
-from dual_bridge.engine.provider.provider import Provider
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.job import Job
+from dual_bridge.provider.provider import Provider
+from dual_bridge.provider.verdict import Served
 from dual_bridge.server.dialects.dialect import Dialect
 from dual_bridge.server.failure import failure_of
 

@@ -9,10 +9,10 @@ from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.notes import serve as notes
 from dual_bridge.core.phrase import Note
 from dual_bridge.core.plain import well_formed
-from dual_bridge.engine.provider.lenient_json import BadJson, read_whole
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Choice, Tool, Toolset
-from dual_bridge.engine.provider.transcript import Message, Transcript
+from dual_bridge.provider.lenient_json import BadJson, read_whole
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Choice, Tool, Toolset
+from dual_bridge.provider.transcript import Message, Transcript
 from dual_bridge.server.content import Content
 from dual_bridge.server.failure import Failure
 from dual_bridge.server.field import Field

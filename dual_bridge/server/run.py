@@ -18,7 +18,7 @@ from dual_bridge.config.config import Config
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.engine import OpenChats
-from dual_bridge.engine.provider.provider import Report, open_provider
+from dual_bridge.provider.provider import Report, open_provider
 from dual_bridge.server.app import build_app
 from dual_bridge.server.guard import Guard
 from dual_bridge.server.models import Models

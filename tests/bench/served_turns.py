@@ -5,7 +5,7 @@ from statistics import median
 
 import httpx
 
-from tests.engine.provider.toolbox import call
+from tests.provider.toolbox import call
 from tests.server.serving import TOKEN, start_serve
 
 from .row import Row

@@ -6,7 +6,7 @@ import openai
 import pytest
 
 from dual_bridge.mocks import Cut, Gate, Raw, Reply, Rewrite, Search, Think
-from tests.engine.provider.toolbox import call
+from tests.provider.toolbox import call
 from tests.server.serving import TOKEN, start_serve
 from tests.sites.tab import sse
 from tests.sites.wires import created, typing

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.engine.fake import Reply
-from tests.engine.provider.toolbox import call
+from tests.provider.toolbox import call
 from tests.server.test_http import CHAT, CUT, HI, frames, served
 
 LS = {"name": "ls", "parameters": {"type": "object"}}

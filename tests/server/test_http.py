@@ -17,7 +17,7 @@ from dual_bridge.server.failure import failure_of
 from dual_bridge.server.models import Models
 from dual_bridge.server.run import listen, serving
 from tests.engine.fake import Reply, problem
-from tests.engine.provider.site import FakeSites
+from tests.provider.site import FakeSites
 
 CHAT = "/chat/completions"
 HI = {"model": "qwen-web/auto", "messages": [{"role": "user", "content": "Hi"}]}

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dual_bridge.engine.provider.tools import Call
-from dual_bridge.engine.provider.transcript import File, Message
+from dual_bridge.provider.tools import Call
+from dual_bridge.provider.transcript import File, Message
 from dual_bridge.server.dialects import ROUTES
 from dual_bridge.server.failure import Failure
 from dual_bridge.server.models import Models

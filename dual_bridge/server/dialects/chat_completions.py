@@ -1,7 +1,7 @@
 """OpenAI's Chat Completions."""
 
-from dual_bridge.engine.provider.tools import Call
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.tools import Call
+from dual_bridge.provider.verdict import Served
 from dual_bridge.server.content import read_content
 from dual_bridge.server.dialects.dialect import Dialect, Json, frame
 from dual_bridge.server.failure import Failure

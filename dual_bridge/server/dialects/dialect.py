@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from starlette.responses import JSONResponse
 
 from dual_bridge.core.model import new_id
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.verdict import Served
 from dual_bridge.server.failure import Failure
 from dual_bridge.server.request import Request
 

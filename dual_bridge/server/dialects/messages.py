@@ -4,8 +4,8 @@ import dataclasses
 import json
 from collections.abc import Iterator
 
-from dual_bridge.engine.provider.tools import Call
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.tools import Call
+from dual_bridge.provider.verdict import Served
 from dual_bridge.server.content import read_content, read_parts
 from dual_bridge.server.dialects.dialect import Dialect, Json, frame
 from dual_bridge.server.failure import Failure

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.model import new_id
-from dual_bridge.engine.provider.tools import Call
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.tools import Call
+from dual_bridge.provider.verdict import Served
 from dual_bridge.server.content import Content, read_content
 from dual_bridge.server.dialects.dialect import Dialect, Json, frame
 from dual_bridge.server.failure import TURN_FAILED, Failure

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from dual_bridge.mocks import Cut, Reply, Think
-from tests.engine.provider.toolbox import call
 from tests.outside.clients.agents import MODEL, Codex, Harness, Opencode
+from tests.provider.toolbox import call
 from tests.server.serving import TOKEN
 
 pytestmark = [pytest.mark.outside, pytest.mark.timeout(600)]

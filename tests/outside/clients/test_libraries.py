@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dual_bridge.mocks import Cut, Reply, Think
-from tests.engine.provider.toolbox import call
+from tests.provider.toolbox import call
 from tests.server.serving import TOKEN
 
 pytestmark = [pytest.mark.outside, pytest.mark.timeout(600)]

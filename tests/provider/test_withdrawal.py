@@ -2,8 +2,8 @@
 
 import trio
 
-from tests.engine.provider.site import ask
 from tests.engine.test_amending import WITHDRAWN
+from tests.provider.site import ask
 
 
 async def test_a_retry_gets_the_failure_and_a_follow_up_a_fresh_chat(sites, autojump_clock):

@@ -1,7 +1,7 @@
 import pytest
 import trio
 
-from tests.engine.provider.site import FakeSites
+from tests.provider.site import FakeSites
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import math
 import trio
 
 from dual_bridge.core.phrase import Problem
-from dual_bridge.engine.provider.transcript import Transcript
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.transcript import Transcript
+from dual_bridge.provider.verdict import Served
 
 
 class Job:

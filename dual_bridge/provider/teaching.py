@@ -6,9 +6,9 @@ the site's own. `<tool_call>` is never mentioned, since Qwen's site takes such a
 
 import json
 
-from dual_bridge.engine.provider.calls import MAX_CALLS
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Toolset
+from dual_bridge.provider.calls import MAX_CALLS
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Toolset
 
 _FORM = '[CALL]\n{"name": "TOOL_NAME", "arguments": {"ARGUMENT": "value"}}\n[/CALL]'
 _RULES = f"""\

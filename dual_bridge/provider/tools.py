@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from dual_bridge.core.model import new_id
-from dual_bridge.engine.provider.schema import Schema
+from dual_bridge.provider.schema import Schema
 
 Choice = Literal["auto", "none", "required"]
 

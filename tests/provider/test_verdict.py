@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dual_bridge.core.turn import Outcome, TurnState
-from dual_bridge.engine.provider.calls import MAX_CALLS, defuse, find_calls
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Tool, Toolset
-from dual_bridge.engine.provider.verdict import Reask, Served, judge
-from tests.engine.provider.site import transcript
-from tests.engine.provider.toolbox import TOOLS, call, tool, toolset
+from dual_bridge.provider.calls import MAX_CALLS, defuse, find_calls
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Tool, Toolset
+from dual_bridge.provider.verdict import Reask, Served, judge
+from tests.provider.site import transcript
+from tests.provider.toolbox import TOOLS, call, tool, toolset
 
 VIEW = '{"name": "view", "arguments": {"file": "m.c"}}'
 OTHER = VIEW.replace("m.c", "n.c")

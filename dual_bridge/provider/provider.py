@@ -15,11 +15,11 @@ from dual_bridge.config.config import Config
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.engine import OpenChats, open_bridge, problem_of
-from dual_bridge.engine.provider.job import Job
-from dual_bridge.engine.provider.own_tab import OwnTab
-from dual_bridge.engine.provider.state import State
-from dual_bridge.engine.provider.transcript import Transcript
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.job import Job
+from dual_bridge.provider.own_tab import OwnTab
+from dual_bridge.provider.state import State
+from dual_bridge.provider.transcript import Transcript
+from dual_bridge.provider.verdict import Served
 
 # A failure that came before the send is cheap to try again, once the person has mended its cause.
 UNSENT_MEMORY_S = 10

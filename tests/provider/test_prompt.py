@@ -1,12 +1,12 @@
 import re
 
 from dual_bridge.config.settings import ServeSettings
-from dual_bridge.engine.provider.calls import find_calls
-from dual_bridge.engine.provider.prompt import compose
-from dual_bridge.engine.provider.tools import Call
-from dual_bridge.engine.provider.transcript import Message
-from tests.engine.provider.site import transcript
-from tests.engine.provider.toolbox import TOOLS, toolset
+from dual_bridge.provider.calls import find_calls
+from dual_bridge.provider.prompt import compose
+from dual_bridge.provider.tools import Call
+from dual_bridge.provider.transcript import Message
+from tests.provider.site import transcript
+from tests.provider.toolbox import TOOLS, toolset
 
 OPENINGS = ServeSettings().context_openings
 CONTEXT = Message("user", ("\n<system-reminder>Be brief</system-reminder>",))

@@ -3,8 +3,8 @@
 import dataclasses
 import json
 
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Tool, Toolset
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Tool, Toolset
 
 
 def tool(name, /, **types):

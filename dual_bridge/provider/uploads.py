@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from dual_bridge.config.attachments import temporary_attachment
 from dual_bridge.core.prompt import Attachment
-from dual_bridge.engine.provider.transcript import File
+from dual_bridge.provider.transcript import File
 
 
 def upload_names(files: Iterable[File]) -> dict[File, str]:

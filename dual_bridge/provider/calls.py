@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dual_bridge.engine.provider.lenient_json import BadJson, read_value, read_whole, skip_space
-from dual_bridge.engine.provider.tools import Call
+from dual_bridge.provider.lenient_json import BadJson, read_value, read_whole, skip_space
+from dual_bridge.provider.tools import Call
 
 MAX_CALLS = 24
 _MAX_AFTERWORD_CHARS = 600  # a remark after the calls; more than this is an imagined run

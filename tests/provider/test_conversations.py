@@ -10,12 +10,12 @@ from dual_bridge.chats.chat import Placement
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine.provider import own_tab
-from dual_bridge.engine.provider.own_tab import TRUST_PAGE_S
-from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
+from dual_bridge.provider import own_tab
+from dual_bridge.provider.own_tab import TRUST_PAGE_S
+from dual_bridge.provider.state import MAX_ENTRIES, Entry, State
 from dual_bridge.store.history import History
 from tests.engine.fake import Reply, problem
-from tests.engine.provider.site import FakeSites, ask
+from tests.provider.site import FakeSites, ask
 
 A1, A2 = "qwen answer 1", "qwen answer 2"
 

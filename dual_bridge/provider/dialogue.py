@@ -10,8 +10,8 @@ from dual_bridge.core.notes import serve as notes
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.engine import TurnHandle
-from dual_bridge.engine.provider.transcript import Transcript
-from dual_bridge.engine.provider.verdict import Reask, Served, judge, runs_away
+from dual_bridge.provider.transcript import Transcript
+from dual_bridge.provider.verdict import Reask, Served, judge, runs_away
 
 MAX_REASKS = 2
 _RUNAWAY_CHECK_S = 0.5  # each check reads the whole answer again

@@ -10,12 +10,12 @@ from dual_bridge.core.notes import serve as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.turn import Answer, Outcome, TurnState
-from dual_bridge.engine.provider import teaching
-from dual_bridge.engine.provider.calls import Found, find_calls, native_calls
-from dual_bridge.engine.provider.lenient_json import BadJson, read_whole
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Toolset
-from dual_bridge.engine.provider.transcript import Transcript
+from dual_bridge.provider import teaching
+from dual_bridge.provider.calls import Found, find_calls, native_calls
+from dual_bridge.provider.lenient_json import BadJson, read_whole
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Toolset
+from dual_bridge.provider.transcript import Transcript
 
 _SWALLOWED = re.compile(r"\bTool ([\w.-]{1,100}) does not exists\b")
 _FENCE_LINE = re.compile(r"^ {0,3}`{3,}+\w*+[ \t\r]*+$", re.MULTILINE)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from dual_bridge.engine.provider import teaching
-from dual_bridge.engine.provider.calls import defuse
-from dual_bridge.engine.provider.transcript import Message, Transcript
-from dual_bridge.engine.provider.uploads import upload_names
+from dual_bridge.provider import teaching
+from dual_bridge.provider.calls import defuse
+from dual_bridge.provider.transcript import Message, Transcript
+from dual_bridge.provider.uploads import upload_names
 
 _RULE = "====="
 _FRESH = "Below is a conversation in which you are the assistant."

@@ -10,12 +10,12 @@ from dual_bridge.config.load import with_changes
 from dual_bridge.core.prompt import Options
 from dual_bridge.core.turn import ToolUse, TurnState
 from dual_bridge.core.uploads import FileLimits
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Toolset
-from dual_bridge.engine.provider.transcript import File, Message
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Toolset
+from dual_bridge.provider.transcript import File, Message
 from tests.engine.fake import Reply, problem
-from tests.engine.provider.site import transcript
-from tests.engine.provider.toolbox import TOOLS, call, tool
+from tests.provider.site import transcript
+from tests.provider.toolbox import TOOLS, call, tool
 
 LESSON = "===== client tools"
 

@@ -6,9 +6,9 @@ import pytest
 import trio
 
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine.provider.provider import UNSENT_MEMORY_S
+from dual_bridge.provider.provider import UNSENT_MEMORY_S
 from tests.engine.fake import Reply, problem
-from tests.engine.provider.site import ask
+from tests.provider.site import ask
 
 CUT = Reply("Half", TurnState.INCOMPLETE, problem("STREAM_CUT"))
 

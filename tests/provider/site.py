@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState
-from dual_bridge.engine.provider.provider import open_provider
-from dual_bridge.engine.provider.transcript import Message, Transcript
+from dual_bridge.provider.provider import open_provider
+from dual_bridge.provider.transcript import Message, Transcript
 from tests.engine.fake import FakeChat, FakeChats, make_config, problem
 
 

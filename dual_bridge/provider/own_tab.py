@@ -24,13 +24,13 @@ from dual_bridge.core.routing import length_problem
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source
 from dual_bridge.engine import Bridge, Session, SessionOptions, TurnHandle, Window, open_session
-from dual_bridge.engine.provider.dialogue import converse
-from dual_bridge.engine.provider.job import Job
-from dual_bridge.engine.provider.prompt import compose
-from dual_bridge.engine.provider.state import MAX_ENTRIES, Entry, State
-from dual_bridge.engine.provider.transcript import Transcript
-from dual_bridge.engine.provider.uploads import as_attachments
-from dual_bridge.engine.provider.verdict import Served
+from dual_bridge.provider.dialogue import converse
+from dual_bridge.provider.job import Job
+from dual_bridge.provider.prompt import compose
+from dual_bridge.provider.state import MAX_ENTRIES, Entry, State
+from dual_bridge.provider.transcript import Transcript
+from dual_bridge.provider.uploads import as_attachments
+from dual_bridge.provider.verdict import Served
 
 # After this long, the conversation may have been deleted elsewhere, so its page is loaded again.
 TRUST_PAGE_S = 120

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from dual_bridge.engine.provider.schema import Schema
-from dual_bridge.engine.provider.tools import Call, Toolset
+from dual_bridge.provider.schema import Schema
+from dual_bridge.provider.tools import Call, Toolset
 
 Role = Literal["user", "assistant", "tool"]
 
