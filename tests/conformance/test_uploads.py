@@ -161,3 +161,22 @@ async def test_a_file_that_the_person_adds_meanwhile_halts_the_send_and_stays(ri
         tab.call("DOM.setFileInputFiles", objectId=field["result"]["objectId"], files=theirs)
         assert ending(await sending.outcome()) == ("failed", "", "INJECTION_FAILED")
     assert tab.texts("[data-ui=attachments] span") == ["theirs.pdf"]
+
+
+def test_a_killed_bridge_leaves_no_file_for_the_next_prompt(rig, make):
+    rig.configure({"timeouts.injection_s": 3})
+    tab = rig.open("claude", upload="stalls")
+    tab.type("Draft")
+    command = rig.start("ask", "--sites", "claude", "--file", make("a.pdf").path, "Hi")
+    tab.site.records.wait_until(lambda: tab.site.records.uploads)
+    command.kill()
+    tab.wait_for("mockFiles() === 0 && mockDraft() === 'Draft'")
+    assert tab.site.records.texts == []
+
+
+def test_a_file_that_one_site_refuses_goes_to_neither(rig, make):
+    sites = [rig.open(name).site for name in ("chatgpt", "qwen")]
+    file = make("photo.png", 11 * 1024 * 1024)
+    result = rig.run("ask", "--sites", "chatgpt,qwen", "--to", "both", "--file", file.path, "Hi")
+    assert result.status and "photo.png has 11 MB and Qwen takes 10" in result.stderr
+    assert [(site.records.uploads, site.records.texts) for site in sites] == [([], [])] * 2
