@@ -87,13 +87,17 @@ class Context:
     def _add(self, path: Path) -> None:
         from dual_bridge.config.file_search import split_glob
 
+        if self.root:
+            _check_inside(path, self.root)
         base, glob = split_glob(path)
-        if self.root and not Path(os.path.realpath(base)).is_relative_to(self.root.resolve()):
-            raise UsageError(errors.OUTSIDE_ROOT(file=str(path), root=str(self.root)))
         if glob or os.path.isdir(base):  # noqa: PTH112  (Path's raises for a name too long)
             self._add_folder(base, glob)
             return
         name = self._name_of(path, path.parent)
+        if self.root and is_secret(path):
+            raise UsageError(errors.LIKELY_SECRET(file=name))
+        if self.root and os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
+            raise UsageError(errors.NOT_A_FILE(file=name))  # a pipe could keep us waiting
         upload = _is_upload(path)
         data = b"" if upload else read_bytes(path)
         text, _crlf, guess = decode(data, str(path), self.encoding)
@@ -180,6 +184,17 @@ class Context:
         elif path.is_absolute():
             path = path.relative_to(above)
         return printable(path.as_posix()).replace("\n", " ")
+
+
+def _check_inside(path: Path, root: Path) -> None:
+    from dual_bridge.config.file_search import split_glob
+
+    # Windows would log in to another machine's share merely to look the path up.
+    if "\0" not in str(path) and path.drive.lower() == root.drive.lower():
+        base, _glob = split_glob(path)
+        if Path(os.path.realpath(base)).is_relative_to(root.resolve()):
+            return
+    raise UsageError(errors.OUTSIDE_ROOT(file=printable(str(path)), root=str(root)))
 
 
 def largest_files(files: Iterable[FileInfo]) -> str:

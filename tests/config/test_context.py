@@ -106,6 +106,35 @@ def test_under_a_root_nothing_outside_and_no_secret_is_taken_even_by_name(tree, 
         names("*/../../outside.txt", root=root)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".git/config", "url = https://me:password@example.test/a.git"),
+        (".SSH/config", "Host a"),
+        ("store.p12", b"\0\1\2"),
+        ("data/browser-profile/Local State", "{}"),
+        ("settings.py", "TOKEN = '" + "ghp" + "_" + "a1B2c3" * 6 + "'"),
+        ("notes.txt", ("id: AKIA" + "Q2W3E4R5" * 2).encode("utf-16")),
+    ],
+)
+def test_under_a_root_logins_and_tokens_are_secrets_too(tree, name, content):
+    tree({name: content})
+    Path("innocent.example").symlink_to(name)
+    for path in (name, "innocent.example"):
+        with pytest.raises(UsageError, match="looks like a secret"):
+            names(path, root=Path.cwd())
+
+
+def test_under_a_root_a_placeholder_is_sent_and_what_is_no_file_is_refused(tree):
+    tree({"README": f"AKIA{'IOSFODNN7'}EXAMPLE or sk-{'x' * 48}, class sk-fading-circle"})
+    os.mkfifo("pipe")
+    Path("loop").symlink_to("loop")
+    assert names("README", root=Path.cwd()) == ["README"]
+    for path in ("pipe", "loop", "a\0b", "a" * 5000):
+        with pytest.raises(UsageError, match="BAD_FILE"):
+            names(path, root=Path.cwd())
+
+
 def test_images_and_documents_are_uploads_and_text_under_their_names_is_text(tree):
     tree({"a.png": PNG, "b.PDF": "%PDF-1.4\n", "c.svg": "<svg/>", "d.doc": "text", "e.bin": b"\0"})
     prompt = Context().add(["*.png", "b.PDF", "c.svg", "d.doc"]).prompt("Look")

@@ -1,14 +1,17 @@
 """The built-in recipes and the person's own. A file's name is its recipe's."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from dual_bridge.config.config import Config
 from dual_bridge.config.paths import Paths
 from dual_bridge.config.textfile import read_toml
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.recipe import Recipe
 from dual_bridge.core.recipe_check import read_recipe, step_named
+from dual_bridge.core.recipe_course import Order
 
 BUILT_IN = Path(__file__).with_name("builtin")
 
@@ -58,6 +61,15 @@ def find_recipe(name: str, paths: Paths, windows: int) -> tuple[str, Recipe]:
             where = step_named(step.id)
             raise UsageError(errors.NO_SUCH_WINDOW(file=str(file), where=where, window=step.window))
     return file.stem.lower(), recipe
+
+
+def windows_needed(config: Config, name: str, variables: Mapping[str, str]) -> tuple[int, ...]:
+    """All that can be refused about a run is refused here, before a tab is touched."""
+    name, recipe = find_recipe(name, config.paths, len(config.settings.windows))
+    needed = Order.of(name, recipe, "", variables).fewest_forwards
+    if needed > (limit := config.settings.relay.max_iterations):
+        raise UsageError(errors.OVER_THE_LIMIT(needed=needed, limit=limit))
+    return recipe.windows
 
 
 def _files(paths: Paths) -> dict[str, Path]:

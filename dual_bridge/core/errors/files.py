@@ -13,6 +13,7 @@ TOO_MANY_FILES = ErrorWording(
 )
 BAD_GLOB = ErrorWording("BAD_USAGE", "{pattern} is not a valid pattern. Use one such as *.lock.")
 OUTSIDE_ROOT = ErrorWording("BAD_FILE", "{file} is outside {root}. Name a file inside it.")
+NOT_A_FILE = ErrorWording("BAD_FILE", "{file} is a pipe or a device. Name an ordinary file.")
 LIKELY_SECRET = ErrorWording(
     "BAD_FILE", "{file} looks like a secret, and is not sent. Leave it out."
 )

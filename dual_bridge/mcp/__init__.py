@@ -1,0 +1,1 @@
+"""`dual-bridge mcp`: the chats as tools of an agent."""
