@@ -10,7 +10,7 @@ UNREACHABLE = ErrorWording(
 )
 BAD_CERTIFICATE = ErrorWording(
     "API_UNREACHABLE",
-    "No secure connection to {origin} could be made, so nothing was sent. "
+    "A secure connection to {origin} failed, so nothing was sent. "
     "Check base_url, and that its certificate is trusted here.",
 )
 BAD_PROXY = ErrorWording(
@@ -20,16 +20,16 @@ BAD_PROXY = ErrorWording(
 )
 REDIRECTED = ErrorWording(
     "SITE_ERROR",
-    "{origin} redirects elsewhere, and neither a key nor a prompt follows a redirect. "
+    "{origin} redirects to another address, and redirects are not followed. "
     "Set base_url to the final address.",
 )
 NOT_AN_API = ErrorWording(
     "SITE_ERROR",
-    "What answers at {url} is not an OpenAI-compatible API. Check base_url: most end in /v1.",
+    "The server at {url} is not an OpenAI-compatible API. Check base_url: most end in /v1.",
 )
 KEY_REFUSED = ErrorWording(
     "LOGIN_REQUIRED",
-    "{title} wants a valid API key. Enter one in the settings or run `dual-bridge key set {name}`.",
+    "{title} needs a valid API key. Enter one in the settings or run `dual-bridge key set {name}`.",
 )
 KEY_REFUSED_IN_REGION = ErrorWording(
     "LOGIN_REQUIRED",
@@ -80,16 +80,16 @@ SERVER_FAILED = ErrorWording(
 )
 NO_REPLY = ErrorWording(
     "STREAM_CUT",
-    "{title} closed the connection without a reply, and may have taken the request. "
+    "{title} closed the connection without a reply, and may have received the request. "
     "Check the server before you send again.",
 )
 STREAM_CUT = ErrorWording(
-    "STREAM_CUT", "The answer broke off before {title} marked its end. Send again if you need it."
+    "STREAM_CUT", "The answer from {title} was cut off before its end. Send again if you need it."
 )
 CUT_AT_LENGTH = ErrorWording(
     "STREAM_CUT",
     "The answer was cut at the model's length limit. "
-    "Ask it to go on, or raise max_tokens under [apis.{name}].",
+    "Ask it to continue, or raise max_tokens under [apis.{name}].",
 )
 ODD_ENDING = ErrorWording(
     "STREAM_CUT",
@@ -104,16 +104,16 @@ UNREADABLE = ErrorWording(
 )
 TOO_LARGE = ErrorWording(
     "STREAM_PARSE_ERROR",
-    "{title} sent more than any answer can hold. Set max_tokens under [apis.{name}].",
+    "{title} sent an answer that is too large. Set max_tokens under [apis.{name}].",
 )
 SILENT = ErrorWording(
     "GENERATION_TIMEOUT",
-    "{title} gave no sign of life for {seconds} s. "
+    "{title} sent nothing for {seconds} s. "
     "Check the server, or raise generation_s under [timeouts].",
 )
 TOO_SLOW = ErrorWording(
     "GENERATION_TIMEOUT",
-    "The answer took more than {seconds} s in all. Ask for less, or raise turn_s under [timeouts].",
+    "The answer took more than {seconds} s. Ask for less, or raise turn_s under [timeouts].",
 )
 NO_MODEL_LIST = ErrorWording(
     "API_UNREACHABLE",

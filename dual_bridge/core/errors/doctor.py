@@ -3,35 +3,34 @@
 from dual_bridge.core.phrase import ErrorWording
 
 NO_COMPOSER = ErrorWording(
-    "SELECTOR_MISSED", "No message box was found. Click it for the bridge with `{pick}`."
+    "SELECTOR_MISSED", "No message box was found. Run `{pick}` and click it."
 )
 NO_SEND = ErrorWording(
     "SELECTOR_MISSED",
-    "No Send button was found beside text in the message box. Click it for the bridge "
-    "with `{pick}`.",
+    "No Send button was found with text in the message box. Run `{pick}` and click it.",
 )
 SEND_DISABLED = ErrorWording(
     "SELECTOR_MISSED",
-    "The button taken for Send stays disabled beside text. Look at the tab; if it is the wrong "
-    "button, click the right one with `{pick}`.",
+    "The Send button stays disabled with text in the message box. Check the tab; if it is the "
+    "wrong button, run `{pick}` and click the right one.",
 )
 SEND_UNNAMED = ErrorWording(
     "SELECTOR_MISSED",
-    "The profile names no Send button, so Enter is pressed instead. Name one with `{pick}`.",
+    "The profile has no Send button, so Enter is pressed instead. Run `{pick}` and click it.",
 )
 STOP_UNNAMED = ErrorWording(
     "SELECTOR_MISSED",
-    "The profile names no Stop button, so answers may not be stoppable. Name one with `{pick}`.",
+    "The profile has no Stop button, so Stop may not work. Run `{pick}` and click it.",
 )
 NO_STOP = ErrorWording(
     "SELECTOR_MISSED",
-    "No Stop button was seen during the answer. Unless the page showed none, click it for the "
-    "bridge with `{pick}`.",
+    "No Stop button was seen during the answer. If the page showed one, run `{pick}` and "
+    "click it.",
 )
 GUESSED = ErrorWording(
     "SELECTOR_GUESSED",
-    "The profile's selectors missed, and the only fitting element stands in. "
-    "Make it certain with `{pick}`.",
+    "The profile's selectors matched nothing, so the only likely element is used. "
+    "Run `{pick}` to confirm it.",
 )
 LOOKS_BUSY = ErrorWording(
     "SITE_ANSWERING",
@@ -40,28 +39,28 @@ LOOKS_BUSY = ErrorWording(
 )
 PROBE_REFUSED = ErrorWording(
     "INJECTION_FAILED",
-    "The message box did not keep a trial text. Click the right box with `{pick}`, "
+    "The message box did not keep a test text. Run `{pick}` and click the right box, "
     "or try another `fill` in config.toml.",
 )
 STREAM_UNREAD = ErrorWording(
     "STREAM_PARSE_ERROR",
     "The stream could not be read, so answers are read from the page. Reload the tab; if this "
-    "stays, give a maintainer the file from `dual-bridge doctor --send --report FILE`.",
+    "continues, send a maintainer the file from `dual-bridge doctor --send --report FILE`.",
 )
 PAGE_UNREAD = ErrorWording(
     "SELECTOR_MISSED",
-    "The answer was not found on the page, so nothing can stand in if the stream changes. "
-    "Click an answer with `{pick}`.",
+    "The answer was not found on the page, so there is no fallback if the stream changes. "
+    "Run `{pick}` and click an answer.",
 )
 NO_ANSWER_TEXT = ErrorWording(
     "SELECTOR_MISSED",
     "The answers were found, but not their text, so one read from the page would be incomplete. "
-    "Click an answer with `{pick}`.",
+    "Run `{pick}` and click an answer.",
 )
 NO_PROMPT = ErrorWording(
     "SELECTOR_MISSED",
-    "Your own messages were not found, so the page cannot tell which prompt an answer belongs to. "
-    "Click one with `{pick}`.",
+    "Your own messages were not found, so answers on the page cannot be matched to prompts. "
+    "Run `{pick}` and click one.",
 )
 DONE_MISSED = ErrorWording(
     "SELECTOR_MISSED",
@@ -70,7 +69,7 @@ DONE_MISSED = ErrorWording(
 )
 PARTLY_DRAWN = ErrorWording(
     "UNCONFIRMED",
-    "The page may not hold all the code or maths of its last answer. Read from the page, such an "
+    "The page may not show all the code or maths of its last answer. Read from the page, such an "
     "answer would be incomplete. Check with --send that the stream is read.",
 )
 NO_DONE_MARKER = ErrorWording(
@@ -81,10 +80,10 @@ NO_DONE_MARKER = ErrorWording(
 DISAGREE = ErrorWording(
     "STREAM_PAGE_DIFFER",
     "The stream says “{stream}” where the page shows “{page}”. "
-    "Give a maintainer the file from `dual-bridge doctor --send --report FILE`.",
+    "Send a maintainer the file from `dual-bridge doctor --send --report FILE`.",
 )
 TURN_STOPPED = ErrorWording(
-    "TEST_STOPPED", "The test answer was stopped in the tab. Run the doctor again, and let it end."
+    "TEST_STOPPED", "The test answer was stopped in the tab. Run the doctor again, and let it finish."
 )
 
 PICK_ALONE = ErrorWording(
@@ -101,5 +100,5 @@ PICK_LOST = ErrorWording(
     "The tab was reloaded, closed or blocked while picking, and nothing was changed. Run it again.",
 )
 REPORT_OVER_OURS = ErrorWording(
-    "BAD_SETTING", "{file} holds the bridge's own data. Give --report another file."
+    "BAD_SETTING", "{file} is one of the bridge's own files. Give --report another file."
 )

@@ -12,7 +12,7 @@ PORT_TAKEN = ErrorWording(
 STATE_DAMAGED = ErrorWording(
     "STATE_DAMAGED",
     "{path} is damaged, so no caller can be matched to its conversation. "
-    "Move it away; each caller then gets a fresh conversation with its history.",
+    "Move it away; each caller then gets a new conversation with its history.",
 )
 STATE_TOO_NEW = ErrorWording(
     "STATE_DAMAGED", "{path} was written by a newer dual-bridge. Update, or move the file away."
@@ -22,8 +22,8 @@ STATE_UNUSABLE = ErrorWording(
 )
 BAD_TOKEN = ErrorWording(
     "BAD_SETTING",
-    "{where} does not hold a token: a token is one word of Latin letters, digits and signs. "
-    "Set it again, or remove it to have one made.",
+    "{where} has no valid token: use Latin letters, digits and punctuation, with no spaces. "
+    "Set it again, or remove it to generate a new one.",
 )
 NOT_A_SITE = ErrorWording(
     "BAD_SETTING", "{name} is an API endpoint, and serve offers sites only. Call that API directly."
@@ -31,12 +31,12 @@ NOT_A_SITE = ErrorWording(
 
 FOREIGN_HOST = ErrorWording(
     "foreign_host",
-    "This provider answers as 127.0.0.1:{port}. "
+    "This server accepts only the host 127.0.0.1:{port}. "
     "Use that in the base URL, or add the name to allowed_hosts under [serve].",
 )
 BROWSER_ORIGIN = ErrorWording(
     "browser_origin",
-    "This page may not call the provider. "
+    "This page may not call this server. "
     "Send no Origin header, or add it to allowed_origins under [serve].",
 )
 WRONG_TOKEN = ErrorWording(
@@ -49,30 +49,30 @@ BODY_TOO_LARGE = ErrorWording(
 )
 NO_SUCH_ROUTE = ErrorWording(
     "unknown_url",
-    "This provider offers GET /v1/models, and POST /v1/chat/completions, /v1/responses and "
+    "This server offers GET /v1/models, and POST /v1/chat/completions, /v1/responses and "
     "/v1/messages. Use one of those.",
 )
 NOT_JSON = ErrorWording("invalid_json", "The body is not a JSON object. Send one, in UTF-8.")
 BAD_FIELD = ErrorWording(
-    "invalid_value", "`{param}` is missing or of the wrong form. See the API's reference."
+    "invalid_value", "`{param}` is missing or invalid. See the API reference."
 )
-NOTHING_TO_ANSWER = ErrorWording("invalid_value", "`{param}` holds no text. Send a message.")
+NOTHING_TO_ANSWER = ErrorWording("invalid_value", "`{param}` has no text. Send a message.")
 NO_SUCH_MODEL = ErrorWording("model_not_found", "There is no such `{param}`. Use one of {known}.")
 NO_END_MARKER = ErrorWording(
     "model_not_found",
-    "This `{param}` cannot confirm that an answer is whole. Set `done` under [sites.{site}].",
+    "This `{param}` cannot confirm that an answer is complete. Set `done` under [sites.{site}].",
 )
 BAD_PART = ErrorWording(
-    "unsupported_content", "`{param}` holds {kind}, which a web chat cannot take. Leave it out."
+    "unsupported_content", "`{param}` contains {kind}, which a web chat does not accept. Leave it out."
 )
 NOT_INLINE = ErrorWording(
     "unsupported_content",
-    "`{param}` is an address, and this provider fetches none. Send the file inline, as base64.",
+    "`{param}` is a URL, and this server does not fetch URLs. Send the file inline, as base64.",
 )
-NOT_BASE64 = ErrorWording("invalid_value", "`{param}` is not valid base64. Encode the file anew.")
+NOT_BASE64 = ErrorWording("invalid_value", "`{param}` is not valid base64. Encode the file again.")
 NO_STATE = ErrorWording(
     "unsupported_parameter",
-    "`{param}` asks for state that this provider does not keep. "
+    "`{param}` asks for state that this server does not keep. "
     "Leave it out, and send the whole conversation with each request.",
 )
 NO_SUCH_TOOL = ErrorWording(
@@ -80,14 +80,14 @@ NO_SUCH_TOOL = ErrorWording(
 )
 BAD_SCHEMA = ErrorWording(
     "invalid_value",
-    "`{param}` is not a valid JSON Schema, or has a $ref that leads outside it. Correct it.",
+    "`{param}` is not a valid JSON Schema, or has a $ref that points outside it. Fix it.",
 )
 UNSUPPORTED = ErrorWording(
     "unsupported_parameter", "A web chat cannot do what `{param}` asks for. Leave it out."
 )
 SAMPLING = ErrorWording(
     "unsupported_parameter",
-    "A web chat has no sampling options, so it cannot honour {names}. "
+    "A web chat has no sampling options, so it cannot apply {names}. "
     "Leave those out, or start `dual-bridge serve` with --ignore-sampling.",
 )
 QUEUE_FULL = ErrorWording(
@@ -101,9 +101,9 @@ CONTEXT_TOO_LONG = ErrorWording(
 )
 
 UNCONFIRMED = ErrorWording(
-    "UNCONFIRMED", "The site never confirmed that its answer was whole. Look at its tab."
+    "UNCONFIRMED", "The site never confirmed that its answer was complete. Check its tab."
 )
-NO_TEXT = ErrorWording("EMPTY_RESPONSE", "The site's answer held no text. Ask in other words.")
+NO_TEXT = ErrorWording("EMPTY_RESPONSE", "The site's answer had no text. Reword the message.")
 BAD_TOOL_CALL = ErrorWording(
     "BAD_TOOL_CALL",
     "In three replies the model did not call the tools as the request asks. "
@@ -115,11 +115,11 @@ BAD_OUTPUT = ErrorWording(
     "Simplify the schema, or use another model.",
 )
 ABANDONED = ErrorWording(
-    "STOPPED", "The answer was stopped, because its caller left or a person did so. Ask anew."
+    "STOPPED", "The answer was stopped by hand, or its caller left. Send the request again."
 )
 CLOSING = ErrorWording("INTERRUPTED", "`dual-bridge serve` was shut down. Start it again.")
 OTHER_FAILURE = ErrorWording(
-    "SITE_ERROR", "The site gave no whole answer. The terminal of `dual-bridge serve` says why."
+    "SITE_ERROR", "The site gave no complete answer. The terminal of `dual-bridge serve` says why."
 )
 TURN_FAILURES = {
     wording.code: wording
@@ -132,12 +132,12 @@ TURN_FAILURES = {
         CLOSING,
         OTHER_FAILURE,
         ErrorWording("STATE_DAMAGED", "serve-state.json cannot be used. Restart serve to see why."),
-        ErrorWording("NO_BROWSER", "No browser is at hand. Start one with `dual-bridge chrome`."),
-        ErrorWording("LOGIN_REQUIRED", "The site wants a login. Log in in the browser."),
+        ErrorWording("NO_BROWSER", "No browser was found. Start one with `dual-bridge chrome`."),
+        ErrorWording("LOGIN_REQUIRED", "The site needs a login. Log in using the browser."),
         ErrorWording("HUMAN_CHECK", "The site asks for a human check. Pass it in the browser."),
         ErrorWording("RATE_LIMITED", "The site's usage cap is reached. Its tab says until when."),
         ErrorWording("CONTENT_BLOCKED", "The site refused the message or its answer. Reword it."),
-        ErrorWording("STREAM_CUT", "The site's answer was cut short. Ask anew."),
-        ErrorWording("GENERATION_TIMEOUT", "The site fell silent. Look at its tab."),
+        ErrorWording("STREAM_CUT", "The site's answer was cut off. Send the request again."),
+        ErrorWording("GENERATION_TIMEOUT", "The site stopped responding. Check its tab."),
     )
 }
