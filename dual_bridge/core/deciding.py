@@ -56,10 +56,11 @@ class Round:
         return [turn for turn in self.threads.get(window, ()) if turn.usable]
 
     def counterpart(self, window: int, of: Turn | None) -> Turn | None:
-        """The window's answer at the same step as `of`, or else its last that is no comment."""
+        """The window's answer at the same step as `of`, or else its last that is its own view."""
         answers = self.answers(window)
         alike = [turn for turn in answers if of and (turn.id == of.id or _level(turn, of))]
-        return next(reversed(alike or [t for t in answers if not is_comment(t)] or answers), None)
+        own = [turn for turn in answers if not (is_comment(turn) or turn.step == MERGE_STEP)]
+        return next(reversed(alike or own or answers), None)
 
     def cross_check(self, windows: Sequence[int]) -> list[Send]:
         self._check_ended()

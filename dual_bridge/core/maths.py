@@ -6,8 +6,11 @@ import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
-# The converter would drop a comment, decode an entity, and expand a macro without limit.
-_REFUSED = re.compile(r"(?<!\\)%|&#|\\(?:(?:re)?new|def\b|let\b|Declare|href|tag|label)")
+# The converter would drop a comment, make any control character from its number or entity, and
+# expand a macro without limit.
+_REFUSED = re.compile(
+    r"(?<!\\)%|&#|&\w{2,};|\\(?:(?:re)?new|def\b|let\b|Declare|href|tag|label|unicode)"
+)
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|split)\}")
 _TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
@@ -126,6 +129,10 @@ def _row(nodes: list[Element]) -> str:
         last, head = line.rstrip()[-1:], _head(node)
         after_operand = bool(last) and last not in _STARTS_A_TERM
         before_operand = bool(following.strip()) and following[0] not in _ENDS_A_TERM
+        if head.tag == "mfrac" and last.isdigit() and re.fullmatch(r"\d+/\d+", text):
+            raise _Unfaithful  # a mixed number, which 1(1/2) would turn into a product
+        if head.tag == "mroot" and after_operand:
+            line += "·"  # its degree is no power of what stands before it
         if head.tag == "mfrac" and (after_operand or before_operand):
             text = f"({text})"
         elif text in _RELATIONS or (text in _OPERATORS and after_operand):

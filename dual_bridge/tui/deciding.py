@@ -82,6 +82,7 @@ class Deciding:
         others = tuple(number for number in self._session.sites if number != window)
         if content.role == "user" and not (turn and is_forward(turn)):
             prompt = turn.prompt if turn else Prompt(text=content.text)
+            prompt = prompt.model_copy(update={"options": prompt.options.for_any_site})
             self._session.send(commands.SendPrompt(targets=others, text=prompt))
             return
         typed = composer.text

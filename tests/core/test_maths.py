@@ -15,6 +15,7 @@ from dual_bridge.core.maths import as_mathml, as_unicode
         (r"a/\frac{b}{c}", "a/(b/c)"),
         (r"\frac{a}{b}^2", "(a/b)²"),
         (r"\sqrt{2}x", "√2 x"),
+        (r"2\sqrt[3]{x}", "2·³√x"),
         (r"e^{i\pi}+1", "e^(iπ) + 1"),
         (r"2^{2^n}", "2^(2ⁿ)"),
         (r"x_b y", "x_b y"),
@@ -40,12 +41,18 @@ def test_a_formula_reads_as_one(tex, shown):
         r"a^b^c",
         r"\frac{1}",
         r"\text{&#x1b;}",
+        r"1\frac{1}{2}",
         r"\def\a{\a\a}\a",
         "{" * 999,
     ],
 )
 def test_what_one_line_cannot_show_is_left_as_source(tex):
     assert as_unicode(tex) is None
+
+
+@pytest.mark.parametrize("tex", [r"\unicode{x202e}ab", r"\unicode{x9d}", r"\text{a&rlm;b}"])
+def test_a_formula_cannot_make_a_control_character(tex):
+    assert as_mathml(tex, display=False) is None
 
 
 def test_mathml_carries_no_markup_or_style_of_the_model():

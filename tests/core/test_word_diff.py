@@ -19,7 +19,7 @@ def test_a_diff_holds_both_texts_whole(old, new):
 
 def test_a_rewritten_phrase_is_one_change_and_chinese_goes_by_character():
     changed = [c.text for c in word_diff("a big red 猫咪", "a small blue 猫头") if c.kind != "same"]
-    assert changed == ["big red ", "small blue ", "咪", "头"]
+    assert changed == ["big red", "small blue", "咪", "头"]
 
 
 def test_one_word_is_found_in_a_long_text():

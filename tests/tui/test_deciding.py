@@ -46,6 +46,9 @@ async def test_a_cross_check_needs_consent_and_a_merge_gets_the_full_width(home)
         await settled(person, wide)
         assert person.screen.count("merged merged end") == 1 and "Which one?" in person.screen
         assert "chatgpt answer 2" in qwen.sent[2] and "chatgpt answer 1" not in qwen.sent[2]
+        await person.opens("alt+w", "Diff 1 of")
+        assert "answer 1" in person.screen and "merged merged" not in person.screen
+        await person.closes()
         person.press("alt+v")
         await person.until(lambda: "Merged" not in person.screen and "merged end" in person.screen)
     turns = [(t.source, t.step, t.forwarded_from) for t in stored(home).turns if t.window == 1]
@@ -96,6 +99,16 @@ async def test_an_answer_goes_across_with_the_comment_in_the_input(home):
     [sent] = person.chats["chatgpt"].sent
     assert sent.startswith("qwen answer 1\n\n---\nNote from the person")
     assert (stored(home).turns[1].source, sent.endswith("\nIs this right?")) == ("relay", True)
+
+
+@on_asyncio
+async def test_a_prompt_goes_across_without_the_first_chats_model_but_stays_temporary(home):
+    async with bridge(home, options={"qwen": {"model": "Max", "temporary": True}}) as person:
+        await person.sends("-1 Which one?", "qwen answer 1")
+        person.press("tab", "k", "k", "s")
+        await settled(person, "chatgpt answer 1")
+    options = [turn.prompt.options for turn in stored(home).turns]
+    assert [(each.model, each.temporary) for each in options] == [("Max", True), (None, True)]
 
 
 @on_asyncio

@@ -159,7 +159,9 @@ class Grid(PanelScreen[Cell]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In the input, digits and arrows are for writing."""
-        return action not in ("go", "step") or bool(self.focused_panel)
+        if action in ("go", "step"):
+            return bool(self.focused_panel)
+        return super().check_action(action, parameters)
 
     def action_go(self, number: int) -> None:
         if cell := self.panels.get(number):

@@ -186,3 +186,14 @@ async def test_from_the_palette_two_cells_go_on_in_the_bridge_and_the_rest_close
     assert own.answers == other.answers == []
     await asyncio.to_thread(rig.browser.wait_for_pages, 5)
     assert rig.config().settings.windows == ("qwen", "chatgpt")
+
+
+@on_asyncio
+async def test_tab_after_an_at_sign_attaches_the_file(home, tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").write_text("the notes")
+    monkeypatch.chdir(tmp_path)
+    async with grid(home, Chats()) as person:
+        person.type("@notes")
+        await person.sees("› notes.txt")
+        person.press("tab")
+        await person.sees("+ notes.txt")
