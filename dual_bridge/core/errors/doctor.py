@@ -24,8 +24,7 @@ STOP_UNNAMED = ErrorWording(
 )
 NO_STOP = ErrorWording(
     "SELECTOR_MISSED",
-    "No Stop button was seen during the answer. If the page showed one, run `{pick}` and "
-    "click it.",
+    "No Stop button was seen during the answer. If the page showed one, run `{pick}` and click it.",
 )
 GUESSED = ErrorWording(
     "SELECTOR_GUESSED",
@@ -83,7 +82,8 @@ DISAGREE = ErrorWording(
     "Send a maintainer the file from `dual-bridge doctor --send --report FILE`.",
 )
 TURN_STOPPED = ErrorWording(
-    "TEST_STOPPED", "The test answer was stopped in the tab. Run the doctor again, and let it finish."
+    "TEST_STOPPED",
+    "The test answer was stopped in the tab. Run the doctor again, and let it finish.",
 )
 
 PICK_ALONE = ErrorWording(

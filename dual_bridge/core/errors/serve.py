@@ -53,9 +53,7 @@ NO_SUCH_ROUTE = ErrorWording(
     "/v1/messages. Use one of those.",
 )
 NOT_JSON = ErrorWording("invalid_json", "The body is not a JSON object. Send one, in UTF-8.")
-BAD_FIELD = ErrorWording(
-    "invalid_value", "`{param}` is missing or invalid. See the API reference."
-)
+BAD_FIELD = ErrorWording("invalid_value", "`{param}` is missing or invalid. See the API reference.")
 NOTHING_TO_ANSWER = ErrorWording("invalid_value", "`{param}` has no text. Send a message.")
 NO_SUCH_MODEL = ErrorWording("model_not_found", "There is no such `{param}`. Use one of {known}.")
 NO_END_MARKER = ErrorWording(
@@ -63,7 +61,7 @@ NO_END_MARKER = ErrorWording(
     "This `{param}` cannot confirm that an answer is complete. Set `done` under [sites.{site}].",
 )
 BAD_PART = ErrorWording(
-    "unsupported_content", "`{param}` contains {kind}, which a web chat does not accept. Leave it out."
+    "unsupported_content", "`{param}` contains {kind}, which a web chat cannot take. Leave it out."
 )
 NOT_INLINE = ErrorWording(
     "unsupported_content",
