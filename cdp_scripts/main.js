@@ -1,14 +1,14 @@
 // The entry: checks the origin, and returns all that the bridge may call.
 
-/** @param {string[]} origins */
-function enter(origins) {
+/** @param {string[]} origins @param {Parameters<typeof configure>[0]} given */
+function enter(origins, given) {
   if (!origins.includes(location.origin)) return null;
   // A page that comes back from the history cache still runs the copy from before.
   const world = /** @type {{ dualBridgeRetire?: () => void }} */ (globalThis);
   world.dualBridgeRetire?.();
   world.dualBridgeRetire = stopWatching;
+  configure(given);
   return {
-    configure,
     watch,
     stopWatching,
     readDraft: draftToCarry,

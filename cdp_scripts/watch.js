@@ -88,6 +88,7 @@ function startWatching() {
   const { signal } = watching;
   let due = false;
   let lookedAt = 0;
+  let composerDue = !findComposer();
   const look = () => {
     due = false;
     lookedAt = performance.now();
@@ -99,6 +100,11 @@ function startWatching() {
     tell({ kind: "state", state });
   };
   const changed = () => {
+    // A send is waiting for a new page's composer, so its arrival is told without the pause.
+    if (composerDue && profile.composer.some((each) => document.querySelector(each))) {
+      composerDue = false;
+      setTimeout(look);
+    }
     if (!due) setTimeout(look, Math.max(0, lookedAt + LOOK_EVERY_MS - performance.now()));
     due = true;
   };

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 import trio
-from cdp import input_
 
+from dual_bridge.chrome import protocol
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Dialog, PageText, ask
 from dual_bridge.chrome.tab import Tab
@@ -105,7 +105,7 @@ class Composer:
     async def _fill(self, method: FillMethod) -> bool:
         step = await self._step("fillComposer", method)
         if step.filled == "insert":
-            await self._tab.session.call(input_.insert_text(self._text), self._seconds)
+            await self._tab.session.call(protocol.insert_text(self._text), self._seconds)
             step = await self._step("readBack")
         return step.filled == "yes"
 

@@ -129,6 +129,8 @@ def _result(command: CdpCommand[T], reply: Json) -> T | CdpError:
     except StopIteration as finished:
         value: T = finished.value
         return value
+    except CdpError as error:
+        return error
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         return CdpError(f"unreadable reply: {type(error).__name__}")
     raise AssertionError("a command yields once")

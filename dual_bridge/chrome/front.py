@@ -9,8 +9,6 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from cdp import runtime
-
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.claim import Claim, claim_tab, holder_of
@@ -112,5 +110,4 @@ async def _click(connection: Connection, front_id: str, urls: Sequence[str]) -> 
     """False where a policy forbids the front page."""
     arguments = json.dumps([_("dual-bridge works in the tabs of this window."), urls])
     async with attached(connection, front_id) as session:
-        result = await session.call(runtime.evaluate(_CLICK % arguments, await_promise=True))
-    return result[0].value is True
+        return await session.call(protocol.evaluate(_CLICK % arguments)) is True

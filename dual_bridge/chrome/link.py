@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable
 
 import trio
-from cdp import target
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.address import Address
@@ -86,7 +85,7 @@ class Link:
             root.on("Target.targetDestroyed", self._tab_gone)
             root.on("Target.detachedFromTarget", self._detached)
             # The tabs that exist are announced before this returns.
-            await root.call(target.set_discover_targets(True), self._connect_s)
+            await root.call(protocol.discover_tabs(), self._connect_s)
             await self._sort_tabs(connection)
             self.connection, self.problem = connection, None
             _log.info("connected to the browser at %s", self.address)

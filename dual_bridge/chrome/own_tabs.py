@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import trio
-from cdp import page, target
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.changes import Changes
@@ -67,7 +66,7 @@ class OwnTabs:
         # A blank page that lands after the site was asked for would look like leaving the site.
         await first_page(self._link, tab_id)
         async with attached(connection, tab_id) as session:
-            await session.call(page.navigate(profile.url), timeout)
+            await session.call(protocol.navigate(profile.url), timeout)
 
         def left_blank() -> bool:  # a busy browser can be seconds late with the new address
             tab = self._link.tabs.get(tab_id)
@@ -138,6 +137,6 @@ class OwnTabs:
         with contextlib.suppress(CdpError):
             for _ in range(_CLOSE_TRIES):
                 if connection := link.connection:
-                    await connection.root.call(target.close_target(target.TargetID(tab_id)), 1)
+                    await connection.root.call(protocol.close_tab(tab_id), 1)
                 if await link.changes.until(lambda: tab_id not in link.tabs, _CLOSE_AGAIN_S):
                     return

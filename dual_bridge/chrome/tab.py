@@ -3,8 +3,6 @@
 import contextlib
 from collections.abc import AsyncIterator, Callable, Iterator
 
-from cdp import emulation, inspector, network, page, target
-
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.connection import CdpError, Connection, Json, Session
 from dual_bridge.chrome.script import BINDING, Script
@@ -34,11 +32,11 @@ class Tab:
         session.on("Inspector.targetCrashed", self._crashed)
         session.on("Runtime.bindingCalled", self._notified)
         # Not awaited: a crashed or blocked tab answers these only once it is well again.
-        session.post(inspector.enable())
-        session.post(page.enable())
+        session.post(protocol.enable_inspector())
+        session.post(protocol.enable_page())
         session.post(protocol.main_frame(), self._located)
         # Keeps a hidden tab's timers running, and keeps it from being frozen.
-        session.post(emulation.set_focus_emulation_enabled(True))
+        session.post(protocol.emulate_focus(True))
 
     @property
     def is_painting(self) -> bool:
@@ -49,13 +47,13 @@ class Tab:
         """Give a hidden tab animation frames. It costs CPU, so only while something is due."""
         self._painters += 1
         if self._painters == 1:
-            self.session.post(page.start_screencast("jpeg", 1, 16, 16, 1000))
+            self.session.post(protocol.start_tiny_screencast())
         try:
             yield
         finally:
             self._painters -= 1
             if not self._painters:
-                self.session.post(page.stop_screencast())
+                self.session.post(protocol.stop_screencast())
 
     @contextlib.contextmanager
     def watching_network(self, observer: Callable[[str, Json], None]) -> Iterator[None]:
@@ -70,12 +68,12 @@ class Tab:
         finally:
             self._network_watchers -= 1
             if untapped and not self._network_watchers:
-                self.session.post(network.disable())
+                self.session.post(protocol.disable_network())
 
     def wake(self) -> None:
-        self.session.post(page.set_web_lifecycle_state("active"))
-        self.session.post(emulation.set_focus_emulation_enabled(False))
-        self.session.post(emulation.set_focus_emulation_enabled(True))
+        self.session.post(protocol.unfreeze())
+        self.session.post(protocol.emulate_focus(False))
+        self.session.post(protocol.emulate_focus(True))
 
     def _located(self, frame: Json | CdpError) -> None:
         """A page that was on its way when we attached can land unannounced, and elsewhere."""
@@ -121,11 +119,10 @@ def _url_of(frame: Json) -> str:
 
 @contextlib.asynccontextmanager
 async def attached(connection: Connection, tab_id: str) -> AsyncIterator[Session]:
-    attach = target.attach_to_target(target.TargetID(tab_id), flatten=True)
-    session_id = await connection.root.call(attach)
+    session_id = await connection.root.call(protocol.attach(tab_id))
     session = connection.session(session_id)
     try:
         yield session
     finally:
         session.close()
-        connection.root.post(target.detach_from_target(session_id))
+        connection.root.post(protocol.detach(session_id))

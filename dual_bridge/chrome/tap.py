@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
-from cdp import fetch, network
-
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.connection import CdpError, Json, Session
 from dual_bridge.sites.decoder import (
@@ -99,26 +97,26 @@ class Tap:
         """
         self._drop_records()
         patterns = [
-            fetch.RequestPattern(url_pattern=origin + path)
+            origin + path
             for origin in self._profile.origins
             for path in self._profile.turn_requests
         ]
         if not patterns:
             yield
             return
-        self._session.post(fetch.enable(patterns))
+        self._session.post(protocol.pause_requests(patterns))
         try:
             yield
         finally:
             for paused in list(self._paused):
                 self._let_go(paused)
-            self._session.post(fetch.disable())
+            self._session.post(protocol.stop_pausing())
 
     def _drop_records(self) -> None:
         """Only listening anew frees them, and that would lose the bytes of an open stream."""
         if self._records >= _RECORDS_KEPT and not self.busy:
             self._records = 0
-            self._session.post(network.disable())
+            self._session.post(protocol.disable_network())
             self._session.post(protocol.enable_network())
 
     def _was_paused(self, event: Json) -> None:
@@ -133,7 +131,7 @@ class Tap:
     def _let_go(self, paused: str) -> None:
         if paused in self._paused:
             self._paused.remove(paused)
-            self._session.post(fetch.continue_request(fetch.RequestId(paused)))
+            self._session.post(protocol.continue_request(paused))
 
     def _began(self, event: Json) -> None:
         stream, sent = event["requestId"], event["request"]
@@ -234,7 +232,7 @@ class Tap:
             self._close(stream)
 
         request.switching_on += 1
-        self._session.post(network.get_response_body(network.RequestId(stream)), recovered)
+        self._session.post(protocol.response_body(stream), recovered)
 
     def _close(self, stream: StreamId) -> None:
         if request := self._requests.get(stream):

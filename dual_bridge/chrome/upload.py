@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal
 
 import trio
-from cdp import page
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.changes import Changes
@@ -73,6 +72,8 @@ async def upload(tab: Tab, file: Attachment, step: Step, notice_s: float, upload
 
 async def _open_chooser(tab: Tab, file: Attachment) -> Json:
     """The input behind a button. Chrome shows no dialog while we intercept it."""
+    from cdp import page
+
     opened: list[Json] = []
     changes = Changes()
 

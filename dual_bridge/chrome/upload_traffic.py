@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import trio
-from cdp import network
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.connection import CdpError, Json, Session
@@ -54,7 +53,7 @@ class UploadTraffic:
         elif event in ("Network.loadingFinished", "Network.loadingFailed"):
             # A page may abort a reply that it has read. A quick one is over before it streams.
             error = None if params.get("canceled") else params.get("errorText")
-            body = network.get_response_body(network.RequestId(key))
+            body = protocol.response_body(key)
             self._session.post(body, partial(self._ended, key, error))
 
     def _ended(self, key: str, error: str | None, body: tuple[str, bool] | CdpError) -> None:

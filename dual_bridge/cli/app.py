@@ -13,6 +13,7 @@ import typer
 from dual_bridge import __version__
 from dual_bridge.cli import commands
 from dual_bridge.cli.help import WholeSummaries
+from dual_bridge.cli.process import tune_process
 from dual_bridge.i18n import set_language
 
 
@@ -35,8 +36,10 @@ def _root(
     """
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str | None = None) -> typer.Typer:
+    """With the name of a command, only that one is loaded."""
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    names = [command] if command in names else names
     # Typer would import pydantic to read an absent --help, and double the time of a command's own.
     no_help = {"help": False}
     no_completion = {"install_completion": False, "show_completion": False}
@@ -101,7 +104,7 @@ def _format_warning(message: Warning | str, *_where: object, **_more: object) ->
 def _run_arguments() -> None:
     if sys.argv[1:] or not all(each and each.isatty() for each in (sys.stdin, sys.stdout)):
         # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
-        build_app()(prog_name="dual-bridge", windows_expand_args=False)
+        build_app(*sys.argv[1:2])(prog_name="dual-bridge", windows_expand_args=False)
     else:
         from dual_bridge.cli.commands.tui import prepare_terminal
 
@@ -112,6 +115,7 @@ def _run_arguments() -> None:
 
 
 def main() -> None:
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

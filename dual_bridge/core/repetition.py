@@ -20,10 +20,11 @@ _ALIKE = 0.75
 _COURTESY_WORDS = 20
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+")
+# This and `_COURTESY` take 8 ms to compile, which is left to the first relay.
+_WORD = rf"[{_CJK}]|[^\W{_CJK}]+"
 _CLAUSE_END = re.compile(r"[.!?,;:\n。、…—]+")
 _CODE = re.compile(r"```|[{}=<>]|\w\(")
-_COURTESY = re.compile(
+_COURTESY = (
     r"\b(?:thank|grateful|appreciat|you.?re (?:\w+ )?welcome|you are (?:\w+ )?welcome|pleasure"
     r"|glad|happy to|kind words|(?:so|very|too) kind|likewise|you too|same to you|any ?time\b"
     r"|(?:good)?bye\b|farewell|take care|see you|talk soon|until next time|all the best|cheers"
@@ -69,8 +70,8 @@ def _said(text: str) -> tuple[list[str], int]:
     words: list[str] = []
     courtesies = 0
     for clause in _CLAUSE_END.split(text.casefold()):
-        found = _WORD.findall(clause)
-        if len(found) <= _COURTESY_WORDS and _COURTESY.search(clause):
+        found = re.findall(_WORD, clause)
+        if len(found) <= _COURTESY_WORDS and re.search(_COURTESY, clause):
             courtesies += len(found)
         else:
             words += found

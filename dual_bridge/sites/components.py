@@ -30,19 +30,19 @@ def _braces(depth: int) -> str:
 
 
 _VALUE = rf"""{_STRING}|'[^'\n]*+'|{_braces(_BRACE_DEPTH)}|[\w.%-]++"""
-_ATTRIBUTE = re.compile(rf"([\w:-]++)(?:=({_VALUE}))?", re.S)
+_ATTRIBUTE = rf"(?s)([\w:-]++)(?:=({_VALUE}))?"
 _NAME = r"[A-Za-z][\w:.-]{0,60}+"
 _FENCE = re.compile(rf"{FENCE_START}(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)")
-_TOKEN = re.compile(
-    rf"^{_FENCE.pattern}"
+# Compiled at its first use, as is `_ATTRIBUTE`: that takes 10 ms, and few answers have tags.
+_TOKEN = (
+    rf"(?ms)^{_FENCE.pattern}"
     r'|^[ \t{\[]*+"[^"\n]{1,200}+" ?:[^\n]*+'
     r"|(?<=\n\n)(?P<indented>    |\t)"
     rf"|\\[<`]|{CODE_SPAN}"
     rf"|</(?P<closes>{_NAME})\s*>"
     rf"|<(?P<opens>{_NAME})(?P<attributes>(?:\s++[\w:-]++(?:=(?:{_VALUE}))?)*+)\s*+(?P<empty>/)?>"
     r"|(?P<comment>\{/\*[^{}]*\*/\})"
-    rf"|^(?=\{{(?P<directive>@\w+)\s){_braces(_BRACE_DEPTH)}",
-    re.M | re.S,
+    rf"|^(?=\{{(?P<directive>@\w+)\s){_braces(_BRACE_DEPTH)}"
 )
 _INDENTED_CODE = re.compile(r"(?:(?:    |\t)[^\n]*+\n*+)++")
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-*+]|\d{1,9}[.)]) ", re.M)
@@ -138,7 +138,7 @@ class _Converter:
     def run(self) -> Converted:
         # Past the limit, which refuses the answer, short tags stop growing into long links.
         while self._growth <= MAX_ANSWER_CHARS and (
-            token := _TOKEN.search(self._text, self._position)
+            token := re.compile(_TOKEN).search(self._text, self._position)
         ):
             self._copy(token.start())
             self._read(token)
@@ -290,7 +290,7 @@ class _Converter:
 def _attributes(source: str) -> dict[str, str]:
     return {
         name: html.unescape(value[1:-1].replace('\\"', '"')) if value[:1] in "\"'" else value
-        for name, value in _ATTRIBUTE.findall(source)
+        for name, value in re.findall(_ATTRIBUTE, source)
     }
 
 

@@ -6,7 +6,6 @@ import math
 from dataclasses import replace
 
 import trio
-from cdp import page, target
 
 from dual_bridge.chats.browser import navigation, options, sending, stopping
 from dual_bridge.chats.browser.attached import AttachedTab
@@ -16,6 +15,7 @@ from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.browser.status import status_of
 from dual_bridge.chats.browser.transcript import read_again
 from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Placement, StatusChanged
+from dual_bridge.chrome import protocol
 from dual_bridge.chrome.browser import Browser
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.connection import CdpError, Connection
@@ -130,7 +130,7 @@ class BrowserChat:
                 while not over():
                     await self._changes.until(lambda: over() or (tab.crashed and self._own_tab))
                     if not over():  # unasked, only a tab of our own is reloaded
-                        session.post(page.reload())
+                        session.post(protocol.reload())
                         await self._changes.until(lambda: over() or not tab.crashed)
             finally:
                 if connection.lost.is_set():
@@ -263,6 +263,8 @@ class BrowserChat:
 
     async def show(self) -> None:
         """Bring the tab to the front. If the person has none of this site, open one."""
+        from cdp import target
+
         connection, tab = self._link.connection, self._selector.tab
         missing = self.status.state is ChatState.TAB_NOT_FOUND and self._selector.searches
         if not connection or not (tab or missing):

@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 
 import trio
-from cdp import page
 
 from dual_bridge.chats.browser.attached import AttachedTab
+from dual_bridge.chrome import protocol
 from dual_bridge.chrome.composer import put_draft, read_draft
 from dual_bridge.chrome.connection import CdpError, CdpTimeout
 from dual_bridge.chrome.refusals import watching_refusals
@@ -41,7 +41,9 @@ async def load(
     try:
         with watching_refusals(tab) as refusals:
             # Going to the same URL with a fragment would only scroll.
-            tab.session.post(page.navigate(url) if url and url != tab.url else page.reload())
+            tab.session.post(
+                protocol.navigate(url) if url and url != tab.url else protocol.reload()
+            )
             if not await attached.changes.until(arrived, attached.settings.timeouts.connect_s):
                 raise BridgeError(status().problem or errors.DID_NOT_LOAD())
             if problem := status().problem:
@@ -86,7 +88,7 @@ async def hear_stream(attached: AttachedTab, over: Callable[[], bool]) -> None:
 
     await attached.changes.until(lambda: moot() or attached.trouble or loaded(), patience)
     if loaded() and not await attached.changes.until(moot, _STREAM_DUE_S):
-        tab.session.post(page.reload())
+        tab.session.post(protocol.reload())
         await attached.changes.until(moot, patience)
 
 
