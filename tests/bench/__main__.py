@@ -9,9 +9,11 @@ import os
 import platform
 import sys
 import time
+import traceback
 from pathlib import Path
 
 from . import (
+    asking,
     compare_eight,
     decoding,
     filling,
@@ -25,6 +27,7 @@ from .row import HEADER
 from .stage import windowed_browser
 
 PARTS = {
+    "ask": asking.rows,
     "relay": relay.against_a_bare_script,
     "playwright": relay.against_playwright,
     "filling": filling.rows,
@@ -51,17 +54,25 @@ def main():
     # As in any installation, even where Python is told to write no bytecode itself.
     compileall.compile_dir(Path(__file__).parents[2] / "dual_bridge", quiet=1)
 
-    began, missed = time.monotonic(), 0
+    began, missed, broken, took = time.monotonic(), 0, [], []
     with windowed_browser() as browser:
         chrome = browser.devtools.call("Browser.getVersion")["product"]
         print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {chrome}, ", end="")
         print(f"load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}", flush=True)
         for name in names:
-            for row in PARTS[name](browser):
-                print(row, flush=True)
-                missed += row.met is False
-    print(f"\n{missed} missed, in {time.monotonic() - began:.0f} s.")
-    return missed > 0
+            part_began = time.monotonic()
+            try:
+                for row in PARTS[name](browser):
+                    print(row, flush=True)
+                    missed += row.met is False
+            except Exception:  # the other parts' figures are still worth having
+                traceback.print_exc()
+                broken.append(name)
+            took.append(f"{name} {time.monotonic() - part_began:.0f}")
+    print(f"\n{missed} missed, in {time.monotonic() - began:.0f} s ({', '.join(took)}).")
+    if broken:
+        print(f"Could not be measured: {', '.join(broken)}.")
+    return bool(missed or broken)
 
 
 if __name__ == "__main__":

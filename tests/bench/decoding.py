@@ -2,14 +2,12 @@
 
 import gc
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 from tests.sites.tab import decoded
 from tests.sites.wires import FORMATS
 
+from . import release
 from .row import Row
 
 SIZES = (100_000, 1_000_000)
@@ -17,9 +15,8 @@ TARGET_RATIO = 12
 PROSE = "A line of **plain** words, with `code` and a [link](https://example.org/).\n"
 PIECE = 16  # characters in a frame
 RUNS = 3
-RELEASE = "0583507"
 TARGET_SHARE = 0.33
-SLOWEST = "from tests.bench.decoding import *; print(max(seconds(n, SIZES[-1]) for n in FORMATS))"
+RELEASE_SLOWEST = "from tests.bench.decoding import *; print(seconds('chatgpt-socket', SIZES[-1]))"
 
 
 def seconds(name, size):
@@ -39,12 +36,8 @@ def seconds(name, size):
 
 def slowest_in_the_release():
     """Its own copy of this benchmark, run on its own code."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(
-            ["git", "archive", RELEASE], cwd=Path(__file__).parents[2]
-        )
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        return float(subprocess.check_output([sys.executable, "-c", SLOWEST], cwd=folder))
+    command = [release.PYTHON, "-c", RELEASE_SLOWEST]
+    return float(subprocess.check_output(command, cwd=release.SOURCE))
 
 
 def rows(_browser):
@@ -62,8 +55,8 @@ def rows(_browser):
     now, before = times[slowest][1], slowest_in_the_release()
     yield Row(
         "Decoding 1 MB, the slowest format",
-        f"≤ {TARGET_SHARE}× the release",
+        f"≤ {TARGET_SHARE}×",
         f"{1000 * now:.0f} ms ({now / before:.2f}×, {slowest})",
-        f"release {RELEASE}: {1000 * before:.0f} ms",
+        f"the release: {1000 * before:.0f} ms",
         now <= TARGET_SHARE * before,
     )

@@ -11,6 +11,7 @@ from statistics import median
 from dual_bridge.mocks import Pause, Reply
 
 from .bare import BareScript
+from .release import CURRENT, RELEASE
 from .row import Row
 from .stage import PAIR, markdown, staged
 
@@ -24,6 +25,7 @@ _PEER = [
     Path(__file__).parents[2] / ".tools/bench/bin/python",
     Path(__file__).with_name("quiet_page.py"),
 ]
+_RELAY = ("relay", "Begin", "--yes", "--debounce-ms", 0, "--max-iterations")
 _LAST_WORD = "Finis"
 
 
@@ -38,10 +40,14 @@ def _script(stage, forwards, *, pausing=False):
 
 
 def _by_bridge(stage, forwards):
-    """Each of these three relays, and gives the times at which it knew the turns to have ended."""
-    result = stage.run("relay", "--yes", "--debounce-ms", 0, "--max-iterations", forwards, "Begin")
-    assert result.status == 0, result.stderr
+    """Each of these relays, and gives the times at which it knew the turns to have ended."""
+    CURRENT.run(stage, *_RELAY, forwards)
     return [turn.ended_at for turn in stage.stored_turns()]
+
+
+def _by_release(stage, forwards):
+    RELEASE.run(stage, *_RELAY, forwards)
+    return [turn.ended_at for turn in stage.stored_turns(RELEASE.home(stage))]
 
 
 def _by_bare_script(stage, forwards):
@@ -79,26 +85,28 @@ def _cut(prompts):
     return sum(_LAST_WORD not in prompt.text for prompt in prompts[1:])
 
 
-def _ratio_row(measure, limit, ours, bare, baseline):
-    ours, bare = median(ours), median(bare)
+def _ratio_row(measure, limit, times, baseline):
+    bare, ours, release = map(median, times)
+    baseline = f"{baseline}: {bare:.1f} ms; the release: {release:.1f} ms"
     figure = f"{ours:.1f} ms ({ours / bare:.1f}×)"
-    return Row(measure, f"≤ {limit}×", figure, f"{baseline}: {bare:.1f} ms", ours <= limit * bare)
+    return Row(measure, f"≤ {limit}×", figure, baseline, ours <= limit * bare)
 
 
 def against_a_bare_script(browser):
     ended, hops = defaultdict(list), defaultdict(list)
-    for _, relay in itertools.product(range(ROUNDS), (_by_bare_script, _by_bridge)):
+    relays = (_by_bare_script, _by_bridge, _by_release)
+    for _, relay in itertools.product(range(ROUNDS), relays):
         prompts, ends = _relayed(browser, relay, FORWARDS)
         assert all(old.answer == new.text for old, new in itertools.pairwise(prompts))
         for turn, hop in enumerate(_hops(prompts)):
             hops[relay, turn % 2].append(hop)
             ended[relay, turn % 2].append(1000 * (ends[turn] - prompts[turn].last_byte_at))
     for side, title in enumerate(TITLES):
-        times = ended[_by_bridge, side], ended[_by_bare_script, side]
-        yield _ratio_row(f"Last byte → turn completed, {title}", 3, *times, "bare CDP listener")
+        times = [ended[relay, side] for relay in relays]
+        yield _ratio_row(f"Last byte → turn completed, {title}", 3, times, "bare CDP listener")
     for side, title in enumerate(TITLES):
-        times = hops[_by_bridge, side], hops[_by_bare_script, side]
-        yield _ratio_row(f"Relay hop, {title} → {TITLES[1 - side]}", 2, *times, "bare CDP script")
+        times = [hops[relay, side] for relay in relays]
+        yield _ratio_row(f"Relay hop, {title} → {TITLES[1 - side]}", 2, times, "bare CDP script")
 
 
 def against_playwright(browser):

@@ -43,8 +43,8 @@ class Stage(Rig):
         tab.detach()
         return tab
 
-    def stored_turns(self):
-        with History(self.home / "transcripts.db") as history:
+    def stored_turns(self, home=None):
+        with History((home or self.home) / "transcripts.db") as history:
             return history.turns(history.latest().id)
 
 

@@ -10,9 +10,10 @@ from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Answer, Source, Turn, TurnState
 from dual_bridge.store.history import History
 
+from .release import CURRENT, RELEASE
 from .row import Row
 from .stage import PAIR, markdown, staged
-from .terminal import PROGRAM, bridge, plain_textual
+from .terminal import bridge, plain_textual
 
 RUNS = 5
 
@@ -75,8 +76,9 @@ def _seconds(*command):
 def start(browser):
     with staged(browser) as stage:
         ours, _ = _opened(lambda: bridge(stage))
+        before, _ = _opened(lambda: bridge(stage, version=RELEASE))
     theirs, _ = _opened(plain_textual)
-    baseline = f"empty Textual app: {theirs:.2f} s"
+    baseline = f"empty Textual app: {theirs:.2f} s; the release: {before:.2f} s"
     yield Row("Start → both windows ready", "≤ 1.5 s", f"{ours:.2f} s", baseline, ours <= 1.5)
 
 
@@ -84,9 +86,10 @@ def helps(_browser):
     import typer.main
 
     python = f"Python alone: {_seconds(sys.executable, '-c', ''):.2f} s"
-    root = _seconds(PROGRAM, "--help")
-    yield Row("`--help`", "≤ 0.2 s", f"{root:.2f} s", python, root <= 0.2)
+    before = f"the release: {_seconds(RELEASE.program, '--help'):.2f} s"
+    root = _seconds(CURRENT.program, "--help")
+    yield Row("`--help`", "≤ 0.2 s", f"{root:.2f} s", f"{python}; {before}", root <= 0.2)
     names = typer.main.get_command(build_app()).commands
-    slowest, name = max((_seconds(PROGRAM, name, "--help"), name) for name in names)
+    slowest, name = max((_seconds(CURRENT.program, name, "--help"), name) for name in names)
     figure = f"{slowest:.2f} s (`{name}`)"
     yield Row("The slowest command's `--help`", "≤ 0.2 s", figure, python, slowest <= 0.2)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import psutil
 
-PROGRAM = Path(sys.executable).with_name("dual-bridge")
+from .release import CURRENT
+
 _PATIENCE_S = 30
 
 
@@ -90,10 +91,10 @@ def terminal(command, *ready, **env):
         os.close(ours)
 
 
-def bridge(stage, *shown):
+def bridge(stage, *shown, version=CURRENT):
     """`dual-bridge tui`, once both windows say that they are ready."""
     ready = ("🟢 ready", "🟢 ready", *shown)
-    return terminal([PROGRAM, "tui"], *ready, DUAL_BRIDGE_HOME=str(stage.home))
+    return terminal([version.program, "tui"], *ready, DUAL_BRIDGE_HOME=str(version.home(stage)))
 
 
 def plain_textual(*arguments):

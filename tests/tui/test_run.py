@@ -28,11 +28,12 @@ def test_closing_the_terminal_in_mid_stream_ends_the_program_and_keeps_the_draft
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("theme", "colours"), [("dark", "37;40"), ("light", "30;107")])
 def test_with_eight_colours_a_panels_border_is_drawn_in_one_that_shows(home, theme, colours):
-    from tests.bench.terminal import PROGRAM, terminal
+    from tests.bench.release import CURRENT
+    from tests.bench.terminal import terminal
 
     home.mkdir()
     (home / "config.toml").write_text(f'ui.theme = "{theme}"')
     with socket.create_server(("127.0.0.1", 0)) as no_browser:
-        command = [PROGRAM, "tui", "--cdp", str(no_browser.getsockname()[1])]
+        command = [CURRENT.program, "tui", "--cdp", str(no_browser.getsockname()[1])]
         with terminal(command, TERM="xterm", COLORTERM="") as screen:
             screen.wait_for(f"\x1b[{colours}m│\x1b[0m" * 2)  # where the two panels meet
