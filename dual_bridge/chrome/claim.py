@@ -72,6 +72,14 @@ def claim_tab(
         return Claim(tab_id, lock)
 
 
+def try_slot(name: str) -> "BaseFileLock | None":
+    """A lock with no holder's file, which stays when released and so needs no guard."""
+    with _reporting():
+        folder = _own_folder() / "slots"
+        folder.mkdir(exist_ok=True)
+        return _try_lock(folder / _stem(name).name)
+
+
 def holder_of(tab_id: str) -> Holder | None:
     stem = _stem(tab_id)
     if not stem.with_suffix(".owner").exists():
@@ -98,16 +106,20 @@ def _reporting() -> Iterator[None]:
         raise BridgeError(errors.CANNOT_LOCK(detail=str(error))) from error
 
 
+def _own_folder() -> Path:
+    folder = lock_folder()
+    folder.mkdir(mode=folder_mode(), parents=True, exist_ok=True)
+    if sys.platform != "win32" and folder.lstat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} belongs to another user")
+    return folder
+
+
 @contextlib.contextmanager
 def _guarded() -> Iterator[None]:
     """Locks are taken and removed one at a time, or two bridges could lock different files."""
     from filelock import FileLock
 
-    folder = lock_folder()
-    folder.mkdir(mode=folder_mode(), parents=True, exist_ok=True)
-    if sys.platform != "win32" and folder.lstat().st_uid != os.getuid():
-        raise PermissionError(f"{folder} belongs to another user")
-    with FileLock(folder / "guard").acquire(timeout=_GUARD_S, poll_interval=0.002):
+    with FileLock(_own_folder() / "guard").acquire(timeout=_GUARD_S, poll_interval=0.002):
         yield
 
 

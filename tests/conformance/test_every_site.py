@@ -154,3 +154,12 @@ async def test_a_stream_older_than_the_bridge_is_read_from_the_page_until_a_relo
         assert (*ending(exact), exact.capture) == ("completed", AWKWARD, None, "network")
         assert not exact.notes
     assert len({prompt.conversation for prompt in tab.site.records.prompts}) == 1
+
+
+@pytest.mark.parametrize(("name", "transport"), [("claude", None), ("gemini", "new")])
+async def test_an_own_tab_hears_a_stream_from_its_first_load(rig, monkeypatch, name, transport):
+    monkeypatch.delattr("dual_bridge.chrome.protocol.reload")  # a second load would fail
+    rig.site(name, transport=transport).script(AWKWARD)
+    async with driving(rig, name, own_tab=True) as chat:
+        exact = await chat.ask("Hi")
+    assert (*ending(exact), exact.capture) == ("completed", AWKWARD, None, "network")

@@ -61,7 +61,6 @@ class BrowserChat:
         self._attached: AttachedTab | None = None
         self._own_tab: str | None = None
         self._opening = placement.own_tab
-        self._first_load = False  # of a tab of our own, which began before we listened
         self.status = ChatStatus(title=profile.title, capture=profile.capture)
 
     def reconfigure(self, config: Config) -> None:
@@ -103,7 +102,7 @@ class BrowserChat:
                 await self._close_own_tab(keep=self._placement.keep)
             self._selector.leave()
 
-    async def _attach(self, connection: Connection, info: TabInfo) -> None:
+    async def _attach(self, connection: Connection, info: TabInfo, *, blank: bool = False) -> None:
         def over() -> bool:
             selected = self._selector.on_site
             return session.closed or not selected or selected.id != info.id
@@ -123,9 +122,12 @@ class BrowserChat:
                 refresh=self._refresh,
             )
             try:
-                if self._first_load:
-                    await navigation.hear_stream(current, over)
-                    self._first_load = False
+                if blank:
+                    patience = self._settings.timeouts.connect_s
+                    await self._browser.own_tabs.leave_blank(
+                        session, info.id, profile.url, patience
+                    )
+                    self._opening = False
                 self._refresh()
                 while not over():
                     await self._changes.until(lambda: over() or (tab.crashed and self._own_tab))
@@ -145,12 +147,17 @@ class BrowserChat:
         profile, patience = self._profile, self._settings.timeouts.connect_s
 
         def take(tab_id: str) -> None:
-            self._own_tab, self._first_load = tab_id, bool(load_time_stream(profile.name))
+            self._own_tab = tab_id
             self._selector.take(tab_id, own_tab=True)
 
         await self._close_own_tab(keep=False)
-        await self._browser.own_tabs.open(connection, profile, take, patience)
-        self._opening = False
+        # A stream that the page opens as it loads can be read only if we listen before that.
+        blank = bool(load_time_stream(profile.name))
+        await self._browser.own_tabs.open(connection, profile, take, patience, blank=blank)
+        if blank and (tab := self._selector.tab):
+            await self._attach(connection, tab, blank=True)
+        else:
+            self._opening = False
 
     async def _close_own_tab(self, *, keep: bool) -> None:
         if tab_id := self._own_tab:
@@ -169,7 +176,6 @@ class BrowserChat:
             self._outbox.send_nowait(update)
 
     def _refresh(self) -> None:
-        opening = self._opening or (self._first_load and self._attached is not None)
         status = status_of(
             self._profile,
             self._link,
@@ -177,7 +183,7 @@ class BrowserChat:
             self._attached,
             url=self._place.url,
             stranded_drafts=self._stranded_drafts,
-            opening=opening,
+            opening=self._opening,
         )
         if status != self.status:
             self.status = status

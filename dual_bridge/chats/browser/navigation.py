@@ -17,7 +17,6 @@ from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.sites.addresses import same_conversation
 
 _DRAFT_S = 1
-_STREAM_DUE_S = 0.5
 _MESSAGES_DUE_S = 10
 
 
@@ -70,26 +69,6 @@ async def _draft_in(attached: AttachedTab) -> str | None:
         except CdpError as error:
             return None if isinstance(error, CdpTimeout) else ""
     return None
-
-
-async def hear_stream(attached: AttachedTab, over: Callable[[], bool]) -> None:
-    """Reload a new tab of our own if its one stream may have opened before we listened.
-
-    Never while it loads: that can hang or crash Chrome's renderer.
-    """
-    tab, tap, moves = attached.tab, attached.turns.tap, attached.moves
-    patience = attached.settings.timeouts.connect_s
-
-    def moot() -> bool:
-        return over() or tab.crashed or attached.moves != moves or not tap or tap.busy
-
-    def loaded() -> bool:
-        return bool(attached.page and attached.page.loaded)
-
-    await attached.changes.until(lambda: moot() or attached.trouble or loaded(), patience)
-    if loaded() and not await attached.changes.until(moot, _STREAM_DUE_S):
-        tab.session.post(protocol.reload())
-        await attached.changes.until(moot, patience)
 
 
 async def _shows(attached: AttachedTab, url: str) -> bool:
