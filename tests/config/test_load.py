@@ -26,9 +26,10 @@ def test_a_url_moves_a_site_and_keeps_the_rest_of_its_profile(file):
     [("http://h:1", "http://h:1/new"), ("http://h:1/", "http://h:1/new"), ("http://h/x",) * 2],
 )
 def test_a_bare_origin_keeps_the_shipped_path(monkeypatch, given, url):
-    shipped = {"a": {"title": "A", "url": "https://a.example/new"}}
-    monkeypatch.setattr(profiles, "shipped_profiles", lambda: shipped)
-    assert profiles.resolve_profiles({"a": {"url": given}}, "f")["a"].url == url
+    monkeypatch.setattr(
+        profiles, "_shipped", lambda _: {"title": "A", "url": "https://a.example/new"}
+    )
+    assert profiles.resolve_profiles({"qwen": {"url": given}}, "f")["qwen"].url == url
 
 
 def test_a_new_name_defines_a_site_that_is_read_from_the_page(file):
