@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -62,17 +63,30 @@ def commands(group, name):
         if hasattr(command, "commands"):
             yield from commands(command, f"{name} {word}")
             continue
-        rows = [parameter(each) for each in command.params if not each.hidden]
-        about = inspect.cleandoc(command.help or "").replace("\b\n", "")
-        options = "\n" + table(["Argument or option", "Meaning"], rows) if rows else ""
-        yield f"## {name} {word}\n\n{about}\n{options}"
+        rows = [tuple(parameter(each)) for each in command.params if not each.hidden]
+        yield f"{name} {word}", inspect.cleandoc(command.help or "").replace("\b\n", ""), rows
+
+
+def command_sections():
+    """An option that three commands or more share is explained once."""
+    found = list(commands(typer.main.get_command(build_app()), "dual-bridge"))
+    uses = Counter(row for _, _, rows in found for row in rows if row[0].startswith("`-"))
+    shared = [row for row, count in uses.items() if count >= 3]
+    yield "## Shared options\n\n" + table(["Option", "Meaning"], shared)
+    for name, about, rows in found:
+        own = [row for row in rows if row not in shared]
+        also = ", ".join(f"`{re.search(r'--[a-z-]+', row[0])[0]}`" for row in rows if row in shared)
+        parts = [f"## {name}\n", f"{about}\n"]
+        parts += [table(["Argument or option", "Meaning"], own)] * bool(own)
+        parts += [f"Shared options: {also}.\n"] * bool(also)
+        yield "\n".join(parts)
 
 
 SECTIONS = {
     "settings": lambda: keys(Settings),
     "profile": lambda: keys(Profile),
     "endpoint": lambda: keys(ApiSettings),
-    "commands": lambda: "\n".join(commands(typer.main.get_command(build_app()), "dual-bridge")),
+    "commands": lambda: "\n".join(command_sections()),
 }
 
 
