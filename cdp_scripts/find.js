@@ -27,6 +27,9 @@ const FILE_NAME = /\S\.[a-z][a-z\d]{0,4}$/i;
 // Bare text could as well be a host or a product, so there only a usual file type counts.
 const USUAL_FILE_NAME =
   /\S\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt|md|[ct]sv|json|ya?ml|xml|html?|log|py|zip|png|jpe?g|gif|webp)$/i;
+const FILE_SIZE = /^(\S+ ?[·•] ?)?\d+([.,]\d+)? ?([KMG]i?B|[KMG]o|[КМГ]Б)$/i;
+const THUMBNAIL = "img[src^='data:image/']:not([src^='data:image/svg'])";
+const THUMBNAIL_PX = 40; // an icon is smaller
 const REMOVE_FILE = /^(remove|delete) (file|attachment|image)|^удалить (файл|вложение)|^(移除|删除)(文件|附件)/i;
 const VOICE = /voice|speech|dictat|microphone|\bmic\b|голос|диктов|语音|語音|听写/i;
 
@@ -153,21 +156,27 @@ function holdsAttachment() {
   return shownMatches("img[src^='blob:']", area).length > 0
     || shownMatches("[role='group'][aria-label]", area).some((chip) => FILE_NAME.test(label(chip)))
     || labels.some((each) => REMOVE_FILE.test(each) || USUAL_FILE_NAME.test(each) || (FILE_NAME.test(each) && removable(each)))
-    || namesFileAboveEditor(area);
+    || shownMatches(THUMBNAIL, composerArea() ?? area).some((image) => image.offsetHeight >= THUMBNAIL_PX)
+    || labelsFile(area);
 }
 
-/** A chip with no role or label still shows its file's name. @param {Element} area */
-function namesFileAboveEditor(area) {
+/**
+ * A chip with no role or label still shows its file's name or size. Below the editor only its own
+ * form counts, since a project lists its files there.
+ * @param {Element} area
+ */
+function labelsFile(area) {
   const editor = findComposer()?.element;
   if (!editor) return false;
   const draft = editorText(editor);
   const walker = document.createTreeWalker(area, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node && precedes(node, editor); node = walker.nextNode()) {
+  for (let node = walker.nextNode(); node && (area.matches("form") || precedes(node, editor)); node = walker.nextNode()) {
     const text = node.textContent?.trim() ?? "";
     const holder = node.parentElement;
+    if (!holder || editor.contains(node) || !(USUAL_FILE_NAME.test(text) || FILE_SIZE.test(text))) continue;
     // Some editors measure themselves on a copy of the draft.
-    if (holder && USUAL_FILE_NAME.test(text) && !draft.includes(text) && isShown(holder)
-      && !within(holder, ["a, [role='listbox'], [role='menu']", ...profile.ignore])) return true;
+    if (!draft.includes(text) && isShown(holder)
+      && !within(holder, ["a", ANY_MENU, ...profile.ignore, ...profile.prompt, ...profile.answer])) return true;
   }
   return false;
 }

@@ -1,8 +1,12 @@
 // An answer's DOM, reduced to the markup that Markdown can express.
 
 const KEPT_TAGS = /^(p|div|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|code|a)$/;
+const OTHER_BLOCKS = /^(dl|dt|dd|section|article|header|footer|figure|figcaption|details|summary)$/;
+const SENTENCE = "p, li, td, h1, h2, h3, h4, h5, h6";
+const COLUMN_HEADER = "th, [role='columnheader']";
+const GRID_CELL = "[role='columnheader'], [role='rowheader'], [role='cell'], [role='gridcell']";
 const SCREEN_READER_ONLY = ".sr-only, [class*='visually-hidden']";
-const NEVER_TEXT = `button, [role='button'], svg, script, style, template, [aria-hidden='true'], ${SCREEN_READER_ONLY}`;
+const NEVER_TEXT = `svg, script, style, template, [aria-hidden='true'], ${SCREEN_READER_ONLY}`;
 const TEX_ATTRIBUTES = ["data-math", "data-math-source", "data-latex"];
 const TEX_HOLDER = TEX_ATTRIBUTES.map((name) => `[${name}]`).join();
 const FORMULA = `.katex, .katex-display, math, mjx-container, ${TEX_HOLDER}`;
@@ -65,6 +69,37 @@ function attributesOf(element) {
   return element instanceof HTMLOListElement ? ` start="${element.start}"` : "";
 }
 
+/**
+ * Whether a button's words are the answer's: a column that sorts, or a name that opens a panel.
+ * A citation or an action has an icon, smaller type, or a box of its own.
+ * @param {Element} button
+ */
+function holdsWords(button) {
+  if (button.closest(COLUMN_HEADER)) return true;
+  const sentence = button.closest(SENTENCE);
+  if (!sentence || button.querySelector("svg, img, mat-icon") || !/\p{L}/u.test(button.textContent ?? "")) return false;
+  for (let box = button.parentElement; box && box !== sentence; box = box.parentElement) {
+    if (getComputedStyle(box).display !== "inline") return false;
+  }
+  const { fontSize } = getComputedStyle(sentence);
+  return [button, ...button.querySelectorAll("*")].every((each) => getComputedStyle(each).fontSize === fontSize);
+}
+
+/** A table drawn as a grid, which may have no rows, and an empty column for its buttons. @param {string[]} cells @param {number} width */
+function gridHtml(cells, width) {
+  const columns = [...Array(width).keys()].filter((column) => cells.some((cell, index) => index % width === column && hasText(cell)));
+  let html = "";
+  for (let start = 0; start < cells.length; start += width) {
+    html += `<tr>${columns.map((column) => `<td>${cells[start + column] ?? ""}</td>`).join("")}</tr>`;
+  }
+  return `<table>${html}</table>`;
+}
+
+/** @param {string} html */
+function hasText(html) {
+  return Boolean(html.replace(/<[^>]*>/g, "").trim());
+}
+
 /** @param {Element} root @param {string[]} skipped */
 function serialize(root, skipped) {
   const unwanted = [NEVER_TEXT, ...skipped].join(",");
@@ -84,7 +119,8 @@ function serialize(root, skipped) {
     if (node.matches(FORMULA)) return formulaHtml(node);
     if (node !== root && is(node, profile.card)) return `<p>${escapeHtml(cardName(node))}</p>`;
     if (node !== root && (node.matches(unwanted) || headers.has(node))) return "";
-    const tag = node.localName;
+    if (node !== root && node.matches("button, [role='button']") && !holdsWords(node)) return "";
+    const tag = OTHER_BLOCKS.test(node.localName) ? "div" : node.localName;
     const language = languages.get(node);
     if (language !== undefined) {
       return `<pre lang="${escapeHtml(language)}"><code>${escapeHtml(codeText(node))}</code></pre>`;
@@ -96,10 +132,14 @@ function serialize(root, skipped) {
     if (tag === "br") return "<br>";
     if (node.matches(RULE)) return "<hr>";
     if (depth > MAX_DEPTH) return escapeHtml(node.textContent ?? "");
+    const width = node.matches(":is([role='table'], [role='grid']):not(table)") && node.querySelectorAll("[role='columnheader']").length;
+    if (width) return gridHtml([...node.querySelectorAll(GRID_CELL)].map((cell) => walk(cell, depth + 1)), width);
     const inner = [...node.childNodes].map((child) => walk(child, depth + 1)).join("");
     if (tag === "span" && node !== root) return withEmphasis(node, inner);
+    // Without its tag 10³ would read 103. One that holds a link is a citation.
+    if ((tag === "sup" || tag === "sub") && hasText(inner) && !inner.includes("<a ")) return `<${tag}>${inner}</${tag}>`;
     return KEPT_TAGS.test(tag) ? `<${tag}${attributesOf(node)}>${inner}</${tag}>` : inner;
   };
   const html = walk(root, 0);
-  return html.replace(/<[^>]*>/g, "").trim() ? html : "";
+  return hasText(html) ? html : "";
 }

@@ -6,6 +6,9 @@ const STOPS_THE_ANSWER = /^stop\W*$|generat|stream|respon|answer|repl(y|ies)|thi
 const STOPS_PLAYBACK = new RegExp(
   "read|aloud|audio|play|lectur|leitura|lettura|vorles|wiedergab|czyta|odtwarz|okuma|đọc"
   + "|чтени|читан|озвуч|воспроизв|відтвор|朗读|朗讀|播放|読み上げ|再生|읽기|재생", "i");
+const STOPS_CAPTURE = new RegExp(
+  "dict[aeé]|diktat|diktier|dettat|ditado|record|enregistr|aufnahme|graba|grava|registraz|partage|comparti|freigabe"
+  + "|запис|демонстрац|录音|錄音|録音|共享|共有|音声|받아쓰기|녹음", "i");
 
 /** How the button looked when it was last pressed as Send. */
 let sendFace = "";
@@ -28,7 +31,7 @@ function rememberSend(event) {
 function stopsSomethingElse(button, selector) {
   const label = button.getAttribute("aria-label") ?? "";
   if (!selector.includes("aria-label") || selector.includes(label)) return false;
-  return STOPS_PLAYBACK.test(label) || (/^stop\s/i.test(label) && !STOPS_THE_ANSWER.test(label));
+  return STOPS_PLAYBACK.test(label) || STOPS_CAPTURE.test(label) || (/^stop\s/i.test(label) && !STOPS_THE_ANSWER.test(label));
 }
 
 /** @param {boolean} guess @returns {Found | null} */

@@ -1,4 +1,5 @@
-// Telling the bridge when the page's state changes, and when the person presses Send or Stop.
+// Telling the bridge when the page's state changes, and when the person presses Send or Stop,
+// or something that may open another conversation.
 
 const LOOK_EVERY_MS = 100;
 const WATCH_FOR_MS = 120_000;
@@ -64,6 +65,22 @@ function onClick(event) {
   else if (findSend(true)?.element.contains(event.target)) personSent();
 }
 
+/** A list of conversations is made of links, buttons or plain boxes, on which the pointer is a hand. @param {Event} event */
+function onSteering(event) {
+  const { target } = event;
+  if (!event.isTrusted || !(target instanceof Element) || composerArea()?.contains(target) || inComposer(event)) return;
+  if (within(target, [...profile.prompt, ...profile.answer])) return;
+  const steers = event instanceof KeyboardEvent
+    ? event.key === "Enter"
+    : target.closest(`a, ${ANY_BUTTON}`) || getComputedStyle(target).cursor === "pointer";
+  if (steers) tell({ kind: "steered" });
+}
+
+/** @param {Event} event */
+function onTraversal(event) {
+  if ("navigationType" in event && event.navigationType === "traverse") tell({ kind: "steered" });
+}
+
 /** @param {Event} event */
 function onEdit(event) {
   if (!acting && inComposer(event)) composerTouched();
@@ -116,5 +133,7 @@ function startWatching() {
   addEventListener("keydown", onKey, early);
   addEventListener("click", onClick, early);
   addEventListener("click", rememberSend, early);
+  for (const type of ["click", "keydown"]) addEventListener(type, onSteering, early);
+  /** @type {{ navigation?: EventTarget }} */ (globalThis).navigation?.addEventListener("navigate", onTraversal, early);
   for (const type of ["beforeinput", "paste", "drop"]) addEventListener(type, onEdit, early);
 }

@@ -33,6 +33,8 @@ def to_markdown(html: str) -> str:
         bullets="-",
         escape_asterisks=False,
         escape_underscores=False,
+        sub_symbol="<sub>",
+        sup_symbol="<sup>",
         table_infer_header=True,
     )
     return converter.convert(html).strip()

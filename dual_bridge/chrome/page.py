@@ -44,9 +44,12 @@ class PageState(Frozen):
 
 
 class Notice(Frozen):
-    """Sent by the page unasked: its state changed, or the person pressed Send or Stop."""
+    """Sent by the page unasked: its state changed, or the person pressed Send or Stop.
 
-    kind: Literal["state", "typed", "stopped"]
+    "steered": they used a link, a button or Back, which may open another conversation.
+    """
+
+    kind: Literal["state", "typed", "stopped", "steered"]
     state: PageState | None = None
     prompt: PageText = ""
 

@@ -51,5 +51,9 @@ class Paths:
         return self.data_dir / "transcripts.db"
 
     @property
+    def fallbacks_dir(self) -> Path:
+        return self.data_dir / "fallbacks"
+
+    @property
     def browser_profile(self) -> Path:
         return self.data_dir / "browser-profile"

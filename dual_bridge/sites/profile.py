@@ -70,6 +70,9 @@ class Profile(Frozen):
     provisional_path: Pattern | None = Field(
         None, description="Matches the whole path that a new chat shows before its lasting one."
     )
+    renames_new_chat: bool = Field(
+        False, description="A new chat's first URL looks lasting, but the site may replace it once."
+    )
     new_chat_paths: tuple[Annotated[tuple[Pattern, str], AfterValidator(_rule)], ...] = Field(
         (),
         description="Pairs of a pattern for a whole path, and the path where a new chat starts "

@@ -33,11 +33,28 @@ ANSWERS = [
     (f'<p>So <span data-math-source="x^2">{KATEX}</span>.</p>', "So $x^2$.", True),
     (f"<p>So {KATEX}.</p>", "So x2.", False),
     ("<div><textarea>Subject</textarea><p>Body</p></div>", "Subject\n\nBody", True),
+    ("<p>10<sup>3</sup> of H<sub>2</sub>O</p>", "10<sup>3</sup> of H<sub>2</sub>O", True),
+    ('<p>Go to <span role="button">Oslo</span> now.</p>', "Go to Oslo now.", True),
+    ('<ul><li><button style="font: inherit">Oslo</button> is</li></ul>', "- Oslo is", True),
+    ('<p>Cold.<span role="button" style="font-size: 60%">Wiki</span></p>', "Cold.", True),
+    ("<dl><dt>Term</dt><dd>Sense</dd></dl><section>End</section>", "Term\n\nSense\n\nEnd", True),
+    (
+        '<div>Prices</div><div role="table"><div role="columnheader"><button>Item</button></div>'
+        '<div role="columnheader"><button>Cost</button></div><div role="columnheader"></div>'
+        '<div role="cell">Tea</div><div role="cell">2</div><div role="cell"></div></div>',
+        "Prices\n\n| Item | Cost |\n| --- | --- |\n| Tea | 2 |",
+        True,
+    ),
+    (
+        "<table><tr><th><button>Item<svg></svg></button></th></tr><tr><td>Tea</td></tr></table>",
+        "| Item |\n| --- |\n| Tea |",
+        True,
+    ),
 ]
 
 
 def show(tab, html):
-    tab.evaluate(f"document.body.innerHTML = {json.dumps(html)}")
+    tab.evaluate(f"document.body.setHTMLUnsafe({json.dumps(html)})")
 
 
 async def test_code_keeps_its_language_and_prose_is_never_taken_for_a_header(rig):
@@ -49,11 +66,12 @@ async def test_code_keeps_its_language_and_prose_is_never_taken_for_a_header(rig
                 show(tab, f'<div data-message-author-role="assistant">{text}</div>')
                 reading, markdown = await last_turn(script)
                 read.append((html, markdown, not reading.doubtful))
-    assert read == ANSWERS
+    assert [each for each in read if each not in ANSWERS] == []
 
 
 # A prompt "Hi" and its answer, in generations that only saved pages show.
 OLDER = {
+    "perplexity": """<h1 class="group/query">Hi</h1><div id="markdown-content-0">Yes</div>""",
     "grok": """<div id="response-1" class="items-end"><div class="message-bubble">
         <div class="response-content-markdown">Hi</div></div></div>
         <div id="response-2" class="items-start"><div class="message-bubble">
@@ -111,3 +129,13 @@ async def test_a_done_marker_counts_for_its_own_turn_alone(rig):
                 show(tab, html)
                 shown = await ask(script, Shown, "readConversation")
                 assert [each.done for each in shown.exchanges] == done, html
+
+
+async def test_an_answer_that_gemini_marks_as_stopped_is_not_done(rig):
+    page = """<model-response><message-content><div class="markdown">Half</div></message-content>
+        <div class="response-footer complete">{}</div></model-response>"""
+    with showing(rig, "gemini", "") as tab:
+        async with script_in(rig, "gemini", tab) as script:
+            for notice in ("", "<response-info-line>Réponse interrompue</response-info-line>"):
+                show(tab, page.format(notice))
+                assert (await last_turn(script))[0].done is not bool(notice)

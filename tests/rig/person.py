@@ -128,6 +128,18 @@ class Tab:
         click = "new MouseEvent('click', { bubbles: true, cancelable: true, detail: 1 })"
         self.evaluate(f"{found}.matches(':disabled') || {found}.dispatchEvent({click})")
 
+    def click_with_mouse(self, selector):
+        """A click that the page can trust."""
+        x, y = self.evaluate(
+            f"(box => [box.x + box.width / 2, box.y + box.height / 2])"
+            f"(document.querySelector({json.dumps(selector)}).getBoundingClientRect())"
+        )
+        with self._in_front():
+            for kind in ("mousePressed", "mouseReleased"):
+                self.call(
+                    "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1
+                )
+
     def type(self, text):
         with self._in_front():
             self._type(text)

@@ -123,3 +123,10 @@ def test_another_model_than_the_chosen_one_gets_a_note(chosen, notes):
     models = {"user_selected_model": chosen, "display_model": "other"}
     outcome = said(entry(ask_text(answer="Yes"), last=True, **models))
     assert (outcome.model, note_codes(outcome)) == ("other", notes)
+
+
+def test_a_requests_files_are_reported_without_their_signature():
+    tab = Tab("perplexity")
+    attachments = ["https://a.invalid/1/tax%202026.pdf?Signature=a/b"]
+    tab.request(PERPLEXITY, {"query_str": "Hi", "params": {"attachments": attachments}})
+    assert tab.of(Began)[0].files == ("tax 2026.pdf",)

@@ -98,3 +98,10 @@ def test_an_error_that_comes_with_done_is_named_without_the_token(nested, code, 
     outcome = said(glm("done", done=True, **({"data": error} if nested else error)))
     assert (outcome.state, outcome.error.template) == ("failed", meaning.template)
     assert "secret" not in outcome.model_dump_json()
+
+
+def test_the_files_of_this_message_alone_are_reported():
+    tab = Tab("zai")
+    files = [{"name": "old.pdf", "ref_user_msg_id": "1"}, {"name": "a.rs", "ref_user_msg_id": "2"}]
+    tab.request(ZAI, {"signature_prompt": "Hi", "files": files, "current_user_message_id": "2"})
+    assert tab.of(Began)[0].files == ("a.rs",)

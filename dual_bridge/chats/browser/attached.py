@@ -9,6 +9,7 @@ from typing import TypeVarTuple
 import trio
 from pydantic import ValidationError
 
+from dual_bridge.chats.browser.fallbacks import Fallbacks
 from dual_bridge.chats.browser.follow import follow
 from dual_bridge.chats.browser.live import LiveTurn
 from dual_bridge.chats.browser.login import Login
@@ -57,6 +58,7 @@ class AttachedTab:
         settings: Settings,
         place: Place,
         login: Login,
+        fallbacks: Fallbacks,
         stranded_drafts: list[str],
         changes: Changes,
         emit: Callable[[ChatUpdate], None],
@@ -74,7 +76,7 @@ class AttachedTab:
         self._emit = emit
         self._nursery = nursery
         decoder = new_decoder(profile.name) if profile.capture == "network" else None
-        self.turns = Turns(tab, decoder, self)
+        self.turns = Turns(tab, decoder, self, fallbacks)
         self.page: PageState | None = None
         self.trouble: Problem | None = None
         self.document_at = trio.current_time()
@@ -154,6 +156,8 @@ class AttachedTab:
         live = self.turns.live
         if notice.state:
             self._page_seen(notice.state)
+        elif notice.kind == "steered":
+            self.place.steered(trio.current_time())
         elif notice.kind == "stopped" and live:
             live.note_stop()
         elif notice.kind == "typed" and not (live and live.key):

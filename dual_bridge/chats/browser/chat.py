@@ -9,6 +9,7 @@ import trio
 
 from dual_bridge.chats.browser import navigation, options, sending, stopping
 from dual_bridge.chats.browser.attached import AttachedTab
+from dual_bridge.chats.browser.fallbacks import Fallbacks
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
 from dual_bridge.chats.browser.selector import TabSelector
@@ -56,6 +57,7 @@ class BrowserChat:
         self._settings = config.settings
         self._place = Place(profile)
         self._login = Login(guests=profile.guests)
+        self._fallbacks = Fallbacks(profile, config.paths.fallbacks_dir)
         self._options = options.TabOptions(self._new_chat)
         self._stranded_drafts: list[str] = []
         self._attached: AttachedTab | None = None
@@ -116,6 +118,7 @@ class BrowserChat:
                 settings=self._settings,
                 place=self._place,
                 login=self._login,
+                fallbacks=self._fallbacks,
                 stranded_drafts=self._stranded_drafts,
                 changes=self._changes,
                 emit=self._emit,

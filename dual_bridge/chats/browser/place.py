@@ -1,5 +1,6 @@
 """Which conversation a tab is in, and where its next new chat belongs."""
 
+import math
 from urllib.parse import urljoin
 
 from dual_bridge.chrome.page import PageState
@@ -11,6 +12,8 @@ from dual_bridge.sites.profile import Profile
 
 # How long after a new chat's turn a new URL is taken to be that chat's own.
 _NAMING_S = 15
+# How long after the person used a link or a button a new URL is taken to be their doing.
+_STEERING_S = 3
 
 
 class Place:
@@ -22,6 +25,8 @@ class Place:
         self._turn_seen_at: float | None = None
         self._began_empty = False
         self._unnamed = False  # a new chat that has yet to get its URL
+        self._renamable_until = -math.inf  # its first URL may be replaced by another
+        self._steered_at = -math.inf
         self._temporary = False  # by the page's own mark
         self.url: str | None = None
 
@@ -82,6 +87,11 @@ class Place:
         self._temporary |= bool(self._page and self._page.temporary)
         self._turn_seen_at = now
 
+    def steered(self, now: float) -> None:
+        """Before a turn it does not count: a suggested prompt is a button too."""
+        if self.has_turns:
+            self._steered_at = now
+
     def moved(self, address: str, now: float, *, new_document: bool) -> bool:
         """Follow the tab, and say whether this is another conversation."""
         profile = self._profile
@@ -89,18 +99,23 @@ class Place:
             return False
         url = None if is_temporary(profile, address) else profile.lasting_url(address)
         start = addresses.new_chat_url(profile, address)
+        by_site = not new_document and now - self._steered_at > _STEERING_S
         if self.url:
             same = addresses.same_conversation(self.url, url)
+            if not same and url and by_site and now <= self._renamable_until:
+                same, self._renamable_until = True, -math.inf
         elif self._is_same_page(address):
             same = not (new_document and self.has_turns)
-        elif same := self._is_named(address, now):
+        elif same := by_site and self._is_named(address, now):
             self._unnamed = is_provisional(profile, address)
+            self._renamable_until = now + _NAMING_S if profile.renames_new_chat else -math.inf
         # A page that has not shown its composer yet may still redirect.
         switched = not same and bool(self._address and (self.url or url or self._was_used))
         if not same or self._start in (None, profile.url):
             self._start = start or (self._start if same else None)
         if not same:
             self._turn_seen_at = None
+            self._steered_at = self._renamable_until = -math.inf
             self._began_empty = self._unnamed = self._temporary = False
         if new_document:
             self._page = None

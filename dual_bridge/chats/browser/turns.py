@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 import trio
 
+from dual_bridge.chats.browser.fallbacks import Fallbacks
 from dual_bridge.chats.browser.live import (
     AwaitingResume,
     BytesArrived,
@@ -22,8 +23,7 @@ from dual_bridge.chrome.tab import Tab
 from dual_bridge.chrome.tap import Fault, Tap
 from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
-from dual_bridge.core.notes import fallback as notes
-from dual_bridge.core.phrase import Note, Problem
+from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import Answer, Outcome, TurnState
 from dual_bridge.sites import decoder as seen
 from dual_bridge.sites.decoder import Decoder, StreamId, Traffic, TurnKey
@@ -31,13 +31,6 @@ from dual_bridge.sites.decoder import Decoder, StreamId, Traffic, TurnKey
 T = TypeVar("T")
 
 _AMENDABLE = 8  # ended turns that the site may still change
-_FALLBACKS_TO_REPORT = 2  # in a row
-_PROBABLE_CHANGE = {
-    "no-request": notes.ADDRESS_CHANGED,
-    "no-marker": notes.MARKER_CHANGED,
-    "unreadable": notes.FORMAT_CHANGED,
-    "lost": notes.FRAMES_LOST,
-}
 _log = logging.getLogger("bridge.stream")
 
 
@@ -53,14 +46,15 @@ class TurnListener(Protocol):
 class Turns:
     """Feeds a tab's traffic to its decoder, and what the decoder finds to the live turn."""
 
-    def __init__(self, tab: Tab, decoder: Decoder | None, listener: TurnListener) -> None:
+    def __init__(
+        self, tab: Tab, decoder: Decoder | None, listener: TurnListener, fallbacks: Fallbacks
+    ) -> None:
         self._profile = tab.profile
         self._decoder = decoder
         self._listener = listener
         self._ended: deque[tuple[TurnKey, LiveTurn]] = deque(maxlen=_AMENDABLE)
         self._feed_failed = False
-        self._fallbacks = 0
-        self._change_reported = False
+        self._fallbacks = fallbacks
         self.live: LiveTurn | None = None
         self.tap: Tap | None = None
         if decoder:
@@ -92,9 +86,9 @@ class Turns:
             return
         self._abandon(live)
         if outcome.confirmed and outcome.capture == "network":
-            self._fallbacks = 0
-        elif reason and not live.stop_pressed and live.origin != "joined":
-            live.notes += self._probable_change(reason)
+            self._fallbacks.stream_worked()
+        elif reason and self.tap and not live.stop_pressed and live.origin != "joined":
+            live.notes += self._fallbacks.count(reason)
         live.apply(Finished(_as_told(outcome, live)))
         self.live = None
         _log.info("turn %s ended %s, by %s", live.id, outcome.state, outcome.capture)
@@ -253,15 +247,6 @@ class Turns:
         unprovable = reason == "no-marker" and (live.stop_pressed or not self._profile.done)
         if live.off_page or unprovable:
             self.give_up()
-
-    def _probable_change(self, reason: PageReason) -> list[Note]:
-        if not self.tap or reason not in _PROBABLE_CHANGE:
-            return []
-        self._fallbacks += 1
-        if self._change_reported or self._fallbacks < _FALLBACKS_TO_REPORT:
-            return []
-        self._change_reported = True
-        return [_PROBABLE_CHANGE[reason](title=self._profile.title, site=self._profile.name)]
 
 
 def _code(outcome: Outcome) -> str | None:

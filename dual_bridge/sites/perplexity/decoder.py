@@ -1,12 +1,13 @@
 """Perplexity's requests."""
 
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from dual_bridge.sites.base import Action, Route, SiteDecoder
 from dual_bridge.sites.decoder import Began, Opened
 from dual_bridge.sites.perplexity.turn import PerplexityTurn
 from dual_bridge.sites.replies import Reply, ResumeReply
-from dual_bridge.wire.values import parse_or_none, text_at
+from dual_bridge.wire.values import parse_or_none, text_at, texts_at
 
 _ASK = "/rest/sse/perplexity_ask"
 _ACTIONS: dict[str, Action] = {"edit": "edit", "retry": "regenerate", "rewrite": "regenerate"}
@@ -29,7 +30,10 @@ class PerplexityDecoder(SiteDecoder[PerplexityTurn]):
         request = parse_or_none(opened.body)
         prompt = text_at(request, "query_str") or text_at(request, "params", "query_str")
         action = _ACTIONS.get(text_at(request, "params", "query_source"), "send")
-        return self.begin(PerplexityTurn(), Began("", prompt, action))
+        addresses = texts_at(request, "params", "attachments")
+        files = tuple(unquote(each.partition("?")[0].rpartition("/")[2]) for each in addresses)
+        began = Began("", prompt, action, files=files if request else None)
+        return self.begin(PerplexityTurn(), began)
 
     def _reconnect(self, opened: Opened) -> Reply | None:
         entry = opened.request.path.rpartition("/")[2]

@@ -1,6 +1,7 @@
 """z.ai's requests. A turn's query holds the login token, so nothing here reads it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from dual_bridge.sites.base import Route, SiteDecoder
 from dual_bridge.sites.decoder import Began, Opened
@@ -26,7 +27,14 @@ class ZaiDecoder(SiteDecoder[ZaiTurn]):
             or text_at(request, "signature_prompt")
         )
         turn = ZaiTurn(text_at(request, "chat_id"), text_at(request, "model"))
-        return self.begin(turn, Began("", prompt))
+        return self.begin(turn, Began("", prompt, files=_files_in(request) if request else None))
+
+
+def _files_in(request: Any) -> tuple[str, ...]:
+    """The list may hold earlier messages' files too."""
+    ours = ("", text_at(request, "current_user_message_id"))
+    files = list_at(request, "files")
+    return tuple(text_at(f, "name") for f in files if text_at(f, "ref_user_msg_id") in ours)
 
 
 DECODER = ZaiDecoder

@@ -102,6 +102,14 @@ async def test_a_missing_end_marker_is_made_up_for_by_the_page_and_reported_once
     assert f"doctor --sites {name} --send --report" in outcomes[1].notes[1].message
 
 
+def test_one_shot_commands_are_told_too_that_the_site_keeps_needing_the_page(rig):
+    rig.configure({"timeouts.resume_s": 0.3})
+    cut = Reply("No marker", End(marker=False))
+    rig.open("qwen").site.script(cut, "Whole", cut, cut)
+    runs = [rig.run("ask", "--sites", "qwen", "Go") for _ in range(4)]
+    assert ["probably changed" in run.stderr for run in runs] == [False, False, False, True]
+
+
 async def test_a_socket_that_falls_silent_ends_only_once_the_page_is_done(rig):
     rig.configure({"timeouts.resume_s": 0.3})
     reply = Reply(HandOff(), "Half", Pause(1.5), " and all.", End(marker=False))

@@ -7,6 +7,7 @@ from dual_bridge.config.load import load_config
 
 TURN = object()
 SOON = object()
+CLICK = object()
 LATER = object()
 EMPTY = SimpleNamespace(composer=True, has_messages=False, temporary=False, project=None)
 FULL = SimpleNamespace(**{**vars(EMPTY), "has_messages": True})
@@ -20,6 +21,8 @@ def follow(site, steps):
     for step in steps:
         if step is TURN:
             place.turn_seen(now)
+        elif step is CLICK:
+            place.steered(now)
         elif step is LATER or step is SOON:
             now += 60 if step is LATER else 1
         elif isinstance(step, str):
@@ -51,6 +54,16 @@ def follow(site, steps):
         ("chatgpt", ["/" + TEMPORARY, TURN, "/c/a-1" + TEMPORARY], 0),
         ("chatgpt", ["/" + TEMPORARY, TURN, SOON, "/c/a-1"], 1),
         ("qwen", ["/" + TEMPORARY, TURN, "/c/new-chat", "/c/local", SOON, "/c/a-1"], 1),
+        ("gemini", ["/app", TURN, CLICK, SOON, "/app/aa"], 1),
+        ("gemini", ["/app", CLICK, TURN, "/app/aa"], 0),
+        ("gemini", ["/app", TURN, CLICK, LATER, TURN, "/app/aa"], 0),
+        ("kimi", ["/", TURN, "/chat/a", "/chat/b"], 0),
+        ("kimi", ["/", TURN, "/chat/a", "/chat/b", "/chat/c"], 1),
+        ("kimi", ["/", TURN, "/chat/a", CLICK, "/chat/b"], 1),
+        ("kimi", ["/", TURN, "/chat/a", LATER, "/chat/b"], 1),
+        ("kimi", ["/", TURN, "/chat/a", LATER, TURN, "/chat/b"], 1),
+        ("kimi", ["/chat/a", TURN, "/chat/b"], 1),
+        ("qwen", ["/", TURN, "/c/a-1", "/c/b-2"], 1),
         ("gemini", ["/gem/1/aa", "/gem/1/bb"], 1),
         ("grok", ["/project/1", TURN, "/project/1?chat=a&rid=1", "/project/1?chat=a&rid=2"], 0),
         ("grok", ["/project/1?chat=a", FULL, TURN, "/project/1?chat=b"], 1),

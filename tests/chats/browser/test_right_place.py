@@ -99,6 +99,42 @@ def test_a_relay_halts_when_a_conversation_at_an_unknown_path_is_opened(rig):
     assert (command.wait().status, chatgpt.site.records.texts) == (1, [])
 
 
+@pytest.mark.parametrize("way", ["list", "back", "address"])
+async def test_a_conversation_opened_before_a_new_chat_has_its_url_is_a_switch(rig, way):
+    tab, gate = rig.open("chatgpt", temporary_url_s=60), Gate()
+    other = tab.site.seed(("Private", "Matters"))
+    tab.evaluate(
+        f"history.replaceState(null, '', '{other}'); history.pushState(null, '', '/');"
+        f"document.body.insertAdjacentHTML('beforeend', '<p id=old>Private</p>');"
+        "old.style.cssText = 'position: fixed; top: 0; z-index: 99; cursor: pointer';"
+        f"old.onclick = () => history.pushState(null, '', '{other}')"
+    )
+    tab.site.script(Reply("Half", gate))
+    async with driving(rig, "chatgpt") as chat:
+        chat.begin("Hi")
+        await chat.preview("Half")
+        if way == "list":
+            await aside(tab.click_with_mouse, "#old")
+        elif way == "back":
+            tab.evaluate("history.go(location.pathname === '/' ? -1 : -2)")
+        else:
+            await aside(tab.go, other)
+        assert (await chat.next(Switched)).url == other
+
+
+async def test_kimi_may_replace_a_new_chats_first_url(rig):
+    tab, gate = rig.open("kimi"), Gate()
+    tab.site.script(Reply("Half", gate, " and all."))
+    async with driving(rig, "kimi") as chat:
+        sending = chat.begin("Hi")
+        await chat.until(lambda: chat.chat.status.url)
+        tab.evaluate("history.replaceState(null, '', '/chat/lasting')")
+        await chat.until(lambda: chat.chat.status.url.endswith("/lasting"))
+        gate.release()
+        assert ending(await sending.outcome()) == ("completed", "Half and all.", None)
+        assert not chat.all(Switched)
+
+
 def test_the_tab_used_last_is_named_and_gets_the_prompt(windowed_rig):
     rig = windowed_rig
     site = rig.site("qwen")
