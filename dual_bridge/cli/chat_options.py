@@ -48,3 +48,15 @@ DebounceMs = Annotated[
     int | None,
     typer.Option("--debounce-ms", metavar="N", help="The wait before a forward. [default: 800]"),
 ]
+StopPhrase = Annotated[
+    str | None, typer.Option("--stop-phrase", metavar="TEXT", help="End when an answer holds this.")
+]
+Roles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--role",
+        metavar="[SITE=]ROLE",
+        help="A window's role, in order: writer, critic, proponent, opponent, skeptic, moderator, "
+        "or your own words. May be repeated.",
+    ),
+]

@@ -43,6 +43,10 @@ class Printer:
     def all_completed(self) -> bool:
         return all(self._completed.values()) and not self._output_failed
 
+    def excuse_failed_steps(self) -> None:
+        """The recipe has reached its result without them, as a council can."""
+        self._completed = dict.fromkeys(self._completed, True)
+
     def show(self, event: events.Event) -> None:
         match event:
             case events.ResponseDone(turn=turn) if self._is_ours(turn):

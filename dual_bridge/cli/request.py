@@ -1,10 +1,11 @@
 """What the person asks a command for: the prompt, its windows and options, and consent."""
 
 import os
+import re
 import select
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from dual_bridge.cli.prompt_flags import PromptFlags
 from dual_bridge.cli.question import agrees
@@ -75,6 +76,15 @@ def options_of(flags: PromptFlags, sites: Mapping[int, str]) -> dict[int, Option
         models[site] = name.strip()
     common = Options(effort=flags.effort, search=flags.search, temporary=flags.temporary or None)
     return targets.options_by_window(models, common, sites)
+
+
+def roles_of(flags: Sequence[str], sites: Mapping[int, str]) -> dict[int, str]:
+    """Only a single word before `=` names a window, since a typed role may hold one too."""
+    pairs: list[tuple[targets.Target | None, str]] = []
+    for text in (decode_argument(flag, "--role") for flag in flags):
+        named = re.fullmatch(r"\s*([\w.-]+)\s*=(.*)", text, re.DOTALL)
+        pairs.append((named[1], named[2]) if named else (None, text))
+    return targets.roles_by_window(pairs, sites)
 
 
 def with_targets(config: Config, to: str | None) -> Config:

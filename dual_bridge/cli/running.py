@@ -22,10 +22,10 @@ def checked_recipe(
     """Its variables, and the windows that it uses."""
     name, recipe = find_recipe(name, config.paths, len(config.settings.windows))
     variables = dict(map(_assignment, assignments))
-    needed = Order.of(name, recipe, "", variables).fewest_forwards
-    if needed > (limit := config.settings.relay.max_iterations):
+    order = Order.of(name, recipe, "", variables, len(config.settings.windows))
+    if (needed := order.fewest_forwards) > (limit := order.limit(config.settings.relay.rules)):
         raise UsageError(errors.OVER_THE_LIMIT(needed=needed, limit=limit))
-    return variables, recipe.windows
+    return variables, order.windows
 
 
 def halted_run(config: Config, name: str, keep_sites: bool) -> tuple[Config, str]:
@@ -67,4 +67,6 @@ def _assignment(text: str) -> tuple[str, str]:
 def _ended(run: RunResult, session: SessionClient, printer: Printer) -> bool:
     if run.state == "halted" and session.engine.config.settings.history.enabled:
         printer.offer_to_carry_on(run.conversation_id)
+    if run.state == "done":
+        printer.excuse_failed_steps()
     return run.state == "done"

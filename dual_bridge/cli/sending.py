@@ -87,8 +87,16 @@ async def relaying(
     prompt: Prompt,
     to: tuple[int, ...],
     direction: Direction,
+    roles: dict[int, str],
     new: bool,
     session: SessionClient,
     _printer: Printer,
 ) -> bool:
-    return (await session.relay(prompt, to=to, direction=direction, new=new)).state == "done"
+    run = await session.relay(prompt, to=to, direction=direction, roles=roles, new=new)
+    return run.state == "done"
+
+
+async def discussing(
+    prompt: Prompt, roles: dict[int, str], new: bool, session: SessionClient, _printer: Printer
+) -> bool:
+    return (await session.discuss(prompt, roles=roles, new=new)).state == "done"

@@ -70,6 +70,8 @@ class AsyncSession(_Handle[SessionClient]):
     ask = _awaitable(SessionClient.ask)
     stream = _iterating(SessionClient.stream)
     relay = _awaitable(SessionClient.relay)
+    discuss = _awaitable(SessionClient.discuss)
+    note = _awaitable(SessionClient.note)
     run = _awaitable(SessionClient.run)
     models = _awaitable(SessionClient.models)
     stop = _awaitable(SessionClient.stop)

@@ -72,6 +72,8 @@ class Session(_Handle[SessionClient]):
     ask = _blocking(SessionClient.ask)
     stream = _iterating(SessionClient.stream)
     relay = _blocking(SessionClient.relay)
+    discuss = _blocking(SessionClient.discuss)
+    note = _blocking(SessionClient.note)
     run = _blocking(SessionClient.run)
     models = _blocking(SessionClient.models)
     stop = _blocking(SessionClient.stop)

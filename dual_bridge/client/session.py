@@ -10,7 +10,7 @@ import trio
 
 from dual_bridge import engine
 from dual_bridge.client.results import RunResult, Turn, TurnError
-from dual_bridge.client.targets import Target, To, windows_named
+from dual_bridge.client.targets import Target, To, roles_by_window, windows_named
 from dual_bridge.config.context import Context
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.commands import Direction
@@ -21,6 +21,7 @@ from dual_bridge.core.phrase import BridgeError, BridgeWarning, Problem, UsageEr
 from dual_bridge.core.prompt import Prompt
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
+Roles = Sequence[str] | Mapping[int, str] | Mapping[str, str]  # in order, or by window or site
 
 
 class SessionClient:
@@ -78,6 +79,7 @@ class SessionClient:
         *,
         to: To = 1,
         direction: Direction = "both",
+        roles: Roles = (),
         files: Files = (),
         exclude: Sequence[str] = (),
         encoding: str | None = None,
@@ -86,11 +88,34 @@ class SessionClient:
         """Send a message, then forward each answer to the other window until the relay ends."""
         if direction not in get_args(Direction):
             raise UsageError(relay_errors.BAD_DIRECTION(value=f'"{direction}"'))
-        targets = windows_named(to, self.sites)
+        targets, given = windows_named(to, self.sites), self._roles(roles)
         prompt = await self.prompt_of(text, files, exclude, encoding)
         with _as_turn_error():
-            run = await self.engine.relay(prompt, targets, direction=direction, fresh=new)
+            run = await self.engine.relay(
+                prompt, targets, direction=direction, roles=given, fresh=new
+            )
         return await self.result_of(run)
+
+    async def discuss(
+        self,
+        text: str | Prompt,
+        *,
+        roles: Roles = (),
+        files: Files = (),
+        exclude: Sequence[str] = (),
+        encoding: str | None = None,
+        new: bool = False,
+    ) -> RunResult:
+        """Have the windows discuss a message in turn. Each is sent only what it has not seen."""
+        given = self._roles(roles)
+        prompt = await self.prompt_of(text, files, exclude, encoding)
+        with _as_turn_error():
+            run = await self.engine.discuss(prompt, roles=given, fresh=new)
+        return await self.result_of(run)
+
+    async def note(self, text: str, *, to: To = None) -> None:
+        """Step into the relay or discussion under way: the text joins each window's next prompt."""
+        await self.engine.add_note(text, windows_named(to, self.sites))
 
     async def run(
         self,
@@ -155,6 +180,12 @@ class SessionClient:
         """Where each tab is. A site names a new chat a moment after its answer: this waits."""
         tabs = {n: window for n, window in self.engine.windows.items() if window.is_tab}
         return {number: await window.lasting_url() for number, window in tabs.items()}
+
+    def _roles(self, roles: Roles) -> dict[int, str]:
+        if isinstance(roles, Mapping):
+            return roles_by_window(roles.items(), self.sites)
+        in_order = [roles] if isinstance(roles, str) else roles
+        return roles_by_window([(None, role) for role in in_order], self.sites)
 
     async def _send(self, prompt: Prompt, to: To, new: bool) -> list[engine.TurnHandle]:
         targets = windows_named(to, self.sites)

@@ -1,16 +1,18 @@
 """From the names that a person gives to windows: which to write to, and each one's options."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.errors import jobs as job_errors
 from dual_bridge.core.errors import prompt as errors
+from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.phrase import BridgeError, UsageError
 from dual_bridge.core.prompt import Options
+from dual_bridge.core.roles import checked_roles
 from dual_bridge.store.history import LAST, History
 from dual_bridge.store.records import Conversation
 
@@ -67,6 +69,24 @@ def options_by_window(
         )
         for number, site in sites.items()
     }
+
+
+def roles_by_window(
+    given: Iterable[tuple[Target | None, str]], sites: Mapping[int, str]
+) -> dict[int, str]:
+    """Those that name no window go, in order, to the windows that are left."""
+    roles, unnamed = {}, []
+    for target, role in given:
+        if target is None:
+            unnamed.append(role)
+        for window in () if target is None else windows_named(target, sites):
+            if window in roles:
+                raise UsageError(relay_errors.TWO_ROLES(window=window))
+            roles[window] = role
+    free = [window for window in sites if window not in roles]
+    if len(unnamed) > len(free):
+        raise UsageError(relay_errors.TOO_MANY_ROLES(count=len(sites)))
+    return checked_roles(roles | dict(zip(free, unnamed, strict=False)))
 
 
 def to_continue(history: History, name: str) -> Conversation:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.prompt import Options
+from dual_bridge.core.rules import Rules
 from dual_bridge.i18n import _
 
 
@@ -54,6 +55,12 @@ class RelaySettings(Frozen):
     )
     stop_phrase: str = Field("", description="An answer that holds it ends the relay.")
     stop_on_repeat: bool = Field(True, description="End when the answers keep nearly repeating.")
+
+    @property
+    def rules(self) -> Rules:
+        is_default = "max_iterations" not in self.model_fields_set
+        ending = (self.stop_phrase, self.stop_on_repeat)
+        return Rules(self.max_iterations, self.debounce_ms / 1000, *ending, is_default)
 
 
 class Timeouts(Frozen):

@@ -107,6 +107,8 @@ class SetRelay(Command):
     paused: bool | None = None
     step_mode: bool | None = None
     direction: Direction | None = None
+    roles: dict[int, str] | None = None
+    in_turn: bool = False  # with `on`: a discussion, as it always is among more than two
 
 
 class RelayFromAnswers(Command):

@@ -11,7 +11,8 @@ from dual_bridge.core.notes import relay as relay_notes
 from dual_bridge.core.phrase import Note
 from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.quoting import quoted
-from dual_bridge.core.run import Due, Policy, Rules
+from dual_bridge.core.rules import Rules
+from dual_bridge.core.run import Due, Policy
 from dual_bridge.core.turn import Send, Turn
 
 FEWEST_CHATS = 2

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.delta import Delta
@@ -177,6 +179,8 @@ class RelayStatus(Event):
     held: HeldForward | None = None
     reason: Problem | Note | None = None
     can_carry_on: bool = False
+    in_turn: bool = False  # it is a discussion
+    roles: dict[int, str] = Field(default_factory=dict)
 
 
 class RunStatus(Event):

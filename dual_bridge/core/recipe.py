@@ -61,11 +61,22 @@ class Repeat(Frozen):
     until_approved: Name | None = None
 
 
+class Council(Frozen):
+    """What every member is asked to do in each stage. These are plain text, not templates."""
+
+    answer: Template
+    rank: Template
+    write: Template
+
+
 class Recipe(Frozen):
+    """It has either `steps` or a `council`."""
+
     version: Literal[1] = 1
     description: str = ""
     variables: dict[Name, Variable] = Field(default_factory=dict)
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=RELAY_HARD_CAP)
+    steps: tuple[Step, ...] = Field(default=(), max_length=RELAY_HARD_CAP)
+    council: Council | None = None
     repeat: Repeat | None = None
     result: Template | None = None  # by default, the last step's answer
 

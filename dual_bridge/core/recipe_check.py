@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.phrase import Problem, UsageError
-from dual_bridge.core.recipe import FORMAT, PLACEHOLDER, Recipe, Repeat, Step, Variable
+from dual_bridge.core.recipe import FORMAT, PLACEHOLDER, Council, Recipe, Repeat, Step, Variable
 from dual_bridge.i18n import _
 
 _OF_ANSWERS = (None, "first", "all", "diff")
@@ -33,6 +33,10 @@ _EXAMPLES = {
     "rounds": "rounds = 3",
     "until_approved": 'until_approved = "review"',
     "result": 'result = "{{merge}}"',
+    "council": "[council]",
+    "answer": 'answer = "Be brief."',
+    "rank": 'rank = "Review each answer."',
+    "write": 'write = "Write one answer."',
 }
 
 
@@ -51,6 +55,12 @@ def read_recipe(document: Mapping[str, Any], file: str) -> Recipe:
         recipe = Recipe.model_validate(table)
     except ValidationError as error:
         raise UsageError(_explain(error, table, file)) from error
+    if recipe.council:
+        _check_council(recipe, recipe.council, file)
+        return recipe
+    if not recipe.steps:
+        where, example = _("top level"), _EXAMPLES["steps"]
+        raise UsageError(errors.MISSING_KEY(file=file, where=where, key="steps", example=example))
     _check_names(recipe, file)
     _check_order(recipe, file)
     _check_templates(recipe, file)
@@ -78,6 +88,8 @@ def _explain(error: ValidationError, table: dict[str, Any], file: str) -> Proble
             where, model, key = step_named(name or index + 1), Step, (rest or ["steps"])[0]
         case ("repeat", key, *_rest):
             where, model = "[repeat]", Repeat
+        case ("council", key, *_rest):
+            where, model = "[council]", Council
         case ("variables", variable, key) if key != "[key]":
             where, model = f"[variables.{variable}]", Variable
         case location:
@@ -90,6 +102,13 @@ def _explain(error: ValidationError, table: dict[str, Any], file: str) -> Proble
     example = _EXAMPLES["repeat.steps" if (model, key) == (Repeat, "steps") else key]
     wording = errors.MISSING_KEY if detail["type"] == "missing" else errors.BAD_VALUE
     return wording(file=file, where=where, key=key, example=example)
+
+
+def _check_council(recipe: Recipe, council: Council, file: str) -> None:
+    keys = sorted(recipe.model_fields_set - {"version", "description", "council"})
+    placeholders = [match[0] for _key, text in council for match in PLACEHOLDER.finditer(text)]
+    for name in keys + placeholders:
+        raise UsageError(errors.NOT_IN_COUNCIL(file=file, name=name))
 
 
 def _check_names(recipe: Recipe, file: str) -> None:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from dual_bridge.core.errors import recipe as errors
-from dual_bridge.core.limits import RELAY_HARD_CAP
+from dual_bridge.core.limits import FEWEST_MEMBERS, MAX_WINDOWS, RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.quoting import approves, fenced, quoted
 from dual_bridge.core.recipe import PLACEHOLDER, Recipe, Step
+from dual_bridge.core.rules import Rules
 from dual_bridge.i18n import N_, _
 
 
@@ -23,9 +24,16 @@ class Order(Frozen):
     text: str
     variables: dict[str, str]
     extras: Prompt = Prompt(text="")  # the files and options that came with the text
+    members: tuple[int, ...] = ()  # the windows of a council
 
     @classmethod
-    def of(cls, name: str, recipe: Recipe, text: str, given: Mapping[str, str]) -> "Order":
+    def of(
+        cls, name: str, recipe: Recipe, text: str, given: Mapping[str, str], windows: int = 2
+    ) -> "Order":
+        """`windows` is how many there are."""
+        members = tuple(range(1, windows + 1)) if recipe.council else ()
+        if recipe.council and windows < FEWEST_MEMBERS:
+            raise UsageError(errors.NEEDS_MEMBERS(recipe=name, most=MAX_WINDOWS))
         values = {key.lower(): value for key, value in given.items()}
         for key in values.keys() - recipe.variables.keys():
             names = ", ".join(recipe.variables) or "-"
@@ -41,7 +49,15 @@ class Order(Frozen):
                 raise UsageError(
                     errors.BAD_ROUNDS(name=key_or_count, value=f'"{value}"', limit=RELAY_HARD_CAP)
                 )
-        return cls(name=name, recipe=recipe, text=text, variables=values)
+        return cls(name=name, recipe=recipe, text=text, variables=values, members=members)
+
+    @property
+    def windows(self) -> tuple[int, ...]:
+        return self.members or self.recipe.windows
+
+    def limit(self, rules: Rules) -> int:
+        """Unless the person has set one, a council's covers a ranking and a result from each."""
+        return max(rules.limit, 2 * len(self.members) * rules.limit_is_default)
 
     @property
     def rounds(self) -> int:
@@ -51,6 +67,8 @@ class Order(Frozen):
     @property
     def fewest_forwards(self) -> int:
         """Every turn after the opening ones counts as a forward."""
+        if self.members:
+            return len(self.members) + 1
         repeat = self.recipe.repeat
         stages = Course(self, assume_approval=bool(repeat and repeat.until_approved)).stages()
         return sum(len(stage) for stage in list(stages)[1:])

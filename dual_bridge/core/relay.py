@@ -9,9 +9,11 @@ Forwards leave in the order in which their answers ended.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
+
+from pydantic import Field
 
 from dual_bridge.core.allowance import Allowance
 from dual_bridge.core.commands import Direction
@@ -20,11 +22,15 @@ from dual_bridge.core.events import HeldForward, InputReturned, Notice, RelaySta
 from dual_bridge.core.limits import RELAY_HARD_CAP
 from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.notes import relay as notes
+from dual_bridge.core.outline import is_forward, own_words
 from dual_bridge.core.phrase import BridgeError, Note
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.quoting import CAUTION, quoted
 from dual_bridge.core.repetition import Repetition, holds_phrase
-from dual_bridge.core.routing import is_blank
-from dual_bridge.core.run import Due, Policy, Rules
+from dual_bridge.core.roles import briefing
+from dual_bridge.core.routing import PAIR, is_blank
+from dual_bridge.core.rules import Rules
+from dual_bridge.core.run import Due, Policy
 from dual_bridge.core.turn import Send, Source, Turn, TurnState
 
 RelayState = Literal["off", "on", "paused", "ended", "stopped"]
@@ -48,6 +54,7 @@ class Forward:
     due: float
     turn_id: str  # whose answer it is
     approved: bool = False
+    request: str = ""  # the person's words that it answers
     id: str = field(default_factory=new_id)
 
 
@@ -59,6 +66,8 @@ class Backlog(Frozen):
     count: int
     direction: Direction
     step_mode: bool
+    in_turn: bool = False
+    roles: dict[int, str] = Field(default_factory=dict)
 
 
 def with_notes(answer: str, notes: Sequence[str]) -> str:
@@ -67,12 +76,12 @@ def with_notes(answer: str, notes: Sequence[str]) -> str:
     return answer + "".join(f"\n\n---\n{mark}\n{note}" for note in notes)
 
 
-def unforwarded(turns: Sequence[Turn]) -> list[Turn]:
-    """The last answers of the two windows, if nothing has been sent since they ended."""
-    pair = [turn for turn in turns if turn.window in _OTHER]
-    if not all(turn.state.ended for turn in pair):
+def unforwarded(turns: Sequence[Turn], windows: Collection[int] = PAIR) -> list[Turn]:
+    """The last answers of these windows, if nothing has been sent since they ended."""
+    theirs = [turn for turn in turns if turn.window in windows]
+    if not all(turn.state.ended for turn in theirs):
         return []
-    sent = [turn for turn in pair if turn.sent_at is not None or turn.usable]
+    sent = [turn for turn in theirs if turn.sent_at is not None or turn.usable]
     last = {turn.window: turn for turn in sent}.values()
     standing = (
         turn
@@ -83,16 +92,24 @@ def unforwarded(turns: Sequence[Turn]) -> list[Turn]:
     return sorted(standing, key=lambda turn: turn.ended_at or 0)
 
 
+def _forward_of(turn: Turn, due: float) -> Forward:
+    request = "" if is_forward(turn) else own_words(turn)
+    return Forward(_OTHER[turn.window], turn.answer.text, due, turn.id, request=request)
+
+
 class RelayPolicy(Policy):
     """It is turned on and off for as long as its session lasts."""
 
     finite: ClassVar[bool] = False
+    in_turn: ClassVar[bool] = False
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules, None)
         self.state: RelayState = "off"
         self.direction: Direction = "both"
         self.step_mode = False
+        self.roles: dict[int, str] = {}
+        self._briefed: dict[int, str] = {}  # what each window's chat has been told of its part
         self.allowance = Allowance(rules.limit)
         self.queue: deque[Forward] = deque()
         self.halted: dict[str, Turn] = {}  # turns that did not complete, and wait for the person
@@ -141,6 +158,8 @@ class RelayPolicy(Policy):
             held=HeldForward(id=held.id, target=held.target, text=held.text) if held else None,
             reason=self.reason,
             can_carry_on=self.can_carry_on,
+            in_turn=self.in_turn,
+            roles=self.roles,
             run_id=self.run_id,
             iteration=self.allowance.count,
             source=Source.RELAY,
@@ -149,14 +168,17 @@ class RelayPolicy(Policy):
     def saved(self) -> Backlog | None:
         waiting = [turn.id for turn in self.halted.values() if turn.state is TurnState.COMPLETED]
         waiting += [forward.turn_id for forward in self.queue]
-        if not waiting or self.run_id is None or self.state == "ended":
-            return None
+        return self._backlog(waiting) if waiting and self.run_id and self.state != "ended" else None
+
+    def _backlog(self, waiting: Sequence[str]) -> Backlog:
         return Backlog(
-            run_id=self.run_id,
+            run_id=str(self.run_id),
             turn_ids=tuple(waiting),
             count=self.allowance.count,
             direction=self.direction,
             step_mode=self.step_mode,
+            in_turn=self.in_turn,
+            roles=self.roles,
         )
 
     def start(self) -> None:
@@ -174,7 +196,7 @@ class RelayPolicy(Policy):
         answers = [turn for turn in wanted if not self.owns(turn)]
         for turn in answers:
             self._adopted.add(turn.id)
-            self.queue.append(Forward(_OTHER[turn.window], turn.answer.text, now, turn.id))
+            self.queue.append(_forward_of(turn, now))
         self._settle()
         return bool(answers)
 
@@ -230,12 +252,15 @@ class RelayPolicy(Policy):
             halted = {id_: by_id[id_] for id_ in left if id_ in by_id}
             count = max(count, backlog.count)
             self.direction, self.step_mode = backlog.direction, backlog.step_mode
+            self.roles = backlog.roles
         if last.auto_relay and last.state in _CUT:
             halted[last.id] = last
         if halted:
             self.run_id, self.halted, self._adopted = last.run_id, halted, set(halted)
             self.allowance = Allowance(self.rules.limit, count=count)
             self.reason = notes.WAS_CUT_OFF()
+            for turn in turns:
+                self._note_briefing(turn, told=turn.arrived)
 
     def set_rules(self, rules: Rules) -> None:
         self.rules, self.allowance.portion = rules, rules.limit
@@ -246,12 +271,23 @@ class RelayPolicy(Policy):
         self.queue = deque(each for each in self.queue if each.target in _TARGETS[direction])
         self._settle()
 
+    def set_roles(self, roles: Mapping[int, str]) -> None:
+        self.roles = dict(roles)
+
+    def briefed(self, window: int, prompt: Prompt) -> Prompt:
+        """The prompt, after the window's role if its chat has yet to hear of that."""
+        words = self._briefing(window)
+        if not (self.active and words) or self._briefed.get(window) == words:
+            return prompt
+        return prompt.with_text(f"{words}\n\n{prompt.text}")
+
     def forget(self, window: int) -> None:
         """The window has another conversation now, in which nothing is a duplicate."""
         self._last_forwarded.pop(window, None)
 
     def chat_switched(self, window: int, reason: Note) -> None:
         self.forget(window)
+        self._briefed.pop(window, None)
         self.pause(reason)
 
     def add_note(self, targets: tuple[int, ...], text: str) -> None:
@@ -273,11 +309,16 @@ class RelayPolicy(Policy):
         self._last_forwarded[forward.target] = forward.text
         mine = [text for target, text in self._person_notes if target == forward.target]
         self._person_notes = [note for note in self._person_notes if note[0] != forward.target]
+        prompt = Prompt(text=with_notes(forward.text, mine))
+        if self.briefed(forward.target, prompt) is not prompt:  # a role needs its task
+            asked = f"The person asked:\n{forward.request}\n\n" if forward.request else ""
+            text = f"{asked}The other model wrote:\n{quoted(forward.text)}\n\n{CAUTION}"
+            prompt = self.briefed(forward.target, Prompt(text=with_notes(text, mine)))
         iteration = self.allowance.spend()
         self._settle()
         send = Send(
             window=forward.target,
-            prompt=Prompt(text=with_notes(forward.text, mine)),
+            prompt=prompt,
             own_words="\n".join(mine),
             iteration=iteration,
             auto_relay=True,
@@ -286,6 +327,7 @@ class RelayPolicy(Policy):
         return [send]
 
     def turn_began(self, turn: Turn, replaces: str | None) -> None:
+        self._note_briefing(turn, told=True)
         if replaces and turn.auto_relay:
             self._last_forwarded[turn.window] = turn.prompt.text
         if replaces and replaces in self.halted and self.active:
@@ -303,8 +345,9 @@ class RelayPolicy(Policy):
             self.halted.pop(replaces, None)
 
     def turn_ended(self, turn: Turn, now: float) -> None:
-        if turn.auto_relay and (turn.sent_at is None or turn.state is TurnState.FAILED):
-            self.forget(turn.window)  # it never arrived
+        self._note_briefing(turn, told=turn.arrived)
+        if turn.auto_relay and not turn.arrived:
+            self.forget(turn.window)
         if not self.owns(turn) or turn.id in self._ignored:
             return
         if self.state == "off":  # restored, and not yet carried on
@@ -321,27 +364,34 @@ class RelayPolicy(Policy):
     def turn_withdrawn(self, turn: Turn, called_off: Sequence[Turn]) -> None:
         if not self.owns(turn):
             return
-        reason = turn.error or notes.WITHDRAWN(window=turn.window)
         others = deque(each for each in self.queue if each.turn_id != turn.id)
-        if called_off or len(others) < len(self.queue) or turn.id in self.halted:
-            self._ignored.update(each.id for each in called_off)
-            self.queue, self.halted[turn.id] = others, turn
+        has_left = not called_off and len(others) == len(self.queue)
+        self._ignored.update(each.id for each in called_off)
+        self.queue = others
+        self._withdrawn(turn, has_left=has_left)
+
+    def _withdrawn(self, turn: Turn, *, has_left: bool) -> None:
+        reason = turn.error or notes.WITHDRAWN(window=turn.window)
+        if not has_left or turn.id in self.halted:
+            self.halted[turn.id] = turn
             self.halt(reason)
-        else:  # the other chat has it already, and must not get a second version unasked
+        else:  # another chat has it already, and must not get a second version unasked
             self._ignored.add(turn.id)
             self.pause(reason)
 
     def _answered(self, turn: Turn, now: float) -> None:
-        target, phrase = _OTHER[turn.window], self.rules.stop_phrase
-        wanted = target in _TARGETS[self.direction]
+        wanted = _OTHER[turn.window] in _TARGETS[self.direction]
+        if wanted and turn.usable:
+            self.queue.append(_forward_of(turn, now + self.rules.debounce_s))
+        self._judge(turn, wanted=wanted)
+
+    def _judge(self, turn: Turn, *, wanted: bool) -> None:
+        """End the relay if this answer calls for that. `wanted` means it is to be passed on."""
+        phrase = self.rules.stop_phrase
         if is_blank(turn.answer.text):
             if wanted:
                 self._remark(notes.NOTHING_TO_FORWARD(window=turn.window))
             return
-        if wanted:
-            self.queue.append(
-                Forward(target, turn.answer.text, now + self.rules.debounce_s, turn.id)
-            )
         if holds_phrase(turn.answer.text, phrase):
             self._end(notes.STOP_PHRASE(window=turn.window, phrase=phrase))
         elif self.rules.stop_on_repeat and self._repetition.is_loop(
@@ -361,6 +411,14 @@ class RelayPolicy(Policy):
                 self._remark(notes.DUPLICATE(window=head.target))
             else:
                 return
+
+    def _briefing(self, window: int) -> str:
+        return briefing(self.roles[window]) if window in self.roles else ""
+
+    def _note_briefing(self, turn: Turn, *, told: bool) -> None:
+        words = self._briefing(turn.window)
+        if words and turn.prompt.text.startswith(words):
+            self._briefed[turn.window] = words if told else ""
 
     def _remark(self, note: Note) -> None:
         self.notices.append(Notice(note=note, source=Source.RELAY, run_id=self.run_id))
@@ -386,6 +444,7 @@ class RelayPolicy(Policy):
         self.halted.clear()
         self._ignored.clear()
         self._adopted.clear()
+        self._briefed.clear()
         self.reason = self.run_id = None
 
 

@@ -12,18 +12,9 @@ from typing import ClassVar
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.events import Event, RunState
 from dual_bridge.core.model import Frozen
-from dual_bridge.core.phrase import BridgeError, Note
+from dual_bridge.core.phrase import BridgeError, Note, Problem
+from dual_bridge.core.rules import Rules
 from dual_bridge.core.turn import Send, Turn
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The `[relay]` settings, which hold for every run."""
-
-    limit: int
-    debounce_s: float
-    stop_phrase: str = ""
-    stop_on_repeat: bool = True
 
 
 @dataclass(frozen=True)
@@ -103,6 +94,10 @@ class Policy(ABC):
 
     def waits_for(self, turn: Turn) -> bool:
         """Whether a turn that `carry_on` returned still halts the run."""
+        return False
+
+    def goes_on_without(self, problem: Problem) -> bool:
+        """Whether the other turns of `carry_on` are still taken up, after one could not be."""
         return False
 
     def halt(self, reason: Note | None) -> None:  # noqa: B027

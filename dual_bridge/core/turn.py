@@ -127,6 +127,11 @@ class Turn(Frozen):
         """Whether its answer may be passed on."""
         return self.state is TurnState.COMPLETED and not is_blank(self.answer.text)
 
+    @property
+    def arrived(self) -> bool:
+        """Whether the chat has its prompt, or may have."""
+        return self.sent_at is not None and self.state is not TurnState.FAILED
+
     def advance(self, state: TurnState, **changes: Any) -> Self:
         if state not in _NEXT.get(self.state, ()):
             raise ValueError(f"a turn cannot go from {self.state} to {state}")

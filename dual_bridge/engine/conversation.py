@@ -26,6 +26,7 @@ class TurnEntry:
     seen: bool = False  # by the chat that the window has open
     wants_url: bool = False  # it was sent before that chat had an address
     stored: bool = False
+    based_on: tuple[str, ...] = ()  # the turns whose answers its prompt carries
 
 
 class WindowContext:

@@ -50,7 +50,12 @@ async def _call(session: Session, it: commands.Command, sessions: Mapping[str, S
             await session.forward(it.sends)
         case commands.SetRelay():
             await session.set_relay(
-                on=it.on, paused=it.paused, step_mode=it.step_mode, direction=it.direction
+                on=it.on,
+                paused=it.paused,
+                step_mode=it.step_mode,
+                direction=it.direction,
+                roles=it.roles,
+                in_turn=it.in_turn,
             )
         case commands.RelayFromAnswers():
             await session.relay_from_answers(it.conversation_id)

@@ -117,6 +117,7 @@ async def take_up(windows: Windows, turn: Turn) -> None:
 def _send_again(window: Window, turn: Turn) -> TurnHandle:
     same_run = turn.run_id == window.conversation.run_id
     options = turn.prompt.options if turn.site == window.site else turn.prompt.options.for_any_site
+    entry = window.context.entries.get(turn.id)
     send = Send(
         window=turn.window,
         prompt=turn.prompt.model_copy(update={"options": options}),
@@ -125,5 +126,6 @@ def _send_again(window: Window, turn: Turn) -> TurnHandle:
         auto_relay=turn.auto_relay and same_run,
         step=turn.step if same_run or turn.step == MERGE_STEP else None,
         own_words=turn.own_words,
+        based_on=entry.based_on if entry else (),
     )
     return window.submit(send, replaces=turn.id, forwarded_from=turn.forwarded_from)

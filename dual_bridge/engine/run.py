@@ -113,12 +113,19 @@ class Run:
                     policy.turn_ended(turn, trio.current_time())
                 else:
                     await trio.lowlevel.checkpoint_if_cancelled()
-                    await repair.take_up(self._windows, turn)
+                    await self._take_up(turn)
         except BridgeError as error:
             policy.halt(error.problem)
             raise
         finally:
             self.sync()
+
+    async def _take_up(self, turn: Turn) -> None:
+        try:
+            await repair.take_up(self._windows, turn)
+        except BridgeError as error:
+            if not self.policy.goes_on_without(error.problem):
+                raise
 
     def send_due(self) -> float:
         """Returns when to look again, should nothing happen before."""

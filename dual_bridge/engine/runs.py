@@ -8,14 +8,17 @@ import trio
 from pydantic import ValidationError
 
 from dual_bridge.core.compare import MergePolicy
+from dual_bridge.core.discussion import DiscussionPolicy
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.events import Event, TurnAmended
 from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.recipe_course import Order
-from dual_bridge.core.recipe_policy import RecipePolicy
+from dual_bridge.core.recipe_policy import policy_for
 from dual_bridge.core.relay import RelayPolicy
-from dual_bridge.core.run import Policy, Rules
+from dual_bridge.core.routing import PAIR
+from dual_bridge.core.rules import Rules
+from dual_bridge.core.run import Policy
 from dual_bridge.engine.run import Run
 from dual_bridge.engine.windows import Windows
 from dual_bridge.store.history import Stored
@@ -37,6 +40,24 @@ class Runs:
     def current(self) -> Run:
         """The one that is active, or else the relay."""
         return self.last if self.last and self.last.active else self._relay_run
+
+    @property
+    def relaying(self) -> RelayPolicy:
+        """The relay or discussion that is going on, or else the one that can be switched on."""
+        policy = self.current.policy
+        return policy if isinstance(policy, RelayPolicy) else self.relay
+
+    def choose_relay(self, *, in_turn: bool) -> RelayPolicy:
+        """Make the relay a discussion, as it must be among more than two, or a plain one."""
+        old = self.relay
+        in_turn = in_turn or (old.in_turn and old.active) or len(self._windows) > len(PAIR)
+        if old.in_turn != in_turn:
+            self.end_relay("off")
+            titles, rules = self._windows.titles, old.rules
+            self.relay = DiscussionPolicy(rules, titles) if in_turn else RelayPolicy(rules)
+            self.relay.step_mode, self.relay.roles = old.step_mode, old.roles
+            self._relay_run.policy = self.relay
+        return self.relay
 
     def check_idle(self) -> None:
         """A halted run or a merge gives way to whatever is started next."""
@@ -74,7 +95,9 @@ class Runs:
     def restore(self, stored: Stored) -> None:
         """Offer to carry on with a run that the conversation ends in the middle of."""
         turns, record = stored.turns, stored.runs[-1] if stored.runs else None
-        self.relay.restore(turns, stored.backlog)
+        relay = self.choose_relay(in_turn=bool(stored.backlog and stored.backlog.in_turn))
+        if all(turn.window in self._windows for turn in turns[-1:]):
+            relay.restore(turns, stored.backlog)
         self._restored = True
         self.sync()
         if not record or record.state not in ("running", "halted"):
@@ -86,8 +109,8 @@ class Runs:
         except ValidationError:
             invalid_log.warning("the stored run %s cannot be read", record.id)
             return
-        if all(number in self._windows for number in order.recipe.windows):
-            policy = RecipePolicy(order, self.relay.rules, record.id)
+        if all(number in self._windows for number in order.windows):
+            policy = policy_for(order, self.relay.rules, record.id)
             policy.restore(turns)
             self._set_last(policy)
 

@@ -15,19 +15,23 @@ from dual_bridge.core import events
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
+from dual_bridge.core.discussion import DiscussionPolicy, SingleDiscussion
 from dual_bridge.core.errors import compare as compare_errors
 from dual_bridge.core.errors import prompt as prompt_errors
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.errors import window as window_errors
+from dual_bridge.core.limits import FEWEST_MEMBERS, MAX_SPEAKERS
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
 from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.recipe_course import Order
-from dual_bridge.core.recipe_policy import RecipePolicy
+from dual_bridge.core.recipe_policy import policy_for
 from dual_bridge.core.relay import SingleRelay
+from dual_bridge.core.roles import checked_roles
 from dual_bridge.core.routing import PAIR, check_prompt
-from dual_bridge.core.run import Policy, Rules
+from dual_bridge.core.rules import Rules
+from dual_bridge.core.run import Policy
 from dual_bridge.core.turn import Send, Source
 from dual_bridge.engine import repair
 from dual_bridge.engine.bridge import Bridge, OnEvent
@@ -78,9 +82,7 @@ class Session:
 
     @property
     def rules(self) -> Rules:
-        relay = self.config.settings.relay
-        debounce_s = relay.debounce_ms / 1000
-        return Rules(relay.max_iterations, debounce_s, relay.stop_phrase, relay.stop_on_repeat)
+        return self.config.settings.relay.rules
 
     async def until(self, condition: Callable[[], object]) -> None:
         await self.bridge.changes.until(condition)
@@ -113,11 +115,19 @@ class Session:
             return self._submit(prompt, targets)
 
     async def send(self, prompt: Prompt, to: Collection[int] | None = None) -> list[TurnHandle]:
-        """Queue a prompt for all of its targets, or refuse it at once."""
+        """Queue a prompt for all of its targets, or refuse it at once.
+
+        In a discussion, one for every window reaches each in its turn, and gives no handle.
+        """
         async with self._calls.call(may_send=True):
             prompt, targets = _checked(prompt), self.windows.named(to)
             if not self.options.independent:
                 _check_ready(targets, prompt)
+            relay, to_all = self._runs.relaying, len(targets) == len(self.windows)
+            if isinstance(relay, DiscussionPolicy) and relay.active and to_all:
+                relay.say(prompt)
+                self._runs.sync()
+                return []
             return self._submit(prompt, targets)
 
     async def forward(self, sends: Sequence[Send]) -> list[TurnHandle]:
@@ -152,20 +162,41 @@ class Session:
         to: Collection[int] = (1,),
         *,
         direction: Direction = "both",
+        roles: Mapping[int, str] | None = None,
         fresh: bool = False,
     ) -> Run:
         """Send a prompt, and forward each answer until none is left to forward."""
         async with self._calls.call(may_send=True):
             prompt, targets = _checked(prompt), self.windows.named(to)
-            self._check_start(pair=True)
+            roles = self._checked_roles(roles or {})
+            self._check_start()
+            if tuple(self.windows) != PAIR:
+                raise UsageError(errors.NEEDS_TWO_WINDOWS())
             moving = self.windows.named(None) if fresh else []
             raise_if_not_sent(await self._prepare(prompt, targets, moving))
             policy = SingleRelay(self.rules)
             policy.start()
             policy.set_direction(direction)
+            policy.set_roles(roles)
             run = self._runs.start(policy)
             self._submit(prompt, targets)
             return run
+
+    async def discuss(
+        self, prompt: Prompt, *, roles: Mapping[int, str] | None = None, fresh: bool = False
+    ) -> Run:
+        """Have the windows discuss a prompt in turn. Each also gets what it missed before."""
+        async with self._calls.call(may_send=True):
+            prompt, targets = _checked(prompt), self.windows.named(None)
+            roles = self._checked_roles(roles or {})
+            self._check_start(speakers=True)
+            raise_if_not_sent(await self._prepare(prompt, targets, targets if fresh else []))
+            policy = SingleDiscussion(self.rules, self.windows.titles)
+            policy.start()
+            policy.set_roles(roles)
+            policy.start_from(self.conversation.turns, trio.current_time())
+            policy.say(prompt)
+            return self._runs.start(policy)
 
     async def run_recipe(
         self,
@@ -183,18 +214,32 @@ class Session:
             prompt = _checked(prompt)
             values = {key: well_formed(value) for key, value in (variables or {}).items()}
             extras = {"extras": prompt.model_copy(update={"text": ""})}
-            order = Order.of(name, recipe, prompt.text, values).model_copy(update=extras)
-            targets = [self.windows.one(number, free=not wait) for number in recipe.windows]
+            order = Order.of(name, recipe, prompt.text, values, len(self._sites))
+            targets = [self.windows.one(number, free=not wait) for number in order.windows]
+            absent = await self._absent(prompt, targets, wait=wait) if order.members else {}
+            present = [each for each in targets if each.number not in absent]
             if wait:
-                raise_if_not_sent(await self._prepare(prompt, targets, []))
-            _check_ready(targets, Prompt(text=""))
+                raise_if_not_sent(await self._prepare(prompt, present, []))
+            _check_ready(present, Prompt(text=""))
             self._leave()
-            if fresh:
-                moves = self._begin("recipe", dict.fromkeys(recipe.windows))
+            moves = self._begin("recipe", dict.fromkeys(order.windows)) if fresh else {}
+            if moves and not order.members:  # a member's failed move fails its own turn
                 self._calls.release()
                 await self.windows.arrive(moves)
                 await trio.lowlevel.checkpoint_if_cancelled()
-            return self._runs.start(RecipePolicy(order, self.rules))
+            run = self._runs.start(policy_for(order.model_copy(update=extras), self.rules))
+            for handle in run.handles:
+                if handle.turn.window in absent:
+                    handle.cut(absent[handle.turn.window])
+            return run
+
+    async def _absent(
+        self, prompt: Prompt, members: Sequence[Window], *, wait: bool
+    ) -> dict[int, Problem]:
+        """The members that a council starts without; none if too few would be left."""
+        found = {each.number: problem for each in members if (problem := each.refusal(prompt))}
+        found = await self.windows.problems(members, prompt) if wait else found
+        return found if len(members) - len(found) >= FEWEST_MEMBERS else {}
 
     async def merge(self, window: int, *, wait: bool = False) -> Run:
         """Have a window merge the answers to the last shared prompt; with `wait`, all of them."""
@@ -202,9 +247,8 @@ class Session:
             self._check_consent()
             if any(each.turn.step == MERGE_STEP for each in self.windows.one(window).handles):
                 raise BridgeError(compare_errors.ALREADY_MERGING(window=window))
-            titles = {number: each.status.title for number, each in self.windows.items()}
             turns = last_round(self.conversation.turns)
-            policy = MergePolicy(window, turns, titles, self.rules, wait=wait)
+            policy = MergePolicy(window, turns, self.windows.titles(), self.rules, wait=wait)
             if isinstance(policy.reason, Problem):
                 raise BridgeError(policy.reason)
             self._check_start()
@@ -226,7 +270,7 @@ class Session:
     async def relay_from_answers(self, conversation_id: str | None = None) -> None:
         """Turn the relay on and forward the last answers, here or in a stored conversation."""
         async with self._calls.call(may_send=True):
-            self._check_start(pair=True)
+            self._check_start(speakers=True)
             if conversation_id:
                 moves = await self._resume(conversation_id)
                 self._calls.release()
@@ -237,6 +281,7 @@ class Session:
             if conversation_id and relay.can_carry_on:  # it was interrupted
                 await self._runs.carry_on()
                 return
+            relay = self._runs.choose_relay(in_turn=False)
             relay.start()
             found = relay.start_from(self.conversation.turns, trio.current_time())
             self._runs.sync()
@@ -250,19 +295,24 @@ class Session:
         paused: bool | None = None,
         step_mode: bool | None = None,
         direction: Direction | None = None,
+        roles: Mapping[int, str] | None = None,
+        in_turn: bool = False,
     ) -> None:
         """What is None stays as it is. `paused` applies to whichever run is going on."""
         async with self._calls.call(may_send=bool(on) or paused is False):
             relay = self._runs.relay
             if on:
-                self._check_start(pair=True)
+                self._check_start(speakers=True)
                 self._calls.cancel_sends(waiting_too=False)
                 self._runs.end(None)
+                relay = self._runs.choose_relay(in_turn=in_turn)
                 relay.start()
             elif on is False:
                 self._runs.end_relay("off")
             if direction is not None:
                 relay.set_direction(direction)
+            if roles is not None:
+                relay.set_roles(self._checked_roles(roles))
             if step_mode is not None:
                 relay.step_mode = step_mode
             run = self._runs.current
@@ -285,7 +335,9 @@ class Session:
         """Join the relay's next forward to each target, marked as the person's."""
         async with self._calls.call(may_send=True):
             text = _checked(Prompt(text=text)).text
-            self._runs.relay.add_note(tuple(each.number for each in self.windows.named(to)), text)
+            targets = tuple(each.number for each in self.windows.named(to))
+            self._runs.relaying.add_note(targets, text)
+            self._runs.sync()
 
     # Turns that ended badly
 
@@ -430,22 +482,27 @@ class Session:
         ]
 
     def _submit(self, prompt: Prompt, targets: Sequence[Window]) -> list[TurnHandle]:
-        handles, message_id = (
-            [each.submit(_typed(each.number, prompt)) for each in targets],
-            new_id(),
-        )
-        for handle in handles:
-            handle.message_id = message_id
+        handles, message = [], prompt.model_copy()
+        for window in targets:
+            briefed = self._runs.relaying.briefed(window.number, prompt)
+            words = "" if briefed is prompt else prompt.without_context
+            handles.append(window.submit(_typed(window.number, briefed), own_words=words))
+            handles[-1].message = message
         return handles
+
+    def _checked_roles(self, roles: Mapping[int, str]) -> dict[int, str]:
+        return checked_roles({self.windows.one(n).number: role for n, role in roles.items()})
 
     def _check_consent(self) -> None:
         if not self.config.settings.relay.consent:
             raise UsageError(errors.CONSENT_REQUIRED())
 
-    def _check_start(self, *, pair: bool = False) -> None:
+    def _check_start(self, *, speakers: bool = False) -> None:
         self._check_consent()
         self._runs.check_idle()
-        if pair and tuple(self.windows) != PAIR:
+        if speakers and len(self.windows) > MAX_SPEAKERS:
+            raise UsageError(errors.NEEDS_SPEAKERS(most=MAX_SPEAKERS))
+        if speakers and not all(number in self.windows for number in PAIR):
             raise UsageError(errors.NEEDS_TWO_WINDOWS())
 
     def _leave(self) -> None:

@@ -42,8 +42,7 @@ class TurnHandle:
         self.entry = entry
         self.bridge = bridge
         self.scope = trio.CancelScope()  # around all that is done to send it
-        self.based_on: tuple[str, ...] = ()  # the turns whose answers its prompt carries
-        self.message_id: str | None = None  # shared by the turns of one typed message
+        self.message: Prompt | None = None  # as typed; the turns of one message share the object
         self._conversation = conversation
         self._press_stop = press_stop
         self._notes: tuple[Note, ...] = ()  # our own, to go before the chat's

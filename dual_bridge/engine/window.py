@@ -124,7 +124,7 @@ class Window:
         fields["prompt"] = send.prompt.with_defaults(self.options.over(defaults))
         fields["forwarded_from"] = self.conversation.authors(send.based_on)
         handle = self._begin(fields | more, replaces)
-        handle.based_on = send.based_on
+        handle.entry.based_on = send.based_on
         if problem := refused or self.queue.problem:
             handle.cut(problem)
         else:

@@ -32,9 +32,12 @@ class Windows(dict[int, Window]):
     def handles(self) -> list[TurnHandle]:
         return [handle for window in self.values() for handle in window.handles]
 
+    def titles(self) -> dict[int, str]:
+        return {number: window.status.title for number, window in self.items()}
+
     def built_on(self, turn_id: str) -> list[TurnHandle]:
         """The turns that carry its answer, and are not sent yet."""
-        return [each for each in self.handles if turn_id in each.based_on and not each.sent]
+        return [each for each in self.handles if turn_id in each.entry.based_on and not each.sent]
 
     def named(self, numbers: Iterable[int] | None) -> list[Window]:
         """None stands for all."""
@@ -65,14 +68,15 @@ class Windows(dict[int, Window]):
 
     def stop(self) -> None:
         """Stop every turn, and give back what was typed but not sent."""
-        unsent: dict[str, list[TurnHandle]] = {}
+        unsent: dict[int, list[TurnHandle]] = {}
         for handle in sorted(self.handles, key=lambda each: each.turn.created_at):
-            if handle.message_id and not handle.sent:
-                unsent.setdefault(handle.message_id, []).append(handle)
+            if handle.message and not handle.sent:
+                unsent.setdefault(id(handle.message), []).append(handle)
         for window in self.values():
             window.stop()
         for handles in unsent.values():
-            targets, typed = tuple(each.turn.window for each in handles), handles[0].turn.prompt
+            targets, typed = tuple(each.turn.window for each in handles), handles[0].message
+            assert typed is not None
             self.conversation.emit(InputReturned(targets=targets, text=typed.text, prompt=typed))
 
     def assign(self, number: int, site: str, placement: Placement) -> None:

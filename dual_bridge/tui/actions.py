@@ -36,6 +36,8 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("carry_on", "f5", N_("Continue")),
         ("step_mode", "ctrl+f", N_("Step mode: review each forward")),
         ("direction", "ctrl+l", N_("Change the relay's direction")),
+        ("roles", "/alt+r", N_("Give the chats roles in the relay")),
+        ("discuss", "", N_("Start a discussion: the chats speak in turn")),
         ("recipes", "f6", N_("Run a recipe")),
         ("result", "", N_("Show the recipe's result")),
         ("compare", "", N_("Compare: one prompt to many chats")),

@@ -159,13 +159,14 @@ class BridgeApp(App[None]):
                 then(errors.CONSENT_DECLINED())
             return
         self._asking_consent = True
-        first, second = map(self.session.title_of, self.session.sites.values())
+        first, *others = map(self.session.title_of, self.session.sites.values())
         warning = _(
             "Answers will pass from one provider to the other: what {first} writes goes to "
             "{second}, and the reverse, with anything of yours that it repeats.\n\n"
             "A yes is remembered. You can take it back in the settings."
-        ).format(first=first, second=second)
-        self.push_screen(Confirm(_("Let the two chats talk?"), warning, stop_closes=True), decided)
+        ).format(first=first, second=", ".join(others))
+        title = _("Let the two chats talk?") if len(others) == 1 else _("Let the chats talk?")
+        self.push_screen(Confirm(title, warning, stop_closes=True), decided)
 
     def _adopt(self, settings: Settings) -> None:
         new_language = settings.ui.language != self.session.config.settings.ui.language

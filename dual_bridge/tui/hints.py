@@ -48,6 +48,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             view,
             hint("step_mode", _("step")),
             hint("direction", _("direction")),
+            hint("roles", _("roles")),
             hint("quit", _("quit")),
             hint("palette", _("commands")),
         ]

@@ -18,8 +18,14 @@ async def run(d, recipe, seconds=100, fresh=True, **variables):
 
 def test_the_built_in_recipes_are_sound_and_fit_the_default_limit(home):
     entries = list_recipes(make_config(home).paths)
-    assert [e.name for e in entries] == ["code-review", "debate", "revise", "second-opinion"]
-    for entry in entries:
+    assert [e.name for e in entries] == [
+        "code-review",
+        "council",
+        "debate",
+        "revise",
+        "second-opinion",
+    ]
+    for entry in (each for each in entries if each.recipe.steps):
         course, turns = Course(Order.of(entry.name, entry.recipe, "Why?", {})), 0
         for stage in course.stages():
             for ask in stage:

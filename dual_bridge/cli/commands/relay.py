@@ -13,6 +13,8 @@ from dual_bridge.cli.chat_options import (
     Detach,
     MaxIterations,
     New,
+    Roles,
+    StopPhrase,
     Text,
     To,
 )
@@ -29,11 +31,10 @@ def relay(
     dash: Dash = None,
     *,
     to: To = "1",
+    roles: Roles = None,
     max_iterations: MaxIterations = None,
     debounce_ms: DebounceMs = None,
-    stop_phrase: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="End when an answer holds this.")
-    ] = None,
+    stop_phrase: StopPhrase = None,
     direction: Annotated[
         str, typer.Option(metavar="both|1to2|2to1", help="Which way answers are forwarded.")
     ] = "both",
@@ -53,7 +54,7 @@ def relay(
     It ends at the limit, on the stop phrase, or when the answers repeat themselves. Ctrl+C is Stop.
     """
     from dual_bridge.cli.dry_run import dry_run
-    from dual_bridge.cli.request import read_prompt, with_consent
+    from dual_bridge.cli.request import read_prompt, roles_of, with_consent
     from dual_bridge.cli.sending import Destination, relaying
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.textfile import decode_argument
@@ -79,9 +80,10 @@ def relay(
             raise UsageError(errors.BAD_DIRECTION(value=f'"{direction}"'))
         where = Destination.of(config, conversation, new=new, sites=sites)
         windows, session = where.windows(to), where.options("relay", flags, PAIR)
+        given = roles_of(roles or (), where.sites)
         prompt, context = read_prompt(text, dash, flags)
         if flags.dry_run:
             dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
         where = Destination(with_consent(where.config, yes), where.stored)
-        work = partial(relaying, prompt, windows, cast(Direction, direction), new)
+        work = partial(relaying, prompt, windows, cast(Direction, direction), given, new)
         where.run(session, "json" if as_json else "answers", work, prompt, detach=detach)

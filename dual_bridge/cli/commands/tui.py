@@ -37,6 +37,7 @@ def tui(
     from dual_bridge.cli.startup import configured
     from dual_bridge.config.context import Context
     from dual_bridge.core.errors import terminal as errors
+    from dual_bridge.core.limits import MAX_WINDOWS
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.engine import BridgeThread, SessionOptions
     from dual_bridge.i18n import _
@@ -47,7 +48,7 @@ def tui(
     if demo:
         print(_("Starting the demo's mock sites and its browser..."), file=sys.stderr)
     with configured(
-        cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, 2)
+        cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, MAX_WINDOWS)
     ) as config:
         Context().add(files or ()).prompt("")  # refuse a wrong one now, while its error can be read
         link = Link(lambda on_event: BridgeThread(config, on_event, SessionOptions(reopen=True)))

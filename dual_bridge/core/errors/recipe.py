@@ -22,6 +22,12 @@ RECIPE_RUNNING = ErrorWording("RECIPE_RUNNING", "A recipe is under way. Let it e
 NO_TEXT = ErrorWording(
     "EMPTY_RESPONSE", "The answer to step {step} has no text to go on with. Retry its turn."
 )
+NEEDS_MEMBERS = ErrorWording(
+    "BAD_USAGE", "The recipe {recipe} needs 2 to {most} chats. Name them with --sites."
+)
+TOO_FEW_MEMBERS = ErrorWording(
+    "TOO_FEW_MEMBERS", "Fewer than two members of the council are left. {reason}"
+)
 NOTHING_TO_RESUME = ErrorWording(
     "NOTHING_TO_CARRY_ON", "Conversation {id} holds no unfinished recipe. Start a new run."
 )
@@ -68,4 +74,7 @@ TEXT_UNUSED = ErrorWording(
 )
 NO_SUCH_WINDOW = ErrorWording(
     "BAD_RECIPE", "{file}, {where}: there is no window {window}. Name more sites with --sites."
+)
+NOT_IN_COUNCIL = ErrorWording(
+    "BAD_RECIPE", "{file}: a recipe with [council] cannot have {name}. Remove one of them."
 )

@@ -23,3 +23,16 @@ NO_ANSWER_TO_START_FROM = ErrorWording(
     "The relay is on, but no finished answer waits to be forwarded. "
     "Write a message, or retry the last turn.",
 )
+NEEDS_SPEAKERS = ErrorWording(
+    "BAD_USAGE", "A discussion takes 2 to {most} chats. Name them with --sites."
+)
+NO_DIRECTION = ErrorWording(
+    "BAD_USAGE", "A discussion has no direction: the chats speak in the order of their windows."
+)
+EMPTY_ROLE = ErrorWording(
+    "BAD_USAGE", "The role of window {window} is empty. Describe it, or name one of: {presets}."
+)
+TWO_ROLES = ErrorWording("BAD_USAGE", "Window {window} is given two roles. Give it one.")
+TOO_MANY_ROLES = ErrorWording(
+    "BAD_USAGE", "There are more roles than the {count} windows. Give each window one at most."
+)

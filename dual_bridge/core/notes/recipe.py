@@ -7,3 +7,4 @@ LIMIT_REACHED = NoteWording(
 )
 PAUSED = NoteWording("PAUSED", "The recipe is paused before its next step.")
 WAS_CUT_OFF = NoteWording("WAS_CUT_OFF", "This recipe did not reach its end. You can continue it.")
+MEMBER_LEFT = NoteWording("MEMBER_LEFT", "The council goes on without window {window} ({site}).")

@@ -54,8 +54,7 @@ class GridComposer(Composer):
     DRAFT = "compare-draft"
 
     def words(self) -> tuple[str, str]:
-        placeholder = _("Write to all, or start with -1 … -{last} for one")
-        return _("to all"), placeholder.format(last=self.windows[-1])
+        return self.words_for_many()
 
 
 def grid_hints(keys: Keymap, *, in_cell: bool) -> list[Hint]:

@@ -12,6 +12,7 @@ from dual_bridge.core import commands, events
 from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.outline import is_forward
 from dual_bridge.core.relay import unforwarded
+from dual_bridge.core.routing import PAIR
 from dual_bridge.core.tour import QUESTION
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.tui.actions import bindings
@@ -49,6 +50,8 @@ class MainScreen(PanelScreen[WindowPanel]):
         self._columns = Container(*panels.values(), id="panels")
         captions = Captions(session.keys, session.title_of, session.sites)
         self.timeline = Timeline(panels, self._columns, captions, session.history)
+        if len(panels) > len(PAIR):  # so many columns would be too narrow to read
+            self.timeline.display, self._columns.display = True, False
         self.merged = Merged(panels, self._columns, captions, session.history)
         self.tour = Tour(session.keys, self.action_perform)
         self.composer.outbox.on_empty = self.tour.go_on
@@ -177,7 +180,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         if self.steering.relay.state == "on":
             in_place = not any(panel.tab_has_left for panel in self.panels.values())
             turns = self.timeline.turns.newest_first[::-1]
-            self.steering.offer(unforwarded(turns) if in_place else [])
+            self.steering.offer(unforwarded(turns, self.panels) if in_place else [])
 
     def _suggest_deciding(self) -> None:
         last = [panel.turns.last_sent for panel in self.panels.values()]

@@ -60,7 +60,7 @@ class StartRecipe(Dialog[None]):
         self._starting = False
 
     def body(self) -> ComposeResult:
-        yield Static(plain(_("The question or task. Both windows start fresh chats.")))
+        yield Static(plain(_("The question or task. Its windows start fresh chats.")))
         yield self._area
         if files := self._composer.files:
             yield Static(plain("  ".join(f"+ {file.name}" for file in files)))

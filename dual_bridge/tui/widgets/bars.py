@@ -28,6 +28,13 @@ _RELAY_STATES = {
     "ended": N_("relay ended"),
     "stopped": N_("relay stopped"),
 }
+_DISCUSSION_STATES = {
+    "interrupted": N_("discussion interrupted"),
+    "on": N_("discussion on"),
+    "paused": N_("discussion paused"),
+    "ended": N_("discussion ended"),
+    "stopped": N_("discussion stopped"),
+}
 _RUN_STATES = {"halted": N_("halted"), "done": N_("done"), "stopped": N_("stopped")}
 ARROWS = {"both": "1↔2", "1to2": "1→2", "2to1": "2→1"}
 
@@ -104,6 +111,8 @@ class StatusBar(Bar):
             light, word = chat_state(status)
             title = f" {one_line(status.title)}" if detail > 1 else ""
             parts.append(Part(f" {number}{title}", _BOLD, f"window_{number}"))
+            if detail and self.relay and (role := self.relay.roles.get(number)):
+                parts.append(Part(f" {one_line(role, 12)}", look.accent, "roles"))
             parts.append(Part(f" {light} {word} " if detail else f" {light}"))
             if status.capture == "dom":
                 parts.append(Part(f"{_('(page)')} ", look.warning))
@@ -121,9 +130,10 @@ class StatusBar(Bar):
         colour = {"off": look.quiet, "on": look.model, "stopped": look.error}
         # A stored relay that can go on is off too, but "off" beside "F5: continue" would puzzle.
         shown = "interrupted" if relay.state == "off" and relay.can_carry_on else relay.state
-        words = f" {_(_RELAY_STATES[shown])} {relay.count}/{relay.limit}"
+        states = _RELAY_STATES | (_DISCUSSION_STATES if relay.in_turn else {})
+        words = f" {_(states[shown])} {relay.count}/{relay.limit}"
         parts = [Part(words, _BOLD + colour.get(shown, look.warning), "relay")]
-        if relay.direction != "both" or relay.state in ("on", "paused"):
+        if relay.direction != "both" or (relay.state in ("on", "paused") and not relay.in_turn):
             parts.append(Part(f" {ARROWS[relay.direction]}", look.accent, "direction"))
         if relay.step_mode:
             parts.append(Part(f" {_('step')}", look.accent, "step_mode"))

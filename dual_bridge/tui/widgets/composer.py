@@ -122,7 +122,13 @@ class Composer(MessageArea):
 
     def words(self) -> tuple[str, str]:
         """The title of a message to every window, and the placeholder."""
+        if len(self.windows) > 2:
+            return self.words_for_many()
         return _("to both"), _("Write to both, or start with -1 or -2 for one window")
+
+    def words_for_many(self) -> tuple[str, str]:
+        placeholder = _("Write to all, or start with -1 … -{last} for one")
+        return _("to all"), placeholder.format(last=self.windows[-1])
 
     def suggest(self, keys: Sequence[str]) -> None:
         """Name keys on the bottom edge, while no attached file needs it."""

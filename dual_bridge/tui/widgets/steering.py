@@ -93,10 +93,21 @@ class Steering(Remark):
                 "start from the last answer", "start from the last answers", len(self._offered)
             )
             parts += [("accent", keys.hint("carry_on", words)), ("quiet", _("Or write a message."))]
+        elif relay.in_turn and relay.state == "on" and not (run or relay.count):
+            parts.append(("quiet", _("The chats speak in turn. Write to all at any time.")))
+            parts.append(("accent", keys.hint("roles", _("roles"))))
         self.show(parts)
 
     def action_relay(self) -> None:
         self._session.send(commands.SetRelay(on=not self.relaying))
+
+    def action_discuss(self) -> None:
+        self._session.send(commands.SetRelay(on=True, in_turn=True))
+
+    def action_roles(self) -> None:
+        from dual_bridge.tui.screens.roles import pick_roles
+
+        pick_roles(self.app, self._session, self.relay.roles)
 
     def action_pause(self) -> None:
         paused = self.run.state == "halted" if self.run else self.relay.state == "paused"
