@@ -7,12 +7,11 @@ from dual_bridge.client import targets
 from dual_bridge.client.results import RunResult
 from dual_bridge.client.session import SessionClient
 from dual_bridge.config.config import Config
-from dual_bridge.config.recipes import find_recipe
+from dual_bridge.config.recipes import windows_needed
 from dual_bridge.config.textfile import decode_argument
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.prompt import Prompt
-from dual_bridge.core.recipe_course import Order
 from dual_bridge.store.history import History
 
 
@@ -20,12 +19,8 @@ def checked_recipe(
     config: Config, name: str, assignments: Sequence[str]
 ) -> tuple[dict[str, str], tuple[int, ...]]:
     """Its variables, and the windows that it uses."""
-    name, recipe = find_recipe(name, config.paths, len(config.settings.windows))
     variables = dict(map(_assignment, assignments))
-    order = Order.of(name, recipe, "", variables, len(config.settings.windows))
-    if (needed := order.fewest_forwards) > (limit := order.limit(config.settings.relay.rules)):
-        raise UsageError(errors.OVER_THE_LIMIT(needed=needed, limit=limit))
-    return variables, order.windows
+    return variables, windows_needed(config, name, variables)
 
 
 def halted_run(config: Config, name: str, keep_sites: bool) -> tuple[Config, str]:

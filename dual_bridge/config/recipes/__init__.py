@@ -66,10 +66,10 @@ def find_recipe(name: str, paths: Paths, windows: int) -> tuple[str, Recipe]:
 def windows_needed(config: Config, name: str, variables: Mapping[str, str]) -> tuple[int, ...]:
     """All that can be refused about a run is refused here, before a tab is touched."""
     name, recipe = find_recipe(name, config.paths, len(config.settings.windows))
-    needed = Order.of(name, recipe, "", variables).fewest_forwards
-    if needed > (limit := config.settings.relay.max_iterations):
+    order = Order.of(name, recipe, "", variables, len(config.settings.windows))
+    if (needed := order.fewest_forwards) > (limit := order.limit(config.settings.relay.rules)):
         raise UsageError(errors.OVER_THE_LIMIT(needed=needed, limit=limit))
-    return recipe.windows
+    return order.windows
 
 
 def _files(paths: Paths) -> dict[str, Path]:
