@@ -12,6 +12,7 @@ from typing import Literal
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.events import InputReturned
+from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.outline import is_forward, own_words
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
@@ -66,6 +67,8 @@ class DiscussionPolicy(RelayPolicy):
     def say(self, prompt: Prompt) -> None:
         """The person's message to all. Each gets it, with its files, when its turn comes."""
         self._remarks.append(Remark(prompt, set(self._titles())))
+        if self._open or self.state == "paused":
+            self._remark(notes.JOINS_NEXT_TURNS())
         self._count_again()
         self._plan()
 

@@ -1,6 +1,7 @@
 """The scripted answers of the demo's tour. Any other prompt gets the mock's usual example."""
 
 import itertools
+import re
 from collections.abc import Callable, Sequence
 
 from dual_bridge.core.compare import MERGE_STEP
@@ -52,6 +53,9 @@ def answerer(title: str, sides: Sequence[int]) -> Callable[[Prompt], Reply]:
 def _scripted(prompt: str, side: Callable[[], int]) -> str | None:
     if prompt.strip() == QUESTION:
         return _ANSWERS[side()]
+    if asked := re.search(r"word RANKING .* the letters ([A-J, ]+), ordered.*\Z", prompt):
+        order = ", ".join(sorted(asked[1].split(", ")))
+        return f"I am a **mock**, so I rank by the alphabet.\n\nRANKING: {order}"
     if QUESTION not in prompt:
         return None
     if TASKS[MERGE_STEP] in prompt:

@@ -11,7 +11,9 @@ def deciding_hints(keys: Keymap) -> list[str]:
     return [f"{keys.label(id)} {words}" for id, words in named.items() if keys.label(id)]
 
 
-def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) -> list[Hint]:
+def main_hints(
+    keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool, in_turn: bool = False
+) -> list[Hint]:
     def hint(id: str, words: str) -> Hint:
         return Hint(keys.label(id, short=True, typing=not in_panel), words, id)
 
@@ -47,7 +49,7 @@ def main_hints(keys: Keymap, *, in_panel: bool, relaying: bool, timeline: bool) 
             hint("stop", _("stop")),
             view,
             hint("step_mode", _("step")),
-            hint("direction", _("direction")),
+            *([] if in_turn else [hint("direction", _("direction"))]),
             hint("roles", _("roles")),
             hint("quit", _("quit")),
             hint("palette", _("commands")),

@@ -66,6 +66,7 @@ async def test_the_person_steps_in_with_a_message_to_all_or_a_note(home, autojum
     assert [turn.window for turn in d.done if "Think of Make." in turn.prompt.text] == [3, 1, 2]
     assert [turn.window for turn in d.done if "Be brief." in turn.prompt.text] == [1]
     assert (d.relay.state, len(d.done)) == ("ended", 5)  # the count started again
+    assert d.notices == ["JOINS_NEXT_TURNS"]
 
 
 async def test_a_message_to_one_is_answered_at_once_and_its_files_stay_there(home, autojump_clock):

@@ -213,6 +213,15 @@ async def test_a_recipe_needs_stored_consent_and_a_listed_name(served, chats, ho
         assert (await agent("wait", id=done.id)).text == done.text
 
 
+async def test_a_council_takes_every_site_and_goes_on_without_one(served, chats, home):
+    consent(home)
+    chats["qwen"].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
+    async with served() as agent:
+        done = await agent("run", recipe="council", prompt="?", sites=["qwen", "claude", "grok"])
+    assert (done.failed, done.state, "claude answer 3" in done.text) == (False, "done", True)
+    assert "went on without qwen (1)" in done.text
+
+
 async def test_a_stopped_recipe_sends_no_more(served, chats, home, clock):
     consent(home)
     chats["qwen"].script(HANG)

@@ -23,3 +23,6 @@ WITHDRAWN = NoteWording(
 CALLED_OFF = NoteWording(
     "CALLED_OFF", "Not sent: it quotes an answer in window {window} that the site then changed."
 )
+JOINS_NEXT_TURNS = NoteWording(
+    "JOINS_NEXT_TURNS", "Each chat gets your message when its turn comes."
+)

@@ -73,7 +73,7 @@ class MainScreen(PanelScreen[WindowPanel]):
 
     def on_mount(self) -> None:
         self.watch(self, "focused", self.show_bars)
-        if self._session.config.demo:
+        if self._session.config.demo and len(self.panels) == len(PAIR):
             self.tour.offer()
 
     def on_resize(self) -> None:
@@ -198,6 +198,7 @@ class MainScreen(PanelScreen[WindowPanel]):
             self._session.keys,
             in_panel=bool(self.reading),
             relaying=self.steering.relaying,
+            in_turn=self.steering.relay.in_turn,
             timeline=self.timeline.display or self.merged.display,
         )
         self._key_bar.show(hints)
