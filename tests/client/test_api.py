@@ -159,3 +159,20 @@ def test_the_blocking_api_works_inside_a_running_loop_as_in_a_notebook(chats):
     with dual_bridge.connect() as bridge, bridge.session(conversation="last") as session:
         assert session.ask("Two")[0].conversation_id == first
     assert [each.prompt for each in chats["ollama"].opened[-1].exchanges] == ["One"]
+
+
+def test_a_discussion_takes_roles_and_a_note_from_another_thread(chats):
+    chats["qwen"].script("Tabs.")
+    first, second = hang(chats["qwen"]), hang(chats["chatgpt"])
+    with (
+        dual_bridge.connect(settings={"relay.debounce_ms": 1000}) as bridge,
+        bridge.session(["qwen", "chatgpt"], consent=True) as session,
+        ThreadPoolExecutor() as pool,
+    ):
+        run = pool.submit(session.discuss, "Tabs?", roles={"chatgpt": "critic"})
+        assert first.wait(30)
+        session.note("Think of Make.", to="chatgpt")
+        assert second.wait(30)
+        session.stop()
+        assert run.result().state == "stopped"
+    assert re.search(r"(?s)critic\. .*Tabs\?.*Think of Make", chats["chatgpt"].sent[0])
