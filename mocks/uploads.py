@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import unquote
@@ -30,6 +30,8 @@ class Uploads:
     def __init__(self, site: "MockSite") -> None:
         self._site = site
         self._uploads: dict[str, _Upload] = {}
+        # Given a file and when it came. A test may replace it, to treat each file differently.
+        self.status_of: Callable[[File, float], Status] = self._status_by_options
 
     async def receive(self, request: Request, key: str | None = None) -> str:
         """Take a request's body as a file, and give its id."""
@@ -43,8 +45,11 @@ class Uploads:
         return key
 
     def status(self, key: str) -> Status:
+        return self.status_of(self._uploads[key].file, self._uploads[key].at)
+
+    def _status_by_options(self, _file: File, at: float) -> Status:
         options = self._site.options
-        if options.upload == "stalls" or time.time() < self._uploads[key].at + options.upload_s:
+        if options.upload == "stalls" or time.time() < at + options.upload_s:
             return "pending"
         return "failed" if options.upload == "fails" else "done"
 

@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .faults import AIMS, GENTLE, HARSH
-from .run import ROUGH_SHARE, Soak
+from .faults import AIMS
+from .run import KINDS, ROUGH_SHARE, Soak
 from .stage import staged
 
 
@@ -22,7 +22,7 @@ def main():
     parser.add_argument("--turns", type=positive, default=2000, help="forwards to complete")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--gap", type=positive, default=6, help="mean turns between faults")
-    kinds = sorted({*GENTLE, *HARSH})
+    kinds = sorted(set(KINDS))
     parser.add_argument("--fault", action="append", choices=kinds, help="only these faults")
     parser.add_argument("--aim", action="append", choices=AIMS, help="only at these moments")
     parser.add_argument("--steady", action="store_true", help="follow memory from the first turn")

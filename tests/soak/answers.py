@@ -1,7 +1,6 @@
 """What the sites say, and the faults in their streams. No two texts are alike."""
 
 import random
-from collections import Counter
 
 from dual_bridge.mocks import (
     Cut,
@@ -56,7 +55,6 @@ def _faults(chance, head, tail, site):
 
 class Answers:
     def __init__(self, seed):
-        self.injected = Counter()
         self.fault_of = {}  # by prompt
         self.words = None  # of every answer, if set
         self._seed = seed
@@ -68,10 +66,18 @@ class Answers:
         words = self.words or (1500 if chance.random() < 0.02 else chance.randint(8, 60))
         head = f"{prose(chance, 8)}\n\n{chance.choice(_AWKWARD)}\n\n{prose(chance, 4)}"
         tail = f" {prose(chance, words)}."
-        steps = (*[Think(prose(chance, 12))] * chance.randint(0, 1), head, tail)
-        if chance.random() < _FAULT_SHARE:
-            name, steps = chance.choice(list(_faults(chance, head, tail, site).items()))
-            self.injected[name] += 1
-            self.fault_of[prompt.text] = name
+        steps = self.steps(chance, site, prompt, head, tail)
         chunk = (len(head) + len(tail)) // chance.choice((1, 3, 12)) + 1
         return Reply(*steps, chunk=chunk, pace=chance.choice((0, 0, 0.01)))
+
+    def steps(self, chance, site, prompt, head, tail):
+        thought = [Think(prose(chance, 12))] * chance.randint(0, 1)
+        if chance.random() < _FAULT_SHARE:
+            return self.faulty(None, chance, site, prompt, head, tail)
+        return (*thought, head, tail)
+
+    def faulty(self, name, chance, site, prompt, head, tail):
+        """With the fault of that name, or with any."""
+        faults = _faults(chance, head, tail, site)
+        name = self.fault_of[prompt.text] = name or chance.choice(list(faults))
+        return faults[name]

@@ -17,7 +17,8 @@ class Hang(Exception):
 
 def flat(turn):
     """A turn's JSON, with its prompt as text and its answer's fields beside the rest."""
-    return {**turn, **turn["answer"], "prompt": turn["prompt"]["text"]}
+    prompt = turn["prompt"]
+    return {**turn, **turn["answer"], "prompt": prompt["text"], "files": prompt["attachments"]}
 
 
 class Bridge:

@@ -7,9 +7,10 @@ from collections import Counter
 
 from dual_bridge.core import commands
 
+from .beside import wait_for
 from .stage import DEBOUNCE_S, SITES
 
-AIMS = ("any moment", "fill", "commit", "click", "answer", "debounce")
+AIMS = ("any moment", "fill", "upload", "commit", "click", "answer", "debounce")
 # These leave every process and page alive, so that memory can be followed across them.
 GENTLE = ("Stop", "Stop", "Stop", "dialog", "Stop behind a dialog", "typing")
 HARSH = ("kill -9", "kill -9", "reload", "crashed tab", "Chrome restart", "new chat")
@@ -40,6 +41,8 @@ class Faults:
                 self._person.leave_draft(number)
             self._person.watch(1)
         self._person.get_going()
+        if aim == "upload":
+            window = self._begin_upload()
         with self._aimed(aim, late) as release:
             self.injected[kind, aim] += 1
             self.landed[kind, self._bridge.phase] += 1
@@ -83,11 +86,20 @@ class Faults:
                 self._stage.restart_browser()
                 person.forget_drafts(*SITES)
 
+    def _begin_upload(self):
+        """Returns its window once one file is in, and the next is on its way."""
+        bridge, files = self._bridge, self._stage.files
+        first, last = files.sound(), files.sound()
+        last.takes_s = 0.5
+        window = self._person.begin([first, last])
+        wait_for(lambda: last.arrived or not bridge.flowing, "no upload and no error")
+        return window
+
     @contextlib.contextmanager
     def _aimed(self, aim, late):
         """Wait for the moment. Gives what lets a held commit go."""
         with contextlib.ExitStack() as held:
-            if aim == "any moment":
+            if aim in ("any moment", "upload"):
                 time.sleep(late / 3)
             elif aim == "commit":
                 # A disk that stalls: the next forward is filled in, and waits to be recorded.

@@ -38,6 +38,7 @@ _CUT_COMPLETES = (
     "TurnState.INCOMPLETE, errors.STREAM_CUT())",
     "TurnState.COMPLETED, errors.STREAM_CUT())",
 )
+_CUT_CALLS = "--turns 2 --fault 'cut between calls'"
 
 FLAWS = (
     Flaw(
@@ -61,6 +62,48 @@ FLAWS = (
         "await self._conversation.commit(self.entry, sent)",
         "self.bridge.history.save(sent, self._conversation.kind)",
         Soaked("every prompt in history", "--turns 12 --gap 1 --fault 'kill -9' --aim commit"),
+    ),
+    Flaw(
+        "soak, uploads: only a prompt's first file is given to the page",
+        "chrome/composer.py",
+        "for file in files:  # one at a time",
+        "for file in files[:1]:  # one at a time",
+        Soaked("every prompt with its own files", "--turns 4 --gap 1 --fault dialog --aim upload"),
+    ),
+    Flaw(
+        "soak, serve: the calls before a cut are delivered",
+        "provider/verdict.py",
+        "return turn.error or errors.UNCONFIRMED()",
+        "pass",
+        Soaked("no result or tool call differs", _CUT_CALLS),
+    ),
+    Flaw(
+        "soak, serve: a client's retry reaches the site",
+        "provider/provider.py",
+        "return None if asked_anew else job",
+        "return None",
+        Soaked("no prompt twice", _CUT_CALLS),
+    ),
+    Flaw(
+        "soak, serve: a fresh conversation goes into the open one",
+        "provider/own_tab.py",
+        "addresses={} if untouched else None",
+        "addresses={}",
+        Soaked("every prompt in its conversation", _CUT_CALLS),
+    ),
+    Flaw(
+        "soak, serve: the request of a caller who has left is sent",
+        "provider/provider.py",
+        "line.withdraw(job)",
+        "pass",
+        Soaked("no send after Stop", "--turns 2 --fault 'caller hangs up'"),
+    ),
+    Flaw(
+        "soak, detached: the worker ignores `stop`",
+        "store/jobs.py",
+        "SET stop_asked = 1",
+        "SET stop_asked = 0",
+        Soaked("no send after Stop", "--turns 2 --fault 'detached ask stopped'"),
     ),
     Flaw(
         "soak: the bridge keeps every DevTools message",

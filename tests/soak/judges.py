@@ -1,10 +1,12 @@
 """What must hold, judged by what the mock servers saw and meant. Each judge yields its findings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import pairwise
 
 from dual_bridge.store.history import History
 
 from .bridge import flat
+from .errands import CORRECTION, marks_in
 from .person import DRAFT_MARK
 
 # A click that had left before Stop cannot be called back. It expires in the page after 3 s.
@@ -28,9 +30,22 @@ def sent_twice(prompts):
             yield f"{site} saw {_short(text)} {count} times"
 
 
-def wrong_texts(prompts, turns, typed):
-    """A completed turn holds its own prompt's whole answer, and nothing else is passed on."""
-    whole = {(site, p.text): p.answer for site, p in prompts if p.outcome == "finished"}
+def errands_sent_twice(errands):
+    """`serve` may word a request anew, so its mark counts. Only a bad reply earns a correction."""
+    for errand in errands:
+        for (before, meant), (prompt, _) in pairwise(errand.exchanges):
+            earned = meant is None and before.conversation == prompt.conversation
+            if not (earned and prompt.text.startswith(CORRECTION)):
+                yield f"{errand.site} saw errand {errand.number} again, as {_short(prompt.text)}"
+
+
+def _finished(prompts):
+    return {(site, p.text): p.answer for site, p in prompts if p.outcome == "finished"}
+
+
+def wrong_texts(prompts, turns):
+    """A completed turn holds its own prompt's whole answer."""
+    whole = _finished(prompts)
     answers = set(whole.values())
     for turn in turns:
         if turn["state"] != "completed":
@@ -43,9 +58,50 @@ def wrong_texts(prompts, turns, typed):
                 f"turn {turn['id']} ({turn['source']}, {turn['capture']}) completed with "
                 f"{_short(turn['text'])}; the site finished {meant and _short(meant)}"
             )
+
+
+def wrong_forwards(prompts, typed):
+    """The relay passes on nothing but whole answers of its own."""
+    answers = set(_finished(prompts).values())
     for site, prompt in prompts:
         if prompt.text not in typed and prompt.text not in answers:
             yield f"{site} was sent {_short(prompt.text)}, which is no whole answer"
+
+
+def wrong_results(errands):
+    """What `serve` or `wait` hands over is the site's last reply: its text, and all its calls."""
+    for errand in errands:
+        prompt, meant = errand.exchanges[-1] if errand.exchanges else (None, None)
+        whole = prompt and (prompt.outcome == "finished" or errand.replies == ["runaway"])
+        for got in errand.got:
+            if not whole or got != meant:
+                yield f"errand {errand.number} got {got}; the site meant {whole and meant}"
+
+
+def wrong_files(prompts, typed_files, errands, stored):
+    """A prompt comes with the files of the messages in it, and the history names them."""
+    kept = {(turn["site"], turn["prompt"]): turn["files"] for turn in _sent(stored)}
+    for site, prompt in prompts:
+        carried = [file for number in marks_in(prompt.text) for file in errands[number].files]
+        meant = [(file.path.name, file.sha256) for file in typed_files.get(prompt.text, carried)]
+        came = [(file.name, file.sha256) for file in prompt.files]
+        if sorted(came) != sorted(meant):
+            yield f"{site} got {_short(prompt.text)} with {came}, and not {meant}"
+        files = kept.get((site, prompt.text))
+        if files is not None and [(file["name"], file["sha256"]) for file in files] != meant:
+            yield f"the history has {_short(prompt.text)} with {files}, and not {meant}"
+
+
+def wrong_conversations(prompts, errands):
+    """An errand reaches its own site, in a conversation of its sender's messages and no others."""
+    holds = defaultdict(list)
+    for site, prompt in prompts:
+        if marks := marks_in(prompt.text):
+            held = holds[site, prompt.conversation]
+            held += marks
+            errand = errands[max(marks)]
+            if (site, held) != (errand.site, [*errand.earlier, errand.number]):
+                yield f"errand {errand.number} follows {errand.earlier}; {site} holds {held}"
 
 
 def overtaken(prompts, typed, stops):
@@ -64,10 +120,21 @@ def sent_after_stop(prompts, typed, stops, sent_at):
             yield f"{site} saw {_short(prompt.text)} {prompt.at - stop:.3f} s after Stop"
 
 
+def errands_sent_after_stop(errands):
+    """Each was stopped while the site held its file, so that no click can have been under way."""
+    for errand in errands:
+        if errand.stopped_at and errand.exchanges:
+            late = errand.exchanges[0][0].at - errand.stopped_at
+            yield f"{errand.site} saw errand {errand.number} {late:.3f} s after Stop"
+
+
+def _sent(stored):
+    return [turn for turn in stored if turn["source"] != "user-chat-tab" and turn["sent_at"]]
+
+
 def not_in_history(prompts, stored):
     """A copy that a later bridge found in the tab does not count, nor does a second send."""
-    ours = [turn for turn in stored if turn["source"] != "user-chat-tab"]
-    kept = Counter((turn["site"], turn["prompt"]) for turn in ours if turn["sent_at"])
+    kept = Counter((turn["site"], turn["prompt"]) for turn in _sent(stored))
     for site, prompt in prompts:
         kept[site, prompt.text] -= 1
         if kept[site, prompt.text] < 0:

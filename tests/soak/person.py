@@ -4,7 +4,9 @@ import contextlib
 import time
 from collections import Counter
 
+from dual_bridge.config.attachments import attachment_of
 from dual_bridge.core import commands
+from dual_bridge.core.prompt import Prompt
 
 from .answers import prose
 from .bridge import Hang
@@ -16,6 +18,7 @@ _DRAFT_BACK_S = 20  # a page gives its composer back some 10 s after the bridge 
 class Person:
     def __init__(self, stage, chance):
         self.typed = {}  # when, by text
+        self.files = {}  # by text
         self.stops = []  # when the bridge took each
         self.lost_drafts = []
         self.did = Counter()
@@ -46,15 +49,24 @@ class Person:
         self.wait_for_rest()
         if bridge.relay["can_carry_on"] and self._carry_on():
             return
+        files = self._stage.files
+        self.begin(files.some(self._chance) if self.typed else [files.sound()])
+
+    def begin(self, files):
+        """Start a new relay. Returns the window that gets the prompt."""
+        bridge = self._bridge
         self.stop()
         self.wait_for_rest()
         text = prose(self._chance, 10)
-        self.typed[text] = time.time()
+        self.typed[text], self.files[text] = time.time(), files
+        prompt = Prompt(text=text, attachments=[attachment_of(file.path) for file in files])
+        window = 1 + len(self.typed) % 2
         bridge.order(commands.SetRelay(on=True))
-        reply = bridge.order(commands.SendPrompt(targets=(1 + len(self.typed) % 2,), text=text))
+        reply = bridge.order(commands.SendPrompt(targets=(window,), text=prompt))
         self.did["began a relay"] += 1
         if reply["type"] == "ERROR":
             self.stop()
+        return window
 
     def _carry_on(self):
         reply = self._bridge.order(commands.CarryOn())

@@ -5,12 +5,15 @@ import time
 from collections import Counter, defaultdict
 
 from . import judges
+from .agent import Agent
 from .bridge import Hang
 from .faults import AIMS, GENTLE, HARSH, Faults
 from .memory import LIMITS, Memory
 from .person import Person
+from .script import Script
 
 ROUGH_SHARE = 0.55
+KINDS = (*GENTLE, *HARSH, *Agent.KINDS, *Script.KINDS)
 _SAMPLES = 24
 _FILLING_TURNS, _FILLING_WORDS = 80, 3000  # enough to fill what each window remembers
 _LEAST_COMPLETED = 0.6  # of all prompts; the faults themselves cost far fewer
@@ -23,7 +26,9 @@ class Soak:
         self._bridge = stage.bridge
         self._turns = turns
         self._gap = gap
-        self._kinds = kinds or (*GENTLE, *HARSH)
+        kinds = kinds or KINDS
+        self._kinds = [kind for kind in kinds if kind in (*GENTLE, *HARSH)]
+        self._beside = [Agent(stage, seed, kinds), Script(stage, seed, kinds)]
         self._chance = random.Random(seed)
         self._person = Person(stage, random.Random(f"{seed} person"))
         self._faults = Faults(stage, self._person, self._chance, aims or AIMS)
@@ -33,7 +38,8 @@ class Soak:
     def run(self, rough_share):
         began = time.monotonic()
         try:
-            self._rough(rough := round(self._turns * rough_share))
+            if rough := round(self._turns * rough_share):
+                self._rough(rough)
             self._steady(self._turns - rough)
             self._person.look_for_drafts()
             self._person.stop()
@@ -46,9 +52,20 @@ class Soak:
         self._stored = judges.stored_turns(self._stage.rig.home)
 
     def _rough(self, turns):
-        while self._bridge.relayed < turns:
-            self._person.watch(self._chance.randint(1, 2 * self._gap - 1))
-            self._faults.inject(self._kinds)
+        """With `serve` and detached workers at work beside the relay."""
+        for user in self._beside:
+            user.start()
+        try:
+            while self._bridge.relayed < turns:
+                self._person.watch(self._chance.randint(1, 2 * self._gap - 1))
+                if self._kinds:
+                    self._faults.inject(self._kinds)
+            while any(user.owes for user in self._beside):
+                self._person.watch(1)
+                time.sleep(0.2)
+        finally:
+            for user in self._beside:
+                user.finish()
 
     def _steady(self, turns):
         gentle = [kind for kind in self._kinds if kind in GENTLE]
@@ -63,24 +80,41 @@ class Soak:
                 self._faults.inject(gentle)
 
     def verdicts(self):
-        bridge, person, prompts = self._bridge, self._person, self._stage.prompts
+        bridge, person, stage = self._bridge, self._person, self._stage
+        prompts, relays, by_number = stage.prompts, stage.relay_prompts, stage.errands.by_number
+        errands = by_number.values()
         turns = [*bridge.completed.values(), *self._stored]
         found = {
-            "no prompt twice": judges.sent_twice(prompts),
-            "no completed text differs": judges.wrong_texts(prompts, turns, person.typed),
-            "no send after Stop": judges.sent_after_stop(
-                prompts, person.typed, person.stops, bridge.sent_at
+            "no prompt twice": [*judges.sent_twice(relays), *judges.errands_sent_twice(errands)],
+            "no completed text differs": [
+                *judges.wrong_texts(prompts, turns),
+                *judges.wrong_forwards(relays, person.typed),
+            ],
+            "no result or tool call differs": judges.wrong_results(errands),
+            "no send after Stop": [
+                *judges.sent_after_stop(relays, person.typed, person.stops, bridge.sent_at),
+                *judges.errands_sent_after_stop(errands),
+            ],
+            "every prompt with its own files": judges.wrong_files(
+                prompts, person.files, by_number, self._stored
             ),
+            "every prompt in its conversation": judges.wrong_conversations(prompts, by_number),
             "every prompt in history": judges.not_in_history(prompts, self._stored),
             "memory is flat": self._memory.findings(),
             "no draft lost or sent": [*person.lost_drafts, *judges.drafts_sent(prompts)],
-            "no fault of its own": judges.own_faults(bridge, self._stage.rig.home),
-            "progress": self._lack_of_progress(prompts),
+            "no fault of its own": [
+                *judges.own_faults(bridge, stage.rig.home),
+                *(fault for user in self._beside for fault in user.faults),
+            ],
+            "progress": self._lack_of_progress(relays),
         }
         return {name: list(dict.fromkeys(findings)) for name, findings in found.items()}
 
     def _lack_of_progress(self, prompts):
         yield from self._hangs
+        yield from (hang for user in self._beside for hang in user.hangs)
+        if not any(prompt.files for _, prompt in prompts):
+            yield "no prompt came with a file"
         forwards = sum(prompt.text not in self._person.typed for _, prompt in prompts)
         if min(forwards, self._bridge.relayed) < self._turns:
             yield f"{self._bridge.relayed} forwards completed, and the servers saw {forwards}"
@@ -92,7 +126,8 @@ class Soak:
         prompts, person, faults = self._stage.prompts, self._person, self._faults
         yield (
             f"{self._bridge.relayed} relayed turns completed in {self._seconds:.0f} s; "
-            f"the servers saw {len(prompts)} prompts"
+            f"the servers saw {len(prompts)} prompts, {sum(bool(p.files) for _, p in prompts)} "
+            f"with files, and {len(prompts) - len(self._stage.relay_prompts)} from beside the relay"
         )
         yield "\nFaults, and the state in which they found the turn"
         for kind, phases in sorted(_grouped(faults.landed.elements()).items()):
@@ -106,7 +141,10 @@ class Soak:
             yield f"  {endings.total():4} {fault}: {_listed(endings)}"
         yield f"\nAll turns: {_listed(Counter(map(_ending, self._stored)))}"
         yield f"The person: {_listed(person.did)}"
-        late = list(judges.overtaken(prompts, person.typed, person.stops))
+        for user in self._beside:
+            yield f"The {user.name}'s rounds, and how they ended"
+            yield from (f"  {count:4} {round_}" for round_, count in sorted(user.did.items()))
+        late = list(judges.overtaken(self._stage.relay_prompts, person.typed, person.stops))
         delay = max((prompt.at - stop for _, prompt, stop in late), default=0)
         yield f"Prompts that arrived after a Stop: {len(late)}, the latest by {delay:.2f} s"
         turns, measures = self._memory.growth()

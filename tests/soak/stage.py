@@ -10,6 +10,8 @@ from tests.rig.rig import Mocks, Rig
 
 from .answers import Answers
 from .bridge import Bridge
+from .errands import Errands
+from .files import Files
 
 SITES = {1: "qwen", 2: "chatgpt"}
 DEBOUNCE_S = 0.04
@@ -27,12 +29,15 @@ class Stage:
     def __init__(self, rig, seed):
         self.rig = rig
         self.answers = Answers(seed)
+        self.errands = Errands(seed, self.answers)
+        self.files = Files(rig.home / "files", seed)
         self.bridge = Bridge(rig.home)
         rig.configure(_SETTINGS)
         layout = ("classic", "shell")[seed % 2]
         self.tabs = {n: rig.open(name, layout=layout, keep_turns=4) for n, name in SITES.items()}
         for name, site in rig.sites.items():
-            site.answer_with(partial(self.answers.reply, name))
+            site.answer_with(partial(self.errands.reply, name))
+            site.uploads.status_of = self.files.status
         for tab in self.tabs.values():
             assert tab.evaluate("document.hidden")
         self.let_go()
@@ -60,6 +65,13 @@ class Stage:
         seen = [(name, prompt) for name, site in sites for prompt in site.records.prompts]
         return sorted(seen, key=lambda each: each[1].at)
 
+    @property
+    def relay_prompts(self):
+        """Those that belong to no errand."""
+        errands = self.errands.by_number.values()
+        theirs = {id(prompt) for errand in errands for prompt, _ in errand.exchanges}
+        return [(site, prompt) for site, prompt in self.prompts if id(prompt) not in theirs]
+
 
 @contextlib.contextmanager
 def staged(home, seed):
@@ -75,3 +87,4 @@ def staged(home, seed):
             yield stage
         finally:
             stage.bridge.kill()
+            stage.rig.close()
