@@ -107,11 +107,16 @@ class History:
             return rows.backlog_of(found[0])
 
     def latest(
-        self, kinds: Collection[Kind] = ("chat", "relay", "recipe"), *, sent: bool = False
+        self,
+        kinds: Collection[Kind] = ("chat", "relay", "recipe"),
+        *,
+        sent: bool = False,
+        detached: bool = True,
     ) -> Conversation | None:
         """The last one used; with `sent`, of those in which something has left."""
         where = f"kind IN ({', '.join('?' * len(kinds))})"
         where += f" AND EXISTS ({_SOMETHING_SENT})" if sent else ""
+        where += "" if detached else " AND id NOT IN (SELECT conversation_id FROM jobs)"
         found = self._conversations(where, [*kinds], 1)
         return found[0] if found else None
 
@@ -328,10 +333,14 @@ class Stored:
 
     @classmethod
     def load(cls, history: History, conversation_id: str | None) -> Self | None:
-        """The conversation with this id, or else the last one in which something was sent."""
-        found = (
-            history.conversation(conversation_id) if conversation_id else history.latest(sent=True)
-        )
+        """The conversation with this id, or else the last one in which something was sent.
+
+        Detached work is passed over: its script still waits on that id, and goes on in it.
+        """
+        if conversation_id:
+            found: Conversation | None = history.conversation(conversation_id)
+        else:
+            found = history.latest(sent=True, detached=False)
         if found is None:
             return None
         pages = (history.page(found.id, each.number, limit=_TURNS_LOADED) for each in found.windows)

@@ -8,7 +8,7 @@ from collections import Counter
 
 from .bridge import PATIENCE_S, Hang
 
-_SPARE_ROUNDS = 8  # for the relay's faults, which may spoil any one of them
+_REST_S = 3  # between rounds, once it has met each fault; the relay needs the processor too
 
 
 class Beside(threading.Thread):
@@ -50,20 +50,19 @@ class Beside(threading.Thread):
             self._close()
 
     def _work(self):
-        self._deal()
-        for _ in range(_SPARE_ROUNDS):
-            if self._succeeded or self._enough.is_set():
-                break
+        self._deal(0)
+        deadline = time.monotonic() + 3 * PATIENCE_S  # the relay's faults may spoil any round
+        while not self._succeeded and not self._enough.wait(0.2):
+            if time.monotonic() > deadline:
+                raise Hang("never got a whole answer")
             self._play(self.KINDS[0])
-        else:
-            raise Hang("never got a whole answer")
         self._covered.set()
         while not self._enough.is_set():
-            self._deal()
+            self._deal(_REST_S)
 
-    def _deal(self):
+    def _deal(self, rest_s):
         for kind in self._chance.sample(self._kinds, len(self._kinds)):
-            if not self._enough.is_set():
+            if not self._enough.wait(rest_s):
                 self._play(kind)
 
     def _play(self, kind):

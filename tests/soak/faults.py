@@ -27,13 +27,15 @@ class Faults:
         self._chance = chance
         self._aims = aims
         self._deck = []
+        self._aim_deck = []
 
     def inject(self, kinds):
-        """Dealt like cards, so that even a short run meets every kind."""
+        """Dealt like cards, so that even a short run meets every kind and aim."""
         chance = self._chance
         self._deck = [kind for kind in self._deck if kind in kinds]
         self._deck = self._deck or chance.sample(kinds, len(kinds))
-        kind, aim, window = self._deck.pop(), chance.choice(self._aims), chance.choice(list(SITES))
+        self._aim_deck = self._aim_deck or chance.sample(self._aims, len(self._aims))
+        kind, aim, window = self._deck.pop(), self._aim_deck.pop(), chance.choice(list(SITES))
         late, lasts, with_drafts = chance.random(), chance.uniform(0.1, 1), chance.random() < 0.4
         self._person.look_for_drafts()
         if with_drafts:

@@ -34,7 +34,8 @@ class Files:
         return [self._new() for _ in range(chance.choice((0, 1, 2)))]
 
     def sound(self):
-        file = self._new()
+        """A document, since Qwen's page does not ask how an image is getting on."""
+        file = self._new(".pdf")
         file.fails_once = False
         return file
 
@@ -52,10 +53,10 @@ class Files:
             return "pending"
         return "failed" if file.fails_once and at == file.arrived else "done"
 
-    def _new(self):
+    def _new(self, suffix=None):
         number = next(self._numbers)
         chance = random.Random(f"{self._seed} file {number}")
-        suffix = chance.choice(list(_HEADS))
+        suffix = suffix or chance.choice(list(_HEADS))
         data = _HEADS[suffix] + chance.randbytes(chance.choice((100, 5000, 300_000)))
         path = self._folder / f"{chance.choice(('chart', 'отчёт '))}{number}{suffix}"
         path.write_bytes(data)

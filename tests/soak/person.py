@@ -49,8 +49,7 @@ class Person:
         self.wait_for_rest()
         if bridge.relay["can_carry_on"] and self._carry_on():
             return
-        files = self._stage.files
-        self.begin(files.some(self._chance) if self.typed else [files.sound()])
+        self.begin(self._stage.files.some(self._chance))
 
     def begin(self, files):
         """Start a new relay. Returns the window that gets the prompt."""

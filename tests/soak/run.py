@@ -61,8 +61,7 @@ class Soak:
                 if self._kinds:
                     self._faults.inject(self._kinds)
             while any(user.owes for user in self._beside):
-                self._person.watch(1)
-                time.sleep(0.2)
+                time.sleep(0.1)
         finally:
             for user in self._beside:
                 user.finish()
@@ -71,6 +70,7 @@ class Soak:
         gentle = [kind for kind in self._kinds if kind in GENTLE]
         samples = min(_SAMPLES, max(4, turns // 5))
         filling = _FILLING_TURNS if turns >= 8 * _FILLING_TURNS else 0
+        self._person.begin([self._stage.files.sound()])  # a first upload would look like growth
         for turn in range(1, turns + 1):
             self._stage.answers.words = _FILLING_WORDS if turn <= filling else None
             self._person.watch(1)

@@ -7,7 +7,7 @@ import pytest
 from dual_bridge.core.errors import answer as errors
 from dual_bridge.core.phrase import BridgeError, NoteWording
 from dual_bridge.core.turn import Usage
-from dual_bridge.store.history import History
+from dual_bridge.store.history import History, Stored
 from dual_bridge.store.records import Run, Window
 from tests.store.turns import turn
 
@@ -99,6 +99,14 @@ def test_a_send_that_never_left_is_not_what_reopens(history):
     assert history.latest(sent=True).id == ID
     history.save(turn("went", "", conversation_id="refused", state="failed", sent_at=1))
     assert history.latest(sent=True).id == "refused"
+
+
+def test_detached_work_reopens_only_by_its_id(history):
+    history.save(turn())
+    history.jobs.start("worker", "chat", "A title", "9222", "answer")
+    history.save(turn(conversation_id="worker"))
+    assert Stored.load(history, None).conversation.id == ID
+    assert Stored.load(history, "worker").conversation.id == history.latest(sent=True).id
 
 
 def test_a_chat_becomes_a_relay_but_a_recipe_stays_one(history):
