@@ -40,8 +40,9 @@ def start_dedicated(config: Config, extra_flags: Sequence[str] = ()) -> Running:
     else:
         tabs = [site.url for site in sites[:1]]
         running = _start(config, tabs, extra_flags)
-    # The everyday profile opens no tab over HTTP.
-    for site in () if running.listener.needs_approval else sites:
+    if running.listener.needs_approval or running.listener.address.socket_path:
+        return running  # tabs are opened over HTTP, and these offer only a WebSocket
+    for site in sites:
         if url := next(filter(site.owns, tabs), None):
             tabs.remove(url)  # two windows on one site need two tabs
         else:
