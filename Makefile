@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTHON := .venv/installed
 NODE := node_modules/.package-lock.json
 
-.PHONY: demo test test-pages test-clients test-model bench lint soak long-soak short-soak \
+.PHONY: demo test test-pages test-clients test-model test-windows bench lint soak long-soak short-soak \
 	breakages translations picture check-installs check-versions docs pins browser test-programs
 
 demo: browser
@@ -24,6 +24,11 @@ test-clients: test-programs .tools/clients/installed .tools/aider/installed .too
 
 test-model: test-programs .tools/model/installed
 	$(BIN)/pytest -m outside tests/outside/test_model.py
+
+test-windows: test-programs .tools/windows/installed
+	rm -rf build
+	$(UV) pip install -q --reinstall --no-deps --target .tools/windows/python/Lib/site-packages .
+	$(BIN)/pytest -m outside tests/outside/test_windows.py
 
 bench: test-programs .tools/bench/installed
 	$(BIN)/python -m tests.bench $(PARTS)
@@ -60,6 +65,7 @@ check-installs: browser
 	scripts/check-installs $(UV)
 
 check-versions: browser
+	@scripts/install-programs compiler
 	scripts/check-versions $(UV)
 
 docs: $(PYTHON)
@@ -90,6 +96,11 @@ $(PYTHON): pyproject.toml requirements/dev.txt | $(UV)
 .tools/model/installed: requirements/model.txt | $(PYTHON)
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/python -m pip install -q -r $<
+	@touch $@
+
+.tools/windows/installed: requirements/dev.txt scripts/install-windows-python | $(PYTHON)
+	@scripts/install-programs wine
+	scripts/install-windows-python $(UV) $(@D)
 	@touch $@
 
 # Not `npm ci`, which refuses a lock file that lacks another platform's build.

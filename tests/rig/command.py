@@ -9,6 +9,7 @@ import sys
 import threading
 from dataclasses import dataclass
 
+PYTHON = [sys.executable]
 _PATIENCE_S = 90
 
 
@@ -27,7 +28,7 @@ class Result:
 class Command:
     def __init__(self, arguments, home, stdin=None, env=None):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "dual_bridge", *map(str, arguments)],
+            [*PYTHON, "-m", "dual_bridge", *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
