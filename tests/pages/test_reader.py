@@ -33,6 +33,24 @@ ANSWERS = [
     (f'<p>So <span data-math-source="x^2">{KATEX}</span>.</p>', "So $x^2$.", True),
     (f"<p>So {KATEX}.</p>", "So x2.", False),
     ("<div><textarea>Subject</textarea><p>Body</p></div>", "Subject\n\nBody", True),
+    (
+        f'<div><div>lua</div><div>{COPY}</div><div class="language-lua"><div class="cm-announced">'
+        '</div><div class="cm-content"><div class="cm-line">a</div></div></div><div></div></div>',
+        "```lua\na\n```",
+        True,
+    ),
+    (
+        f"<pre><div><div>{COPY}</div><div><div><div>lua</div></div><div><span><code><span>a\n</span>"
+        "<span>b</span></code></span></div></div></div></pre>",
+        "```lua\na\nb\n```",
+        True,
+    ),
+    (
+        f"<pre><div><div><span>lua</span>{COPY}</div><div><div><pre><code>a</code></pre></div></div>"
+        "</div></pre>",
+        "```lua\na\n```",
+        True,
+    ),
     ("<p>10<sup>3</sup> of H<sub>2</sub>O</p>", "10<sup>3</sup> of H<sub>2</sub>O", True),
     ('<p>Go to <span role="button">Oslo</span> now.</p>', "Go to Oslo now.", True),
     ('<ul><li><button style="font: inherit">Oslo</button> is</li></ul>', "- Oslo is", True),

@@ -105,3 +105,10 @@ def test_text_after_the_marker_leaves_the_answer_open_until_the_last_line():
     more += patched("append", "/contentChunks/0/text", " two")
     assert gist(decoded("mistral", more)) == ("incomplete", "One two", "STREAM_CUT")
     assert gist(decoded("mistral", more + b"8:null\n")) == ("completed", "One two", None)
+
+
+def test_an_empty_list_is_a_path_to_the_whole_message():
+    body = mistral(["Yes"])
+    older = body.replace(b'"path": "/"', b'"path": []').replace(b'"path":"/"', b'"path":[]')
+    assert older != body
+    assert gist(decoded("mistral", older)) == ("completed", "Yes", None)

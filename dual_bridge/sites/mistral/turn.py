@@ -102,6 +102,8 @@ class MistralTurn(Reading):
 
     def _apply(self, message: str, patch: Any) -> None:
         field, value = _field(patch), at(patch, "value")
+        if at(patch, "path") == []:  # as the whole message was named in 2025-11
+            patch = {**patch, "path": "/"}
         if not (text_at(patch, "op") and isinstance(at(patch, "path"), str)):
             raise Unreadable
         if field == "moderationCategory":
