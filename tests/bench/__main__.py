@@ -51,6 +51,7 @@ def main():
     names = parser.parse_args().parts or list(PARTS)
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part named {unknown[0]}; use {', '.join(PARTS)}")
+    os.environ.pop("PYTHONPATH", None)  # it could give the release this checkout's code
     # As in any installation, even where Python is told to write no bytecode itself.
     compileall.compile_dir(Path(__file__).parents[2] / "dual_bridge", quiet=1)
 
