@@ -25,12 +25,16 @@ test-clients: test-programs .tools/clients/installed .tools/aider/installed .too
 test-model: test-programs .tools/model/installed
 	$(BIN)/pytest -m outside tests/outside/test_model.py
 
+<<<<<<< ours
 test-windows: test-programs .tools/windows/installed
 	rm -rf build
 	$(UV) pip install -q --reinstall --no-deps --target .tools/windows/python/Lib/site-packages .
 	$(BIN)/pytest -m outside tests/outside/test_windows.py
 
 bench: test-programs .tools/bench/installed
+=======
+bench: test-programs .tools/bench/installed .tools/release-0583507/installed
+>>>>>>> theirs
 	$(BIN)/python -m tests.bench $(PARTS)
 
 lint: $(PYTHON) $(NODE)
@@ -90,6 +94,14 @@ $(PYTHON): pyproject.toml requirements/dev.txt | $(UV)
 .tools/%/installed: requirements/%.txt | $(PYTHON)
 	$(UV) venv -q --allow-existing --python .venv $(@D)
 	$(UV) pip sync -q --python $(@D) $<
+	@touch $@
+
+# The benchmarks' baseline: a commit of this repository, with its own pins.
+.tools/release-%/installed: | $(PYTHON)
+	mkdir -p $(@D) && git archive -o $(@D)/source.tar $* && tar -xf $(@D)/source.tar -C $(@D)
+	$(UV) venv -q --allow-existing --python .venv $(@D)/.venv
+	$(UV) pip install -q --python $(@D)/.venv --compile-bytecode \
+		-r $(@D)/requirements/dev.txt ./$(@D)
 	@touch $@
 
 # By pip, whose settings can point it at a CPU build of PyTorch.
