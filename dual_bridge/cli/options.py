@@ -25,10 +25,26 @@ Demo = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON lines, and nothing else.")]
 NoHistory = Annotated[bool, typer.Option("--no-history", help="Store nothing.")]
+
+
+def _path(text: str) -> Path:
+    """Path("") is the working folder, all of which an unset variable would send."""
+    if not text:
+        from dual_bridge.core.errors.files import EMPTY_PATH
+        from dual_bridge.core.phrase import UsageError
+
+        raise UsageError(EMPTY_PATH())
+    return Path(text)
+
+
 Files = Annotated[
     list[Path] | None,
     typer.Option(
-        "--file", "-f", metavar="PATH", help="Send a file, a folder or a glob; may be repeated."
+        "--file",
+        "-f",
+        metavar="PATH",
+        parser=_path,
+        help="Send a file, a folder or a glob; may be repeated.",
     ),
 ]
 Id = Annotated[

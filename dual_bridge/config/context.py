@@ -48,8 +48,11 @@ class Context:
     _chars: int = field(default=0, init=False)
 
     def add(self, given: Iterable[Path | str]) -> "Context":
-        # Path's own expanduser raises for "~draft.txt", which names no user.
-        for path in (Path(os.path.expanduser(each)) for each in given):  # noqa: PTH111
+        for each in given:
+            if each == "":  # as a path, it would be the whole working folder
+                raise UsageError(errors.EMPTY_PATH())
+            # Path's own expanduser raises for "~draft.txt", which names no user.
+            path = Path(os.path.expanduser(each))  # noqa: PTH111
             self._add(self.root / path if self.root else path)
         return self
 
@@ -109,13 +112,13 @@ class Context:
         self._take(path, name, None if upload else (text, data), guess)
 
     def _add_folder(self, folder: Path, glob: Sequence[str]) -> None:
-        from dual_bridge.config.file_search import patterns, search
+        from dual_bridge.config.file_search import search
 
-        shown, top = str(folder.joinpath(*glob)), folder.resolve()
+        shown, top = str(folder.joinpath(*glob)), Path(os.path.realpath(folder))
         # A glob such as *.png asks for those files; a folder's images would only be noise.
         uploads = bool(glob) and media_type_of(glob[-1]) != UNKNOWN_TYPE
         count = taken = 0
-        for count, path in enumerate(search(folder, glob, patterns(self.exclude)), 1):
+        for count, path in enumerate(search(folder, glob, self.exclude), 1):
             if count > MAX_CONTEXT_FILES:
                 limit = f"{MAX_CONTEXT_FILES:,}"
                 raise UsageError(errors.TOO_MANY_FILES(folder=shown, limit=limit))
@@ -131,7 +134,7 @@ class Context:
     def _add_found(self, path: Path, name: str, top: Path, *, uploads: bool) -> NoteWording | None:
         """Take a file that was not named outright, or say why it is skipped."""
         real = Path(os.path.realpath(path))
-        if real in self._taken:
+        if _entry(path) in self._taken:
             return None
         if path.is_symlink() and not (real.is_relative_to(top) and os.path.isfile(real)):  # noqa: PTH113
             return notes.SKIPPED_LINK
@@ -159,9 +162,9 @@ class Context:
     def _take(
         self, path: Path, name: str, content: tuple[str, bytes] | None, guess: Note | None
     ) -> None:
-        if (real := Path(os.path.realpath(path))) in self._taken:
+        if (entry := _entry(path)) in self._taken:
             return
-        self._taken.add(real)
+        self._taken.add(entry)
         self._guesses += filter(None, [guess])
         if content is None:
             self._uploads.append(attachment_of(path))
@@ -200,6 +203,11 @@ def _check_inside(path: Path, root: Path) -> None:
 def largest_files(files: Iterable[FileInfo]) -> str:
     by_size = sorted(files, key=lambda each: -each.size)
     return ", ".join(f"{each.name} ({each.size:,} B)" for each in by_size[:3])
+
+
+def _entry(path: Path) -> Path:
+    """The same however it is spelt. A link is an entry of its own, and must not hide its target."""
+    return Path(os.path.realpath(path.parent), path.name)
 
 
 def _is_upload(path: Path) -> bool:

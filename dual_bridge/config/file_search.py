@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,9 @@ from dual_bridge.core.phrase import UsageError
 
 _WILDCARD = re.compile(r"[*?[]")
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
+# Git judges each path by itself, where pathspec lets a rule for a folder decide for all below it.
+# So paths and rules both get an ending, which no parent folder has.
+_FOLDER, _FILE, _EITHER = "\x01d", "\x01f", "\x01?"
 
 
 class _Rules(NamedTuple):
@@ -25,14 +29,35 @@ class _Rules(NamedTuple):
 
     def ignores(self, path: Path, is_folder: bool) -> bool | None:
         relative = path.relative_to(self.folder).as_posix()
-        return self.spec.check_file(relative + "/" * is_folder).include
+        return self.spec.check_file(relative + (_FOLDER if is_folder else _FILE)).include
 
 
-def patterns(lines: Sequence[str]) -> GitIgnoreSpec:
+def _ignored(rules: Sequence[_Rules], path: Path, is_folder: bool) -> bool:
+    verdicts = (each.ignores(path, is_folder) for each in rules)
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error) as error:
         raise UsageError(errors.BAD_GLOB(pattern=", ".join(lines))) from error
+
+
+def _exclusions(globs: Sequence[str], folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
+    """Each with the name that it knows the folder by.
+
+    A pattern may be written from the folder, with the names that the site sees, from where the
+    command runs, or as an absolute path.
+    """
+    globs = [re.sub(r"^\./", "/", os.path.expanduser(each)) for each in globs]  # noqa: PTH111
+    whole, near = Path(os.path.abspath(folder)), {Path(), Path(folder.name), folder}  # noqa: PTH100
+    if folder.is_absolute():  # a plain word must not match the folders above it
+        near.remove(folder)
+        with suppress(OSError, ValueError):
+            near.add(whole.relative_to(Path.cwd()))
+    absolute = _patterns([each for each in globs if Path(each).is_absolute()])
+    return [(whole, absolute), *((each, _patterns(globs)) for each in near)]
 
 
 def split_glob(path: Path) -> tuple[Path, tuple[str, ...]]:
@@ -43,10 +68,11 @@ def split_glob(path: Path) -> tuple[Path, tuple[str, ...]]:
     return path, ()
 
 
-def search(folder: Path, glob: Sequence[str], exclude: GitIgnoreSpec) -> Iterator[Path]:
+def search(folder: Path, glob: Sequence[str], exclude: Sequence[str]) -> Iterator[Path]:
     """What is in a folder and not ignored, in order. Links and unreadable folders are entries."""
-    top = folder.resolve()
-    wanted = patterns(["/" + "/".join(glob)] if glob else ["*"])
+    top = Path(os.path.realpath(folder))
+    excluded = _exclusions(exclude, folder)
+    wanted = _patterns(["/" + "/".join(glob)] if glob else ["*"])
     fixed = glob[: glob.index("**")] if "**" in glob else glob
     pending = [(top, True, _inherited_rules(top))]
     while pending:
@@ -62,12 +88,10 @@ def search(folder: Path, glob: Sequence[str], exclude: GitIgnoreSpec) -> Iterato
         for name, is_folder in reversed(entries):
             if name in _VERSION_CONTROL or (depth < len(fixed) and not fnmatch(name, fixed[depth])):
                 continue
-            # A pattern may be written from the folder, or from where the command runs.
-            spellings = (relative / name, folder / relative / name)
-            if any(exclude.match_file(each.as_posix() + "/" * is_folder) for each in spellings):
-                continue
-            verdicts = (each.ignores(path / name, is_folder) for each in rules)
-            if not next((verdict for verdict in verdicts if verdict is not None), False):
+            if not _ignored(rules, path / name, is_folder) and not any(
+                spec.match_file((start / relative / name).as_posix() + "/" * is_folder)
+                for start, spec in excluded
+            ):
                 pending.append((path / name, is_folder, rules))
 
 
@@ -80,13 +104,14 @@ def _entries(folder: Path) -> list[tuple[str, bool]] | None:
 
 
 def _inherited_rules(folder: Path) -> list[_Rules]:
-    """The repository's rules from above, nearest first, less those that ignore the whole folder."""
+    """The repository's rules from above, nearest first; none that hold above an ignored folder."""
     chain = [folder, *folder.parents]
     root = next((each for each in chain if os.path.lexists(each / ".git")), folder)
-    above = chain[1 : chain.index(root) + 1]
-    rules = [each for parent in above for each in _rules_of(parent, ".gitignore")]
-    rules += _rules_of(root, ".git/info/exclude")
-    return [each for each in rules if each.folder == folder or not each.ignores(folder, True)]
+    rules = _rules_of(root, ".git/info/exclude")
+    for step in reversed(chain[: chain.index(root)]):
+        rules = [*_rules_of(step.parent, ".gitignore"), *rules]
+        rules = [] if _ignored(rules, step, True) else rules  # it was named all the same
+    return rules
 
 
 def _rules_of(folder: Path, name: str) -> list[_Rules]:
@@ -96,7 +121,16 @@ def _rules_of(folder: Path, name: str) -> list[_Rules]:
     found: list[Any] = []
     for line in decode(read_bytes(file), str(file)).text.split("\n"):
         try:
-            found += patterns([line]).patterns
+            found += _patterns([_with_ending(line)]).patterns
         except UsageError:  # git passes over such a line too
             continue
     return [_Rules(folder, GitIgnoreSpec(found))]
+
+
+def _with_ending(line: str) -> str:
+    line = line if line.endswith("\\ ") else line.rstrip(" ")
+    rule = line.removesuffix("/")
+    if rule in ("", "!"):
+        return ""
+    rule += "/*" if rule.removeprefix("!").rpartition("/")[2] == "**" else ""
+    return rule + (_FOLDER if line.endswith("/") else _EITHER)

@@ -1,11 +1,15 @@
 import hashlib
 import os
+import random
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from dual_bridge.config import context as module
 from dual_bridge.config.context import Context
+from dual_bridge.config.file_search import search
 from dual_bridge.core.phrase import UsageError
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40)
@@ -167,3 +171,38 @@ def test_the_context_is_found_again_in_a_template_that_holds_it(tree):
     prompt = Context().add(["a.py"]).prompt("Review")
     assert prompt.with_text(f"Task: {prompt.text} Go.").context == prompt.context
     assert prompt.with_text("Something else").text_files == ()
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_what_is_ignored_is_what_git_ignores(tree):
+    rules = (
+        "* */ !*/ *.log !*.log !*.py a a/ !a !a/ /a a/* a/** !a/** a/**/ **/b !**/b a/b !a/b"
+        " a/**/x.py !b/ b/* !x.py /* !/a */x.py ** [ab] **/b/** #a"
+    )
+    folders = (".", "a", "b", "a/a", "a/b", "a/b/c")
+    tree({f"{folder}/{name}": "x" for folder in folders for name in ("x.py", "y.log")})
+    subprocess.run(["git", "init", "-q"], check=True)
+    listing = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
+    chance = random.Random(1)
+    for _ in range(80):
+        files = {f"{each}/.gitignore": "\n".join(chance.sample(rules.split(), 3)) for each in ".a"}
+        tree(files)
+        kept = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split()
+        assert {path.as_posix() for path in search(Path(), (), ())} == set(kept), files
+
+
+def test_an_exclusion_holds_however_its_path_is_spelt(tree):
+    tree(dict.fromkeys(["src/a.py", "src/gen/b.py"], "x"))
+    for folder in ("src", Path("src").absolute()):
+        for spelt in ("./src/gen", "./gen/", "src/gen", str(Path("src/gen").absolute())):
+            assert names(folder, exclude=[spelt, "work"]) == ["src/a.py"]
+
+
+def test_an_empty_name_a_loop_and_a_link_beside_its_target(tree):
+    tree({"p/b.md": "x"})
+    Path("p/a.md").symlink_to("b.md")
+    Path("loop").symlink_to("loop")
+    assert names("p") == ["p/a.md", "p/b.md"]
+    for given, said in (("", "name is empty"), ("loop/*.py", "No file matches")):
+        with pytest.raises(UsageError, match=said):
+            names(given)

@@ -3,6 +3,9 @@
 from dual_bridge.core.phrase import ErrorWording
 
 NO_MATCH = ErrorWording("BAD_FILE", "No file matches {pattern}. Check the pattern.")
+EMPTY_PATH = ErrorWording(
+    "BAD_FILE", "A file's name is empty. Check its variable; for the whole folder, write a dot."
+)
 NOTHING_LEFT = ErrorWording(
     "BAD_FILE",
     "{folder} has no file to send: it is empty, or all in it is ignored, excluded or skipped. "

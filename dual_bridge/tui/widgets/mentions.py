@@ -23,11 +23,11 @@ _MOST_SHOWN = 6
 
 def project_files() -> list[str]:
     """The files and folders that `--file .` would look at, without likely secrets."""
-    from dual_bridge.config.file_search import patterns, search
+    from dual_bridge.config.file_search import search
     from dual_bridge.config.secrets import is_secret
 
     try:
-        found = list(islice(search(Path(), (), patterns([])), _MOST_LISTED))
+        found = list(islice(search(Path(), (), ()), _MOST_LISTED))
     except (BridgeError, OSError):
         return []
     files = [path for path in found if not is_secret(path)]
