@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -120,3 +121,15 @@ def test_an_output_that_is_foreign_busy_or_unwritable_is_refused_first(batch, ch
     with open_results(Path("busy.jsonl")):
         assert "Another batch" in batch("a", "--output", "busy.jsonl").err
     assert chats.created == []
+
+
+@pytest.mark.parametrize("output", [".", "-", os.devnull])
+def test_an_output_that_could_remember_nothing_is_refused(batch, chats, output):
+    result = batch("a", f"--output={output}")
+    assert (result.status, chats.created) == (2, []) and "Name a file" in result.err
+
+
+@pytest.mark.parametrize("empty", ['""', "null", "NaN"])
+def test_the_empty_cells_of_a_spreadsheet_name_nothing(batch, chats, empty):
+    batch(f'{{"prompt": "Hi", "files": {empty}, "model": {empty}}}', "--model", "Max")
+    assert [(each.text, each.options.model) for each in chats["qwen"].prompts] == [("Hi", "Max")]

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,7 +29,7 @@ class _Line(BaseModel):
 
     prompt: str
     id: str | int | float | None = None
-    files: list[str] | str = []
+    files: list[str] | str | None = []
     model: str | None = None
     effort: str | None = None
     search: bool | None = None
@@ -45,11 +46,14 @@ class Item:
     folder: Path
 
     def context(self, shared: Context) -> Context:
-        files = [self.given.files] if isinstance(self.given.files, str) else self.given.files
-        return copy.deepcopy(shared).add(self.folder / each for each in files) if files else shared
+        files = [self.given.files] if isinstance(self.given.files, str) else self.given.files or []
+        # An empty cell of a spreadsheet names no file, and least of all the whole folder.
+        paths = [self.folder / os.path.expanduser(each) for each in files if not is_blank(each)]  # noqa: PTH111
+        return copy.deepcopy(shared).add(paths) if paths else shared
 
     def prompt(self, context: Context) -> Prompt:
-        options = Options(**self.given.model_dump(include=set(Options.model_fields)))
+        given = self.given.model_dump(include=set(Options.model_fields))
+        options = Options(**{name: value for name, value in given.items() if value != ""})
         prompt = context.prompt(self.given.prompt, options)
         check_prompt(prompt.text)
         return prompt
@@ -89,7 +93,7 @@ def read_items(file: Path, encoding: str | None) -> list[Item]:
 
 def _parsed(line: str, file: Path, number: int) -> _Line:
     try:
-        value = json.loads(line)
+        value = json.loads(line, parse_constant=lambda _nan: None)  # the output must be JSON
         given = _Line.model_validate({"prompt": value} if isinstance(value, str) else value)
         if "file" not in (given.model_extra or ()):  # else its prompt would go without the file
             return given

@@ -16,6 +16,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from dual_bridge.config.atomic import write_failed, write_private
+from dual_bridge.config.textfile import reading
 from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.phrase import BridgeError, UsageError
 from dual_bridge.core.plain import safe_json, well_formed
@@ -77,9 +78,9 @@ class Results:
             raise write_failed(self._path, error) from error
 
     def _read(self, path: Path) -> Iterator[Line]:
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113  (Path's raises for a name too long)
             return
-        with path.open("rb") as file:
+        with reading(path) as file:
             for number, raw in enumerate(file, 1):
                 try:
                     line = json.loads(raw)

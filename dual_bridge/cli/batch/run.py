@@ -1,5 +1,6 @@
 """Running a batch: everything is checked first, then sent one prompt at a time."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -47,6 +48,8 @@ def run_batch(
     *,
     retry_failed: bool,
 ) -> NoReturn:
+    if str(output) == "-" or (os.path.exists(output) and not os.path.isfile(output)):  # noqa: PTH110, PTH113
+        raise UsageError(errors.OUTPUT_NOT_A_FILE(file=str(output)))
     every_site = targets.sites_of(config)
     sites = {window: every_site[window] for window in targets.windows_named(to, every_site)}
     options = SessionOptions(

@@ -42,6 +42,11 @@ FOREIGN_OUTPUT = ErrorWording(
     "BAD_BATCH",
     "{file}, line {line}, is not a result of `batch`. Name another file with --output.",
 )
+OUTPUT_NOT_A_FILE = ErrorWording(
+    "BAD_USAGE",
+    "--output cannot be {file}. Name a file, such as answers.jsonl: "
+    "it also records what has been sent.",
+)
 BATCH_RUNNING = ErrorWording(
     "STILL_RUNNING", "Another batch is writing {file}. Wait until it ends.", retryable=True
 )
