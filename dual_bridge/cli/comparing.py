@@ -8,11 +8,13 @@ import typer
 from dual_bridge.cli.headless import run_headless
 from dual_bridge.cli.printer import Printer
 from dual_bridge.client.bridge import compare_in
+from dual_bridge.client.results import TurnError
 from dual_bridge.client.session import SessionClient
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
 from dual_bridge.core.compare import MERGE_STEP, Plan, seconds_taken
 from dual_bridge.core.notes import compare as notes
+from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Turn
 from dual_bridge.engine import BridgeThread, SessionOptions
@@ -35,6 +37,8 @@ def headless(config: Config, plan: Plan, prompt: Prompt, *, as_json: bool) -> No
     async def work(session: SessionClient, printer: Printer) -> bool:
         try:
             await compare_in(session, plan, prompt)
+        except TurnError as error:  # the answers are printed, and why none is merged is not
+            raise BridgeError(error.problem) from None
         finally:
             turns = session.engine.conversation.turns
             if not plan.keep and (urls := _needing_a_visit(turns, config)):

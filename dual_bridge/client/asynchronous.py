@@ -13,6 +13,7 @@ from dual_bridge.client.bridge import BridgeClient, config_for, open_client
 from dual_bridge.client.portal import Remote, result_of
 from dual_bridge.client.results import Turn
 from dual_bridge.client.session import SessionClient
+from dual_bridge.client.stream import TurnStream
 
 C = TypeVar("C")
 R = TypeVar("R")
@@ -32,7 +33,7 @@ class _Handle(Generic[C]):
         self._remote, self._client = remote, client
 
     async def _call(self, call: Callable[[C], Awaitable[R]]) -> R:
-        await anyio.lowlevel.checkpoint()
+        await anyio.lowlevel.checkpoint_if_cancelled()  # no yield, or a later Stop could pass it
         future = self._remote.start(call)
         try:
             return await _result(future)
@@ -50,15 +51,21 @@ def _awaitable(
     return call
 
 
-def _iterating(
-    method: Callable[Concatenate[SessionClient, P], Awaitable[AsyncIterator[Turn]]],
-) -> Callable[Concatenate["AsyncSession", P], AsyncIterator[Turn]]:
-    async def call(
-        self: "AsyncSession", /, *args: P.args, **kwargs: P.kwargs
-    ) -> AsyncIterator[Turn]:
-        turns = await self._call(lambda client: method(client, *args, **kwargs))
-        while turn := await self._call(lambda client: client.next_of(turns)):
+async def _turns_of(session: "AsyncSession", stream: TurnStream) -> AsyncIterator[Turn]:
+    cancelled = anyio.get_cancelled_exc_class()
+    try:
+        while turn := await session._call(lambda _client: stream.next()):
             yield turn
+    except (cancelled, KeyboardInterrupt):
+        session._remote.start_if_open(lambda _client: stream.stop())
+        raise
+
+
+def _iterating(
+    method: Callable[Concatenate[SessionClient, P], TurnStream],
+) -> Callable[Concatenate["AsyncSession", P], AsyncIterator[Turn]]:
+    def call(self: "AsyncSession", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[Turn]:
+        return _turns_of(self, method(self._client, *args, **kwargs))
 
     functools.update_wrapper(call, method)
     return call

@@ -2,7 +2,7 @@
 
 import atexit
 import functools
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
 
@@ -10,6 +10,7 @@ from dual_bridge.client.bridge import BridgeClient, config_for, open_client
 from dual_bridge.client.portal import Remote, result_of
 from dual_bridge.client.results import Turn
 from dual_bridge.client.session import SessionClient
+from dual_bridge.client.stream import TurnStream
 
 C = TypeVar("C")
 R = TypeVar("R")
@@ -54,13 +55,20 @@ def _blocking(
     return call
 
 
+def _turns_of(session: "Session", stream: TurnStream) -> Iterator[Turn]:
+    try:
+        while turn := session._call(lambda _client: stream.next()):
+            yield turn
+    except KeyboardInterrupt:
+        session._remote.start_if_open(lambda _client: stream.stop())
+        raise
+
+
 def _iterating(
-    method: Callable[Concatenate[SessionClient, P], Awaitable[AsyncIterator[Turn]]],
+    method: Callable[Concatenate[SessionClient, P], TurnStream],
 ) -> Callable[Concatenate["Session", P], Iterator[Turn]]:
     def call(self: "Session", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[Turn]:
-        turns = self._call(lambda client: method(client, *args, **kwargs))
-        while turn := self._call(lambda client: client.next_of(turns)):
-            yield turn
+        return _turns_of(self, method(self._client, *args, **kwargs))
 
     functools.update_wrapper(call, method)
     return call

@@ -1,13 +1,16 @@
 """A bridge in the caller's terms: sessions, comparisons and the history. Under trio."""
 
+import logging
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+import trio
+
 from dual_bridge import engine
 from dual_bridge.chats.chat import Placement
 from dual_bridge.client import targets
-from dual_bridge.client.results import Conversation, Turn
+from dual_bridge.client.results import Conversation, Turn, TurnError
 from dual_bridge.client.session import Files, SessionClient
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import load_config, with_changes
@@ -16,10 +19,12 @@ from dual_bridge.core import events
 from dual_bridge.core.compare import FEWEST_CHATS, Plan
 from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.limits import MAX_WINDOWS
-from dual_bridge.core.phrase import Note, UsageError
+from dual_bridge.core.phrase import BridgeError, Note, UsageError
 from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.turn import Source
 from dual_bridge.store.records import Hit
+
+logging.getLogger("bridge").addHandler(logging.NullHandler())  # or Python prints our records
 
 OnEvent = Callable[[events.Event], None]
 
@@ -40,10 +45,22 @@ def plan_for(config: Config, merge: str | None, *, keep: bool = False) -> Plan:
 
 
 async def compare_in(session: SessionClient, plan: Plan, prompt: str | Prompt) -> list[Turn]:
+    """If no merge can be made, the error carries the answers."""
+    stops = session.stops
     turns = await session.ask(prompt, to=plan.compared)
-    if plan.merging:
-        turns += (await session.result_of(await session.engine.merge(plan.merging))).turns
-    return turns
+    if not plan.merging or session.stops != stops:
+        return turns
+    try:
+        merge = await session.engine.merge(plan.merging)
+    except BridgeError as error:
+        raise TurnError(error.problem, turns) from None
+    return turns + (await session.result_of(merge)).turns
+
+
+def _stop_unread(session: SessionClient) -> None:
+    """Nobody is left to read these answers."""
+    if any(each.turn.source is not Source.USER_CHAT_TAB for each in session.engine.windows.handles):
+        session.stop_now()
 
 
 class BridgeClient:
@@ -63,10 +80,7 @@ class BridgeClient:
                 yield session
             finally:
                 self._sessions.discard(session)
-                if any(
-                    each.turn.source is not Source.USER_CHAT_TAB for each in opened.windows.handles
-                ):
-                    session.stop_now()  # nobody is left to read these answers
+                _stop_unread(session)
 
     @asynccontextmanager
     async def session(
@@ -106,8 +120,12 @@ class BridgeClient:
         async with self.open(options, on_event) as session:
             if stored:
                 await session.resume(stored.id)
-            yield session
-            await session.addresses()  # or the stored conversation could not be continued
+            try:
+                yield session
+            finally:  # also when its bridge is closed over it
+                _stop_unread(session)
+                with trio.CancelScope(shield=True):
+                    await session.addresses()  # or the conversation could not be continued
 
     async def compare(
         self,

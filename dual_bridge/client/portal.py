@@ -20,7 +20,8 @@ _WAKE_S = 0.2  # on Windows, Ctrl+C does not interrupt a wait
 class Remote(Generic[T]):
     """A context manager that is held open under trio, and the calls on its value.
 
-    No method blocks. Cancelling a call's future cancels the call, as leaving does.
+    No method blocks. Calls begin in the order in which they are made. Cancelling a call's future
+    cancels the call, as leaving does.
     """
 
     def __init__(self, context: AbstractAsyncContextManager[T]) -> None:
@@ -28,6 +29,9 @@ class Remote(Generic[T]):
         self.left = Future[None]()
         self._context = context
         self._leaving = trio.Event()
+        self._outermost: Remote[Any] = self  # which keeps the order of the thread's calls
+        self._last_begun = trio.Event()
+        self._last_begun.set()
         self._is_open = True
         self._lock = threading.Lock()
         self._pending: set[Future[Any]] = set()
@@ -41,13 +45,18 @@ class Remote(Generic[T]):
     def inside(self, opener: Callable[[T], AbstractAsyncContextManager[R]]) -> "Remote[R]":
         """Another one in the same thread, made from this one's value and left before it."""
         inner = Remote(opener(self.entered.result()))
+        inner._outermost = self._outermost
         self.start(lambda _value: inner._hold()).add_done_callback(lambda _: inner._end(None))
         return inner
 
     def start(self, call: Callable[[T], Awaitable[R]]) -> Future[R]:
         future, scope = Future[R](), trio.CancelScope()
 
-        async def run() -> None:
+        async def run(previous: trio.Event, begun: trio.Event) -> None:
+            # Trio shuffles new tasks, so a Stop could otherwise run before its send.
+            with trio.CancelScope(shield=True):
+                await previous.wait()
+            begun.set()
             with scope, suppress(InvalidStateError):  # then its caller has cancelled it
                 try:
                     await trio.lowlevel.checkpoint_if_cancelled()
@@ -57,7 +66,9 @@ class Remote(Generic[T]):
 
         def begin() -> None:
             if not self._leaving.is_set():
-                self._calls.start_soon(run)
+                begun = trio.Event()
+                self._calls.start_soon(run, self._outermost._last_begun, begun)
+                self._outermost._last_begun = begun
 
         def done(_: Future[R]) -> None:
             self._pending.discard(future)
@@ -71,6 +82,10 @@ class Remote(Generic[T]):
             self._soon(begin)
         future.add_done_callback(done)
         return future
+
+    def start_if_open(self, call: Callable[[T], Awaitable[object]]) -> None:
+        with suppress(UsageError):
+            self.start(call)
 
     def leave(self) -> Future[None]:
         with self._lock:

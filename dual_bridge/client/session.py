@@ -1,7 +1,7 @@
 """A session in the caller's terms: names of sites, paths of files, and results. Under trio."""
 
 import warnings
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from typing import get_args
@@ -10,6 +10,7 @@ import trio
 
 from dual_bridge import engine
 from dual_bridge.client.results import RunResult, Turn, TurnError
+from dual_bridge.client.stream import TurnStream
 from dual_bridge.client.targets import Target, To, roles_by_window, windows_named
 from dual_bridge.config.context import Context
 from dual_bridge.core.choices import Choices
@@ -29,7 +30,8 @@ class SessionClient:
 
     def __init__(self, session: engine.Session) -> None:
         self.engine = session
-        self._reading: set[trio.CancelScope] = set()
+        self.stops = 0  # how often it has been stopped
+        self._before_send: set[trio.CancelScope] = set()
 
     @property
     def sites(self) -> dict[int, str]:
@@ -55,7 +57,7 @@ class SessionClient:
                 await handle.wait()
         return [Turn.of(handle.turn) for handle in handles]
 
-    async def stream(
+    def stream(
         self,
         text: str | Prompt,
         *,
@@ -64,14 +66,16 @@ class SessionClient:
         exclude: Sequence[str] = (),
         encoding: str | None = None,
         new: bool = False,
-    ) -> AsyncIterator[Turn]:
+    ) -> TurnStream:
         """Like `ask`, but give each turn whenever it changes. Until it ends, so may its text."""
-        handles = await self._send(await self.prompt_of(text, files, exclude, encoding), to, new)
-        return (Turn.of(turn) async for turn in engine.updates(handles))
+        stops = self.stops
 
-    async def next_of(self, turns: AsyncIterator[Turn]) -> Turn | None:
-        with _on_cancel(self.stop_if_busy):
-            return await anext(turns, None)
+        async def send() -> list[engine.TurnHandle]:
+            if self.stops != stops:  # it was made before a Stop, and is first read after it
+                raise BridgeError(window_errors.STOPPED())
+            return await self._send(await self.prompt_of(text, files, exclude, encoding), to, new)
+
+        return TurnStream(send)
 
     async def relay(
         self,
@@ -90,6 +94,7 @@ class SessionClient:
             raise UsageError(relay_errors.BAD_DIRECTION(value=f'"{direction}"'))
         targets, given = windows_named(to, self.sites), self._roles(roles)
         prompt = await self.prompt_of(text, files, exclude, encoding)
+        await self._before_leaving(new)
         with _as_turn_error():
             run = await self.engine.relay(
                 prompt, targets, direction=direction, roles=given, fresh=new
@@ -109,6 +114,7 @@ class SessionClient:
         """Have the windows discuss a message in turn. Each is sent only what it has not seen."""
         given = self._roles(roles)
         prompt = await self.prompt_of(text, files, exclude, encoding)
+        await self._before_leaving(new)
         with _as_turn_error():
             run = await self.engine.discuss(prompt, roles=given, fresh=new)
         return await self.result_of(run)
@@ -131,6 +137,7 @@ class SessionClient:
         """Run a recipe, given by its name or the path of its file, in fresh chats if `new`."""
         prompt = await self.prompt_of(text, files, exclude, encoding)
         values = {name: str(value) for name, value in (variables or {}).items()}
+        await self._before_leaving(new)
         with _as_turn_error():
             run = await self.engine.run_recipe(recipe, prompt, values, fresh=new)
         return await self.result_of(run)
@@ -145,7 +152,8 @@ class SessionClient:
         await self.engine.stopped()
 
     def stop_now(self) -> None:
-        for scope in self._reading:
+        self.stops += 1
+        for scope in self._before_send:
             scope.cancel()
         self.engine.stop()
 
@@ -189,8 +197,7 @@ class SessionClient:
 
     async def _send(self, prompt: Prompt, to: To, new: bool) -> list[engine.TurnHandle]:
         targets = windows_named(to, self.sites)
-        if new:
-            await self.addresses()
+        await self._before_leaving(new)
         handles = await self.engine.ask(prompt, targets, fresh=new)
         if not self.engine.options.independent:
             with _as_turn_error():
@@ -204,18 +211,30 @@ class SessionClient:
             return text
         paths = [fspath(each) for each in ([files] if isinstance(files, str | PathLike) else files)]
         context = Context([exclude] if isinstance(exclude, str) else exclude, encoding)
-        with trio.CancelScope() as scope:
-            self._reading.add(scope)
-            try:
-                if paths:
-                    await trio.to_thread.run_sync(context.add, paths, abandon_on_cancel=True)
-            finally:
-                self._reading.discard(scope)
-        if scope.cancel_called:
-            raise BridgeError(window_errors.STOPPED())
+        if paths:
+            with self._unless_stopped():
+                await trio.to_thread.run_sync(context.add, paths, abandon_on_cancel=True)
         for note in context.notes:
             warnings.warn(BridgeWarning(note), stacklevel=1)
         return context.prompt(text)
+
+    async def _before_leaving(self, new: bool) -> None:
+        """A conversation that is left without its address could not be continued."""
+        if new:
+            with self._unless_stopped():
+                await self.addresses()
+
+    @contextmanager
+    def _unless_stopped(self) -> Iterator[None]:
+        """For any wait before the engine has the prompt, which its own Stop cannot reach."""
+        with trio.CancelScope() as scope:
+            self._before_send.add(scope)
+            try:
+                yield
+            finally:
+                self._before_send.discard(scope)
+        if scope.cancel_called:
+            raise BridgeError(window_errors.STOPPED())
 
 
 @contextmanager

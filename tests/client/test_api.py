@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -16,6 +17,7 @@ import pytest
 import dual_bridge
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState, contract_line
+from dual_bridge.engine import Window
 from tests.engine.fake import FakeChats, Reply, problem
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
@@ -69,6 +71,7 @@ import dual_bridge
 assert set(sys.modules) - loaded == {"dual_bridge"}
 bridge = dual_bridge.connect()
 assert bridge.conversations() == [] and state() == before
+logging.getLogger("bridge.stream").error("not for standard error")
 assert all(getattr(dual_bridge, name) for name in dual_bridge.__all__)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
@@ -176,3 +179,82 @@ def test_a_discussion_takes_roles_and_a_note_from_another_thread(chats):
         session.stop()
         assert run.result().state == "stopped"
     assert re.search(r"(?s)critic\. .*Tabs\?.*Think of Make", chats["chatgpt"].sent[0])
+
+
+def test_a_comparison_that_is_stopped_sends_no_merge(chats):
+    clicked = hang(chats["claude"])
+    with ThreadPoolExecutor() as pool, dual_bridge.connect() as bridge:
+        sites = ["qwen", "chatgpt", "claude"]
+        asked = pool.submit(bridge.compare, "Hi", sites, merge="gemini", consent=True)
+        assert clicked.wait(60)
+        while [turn.state for turn in bridge.turns()].count("completed") < 2:
+            pass
+        bridge.stop()
+        assert [turn.state for turn in asked.result()] == ["completed", "completed", "stopped"]
+    assert chats["gemini"].sent == []
+
+
+def test_a_merge_that_cannot_be_made_loses_no_answer(chats):
+    chats["qwen"].script(Reply(state=TurnState.FAILED, error=problem("RATE_LIMITED")))
+    with dual_bridge.connect() as bridge, pytest.raises(dual_bridge.TurnError) as raised:
+        bridge.compare("Hi", ["qwen", "chatgpt"], merge="gemini", consent=True)
+    assert [turn.text for turn in raised.value.turns] == ["", "chatgpt answer 1"]
+
+
+def test_stop_reaches_every_call_made_before_it(chats, monkeypatch):
+    async def stopped(session, call):
+        calling = asyncio.ensure_future(call)
+        await asyncio.sleep(0)
+        await session.stop()
+        with suppress(dual_bridge.BridgeError):
+            await calling
+
+    async def main():
+        async with dual_bridge.open_bridge() as bridge, bridge.session(["qwen"]) as session:
+            await session.ask("One")
+            chats["qwen"].default = lambda _prompt: Reply(fill_s=2)
+            monkeypatch.setattr("dual_bridge.engine.window.LASTING_URL_S", 0.5)
+            await stopped(session, session.ask("While it waits for an address", new=True))
+            for _ in range(20):
+                await stopped(session, session.ask("In the same instant"))
+            unread = session.stream("Not read yet")
+            await session.stop()
+            await stopped(session, anext(unread))
+
+    asyncio.run(main())
+    assert chats["qwen"].sent == ["One"]
+
+
+def test_cancelling_a_stream_stops_its_turns_and_no_others(chats):
+    clicks = hang(chats["qwen"]), hang(chats["chatgpt"])
+
+    async def main():
+        async with dual_bridge.open_bridge() as bridge, bridge.session() as session:
+
+            async def read():
+                return [turn async for turn in session.stream("Hi", to=1)]
+
+            reading, other = map(asyncio.ensure_future, (read(), session.ask("Hi", to=2)))
+            await asyncio.gather(*(asyncio.to_thread(each.wait) for each in clicks))
+            reading.cancel()
+            await asyncio.wait([reading])
+            ended = {turn.site: turn.ended for turn in await bridge.turns()}
+            other.cancel()
+            return ended
+
+    assert asyncio.run(main()) == {"qwen": True, "chatgpt": False}
+
+
+def test_a_session_that_is_closed_with_its_bridge_still_gets_its_address(chats, monkeypatch):
+    monkeypatch.setattr("dual_bridge.engine.window.LASTING_URL_S", 60)
+    qwen, lasting_url = chats["qwen"], Window.lasting_url
+
+    async def named_late(window):
+        qwen.set_state(ChatState.READY, url="https://chat.qwen.ai/c/1")
+        return await lasting_url(window)
+
+    monkeypatch.setattr(Window, "lasting_url", named_late)
+    with dual_bridge.connect() as bridge:
+        bridge.session("qwen").ask("Hi")
+    with dual_bridge.connect() as bridge:
+        assert bridge.turns()[0].url == "https://chat.qwen.ai/c/1"
