@@ -8,16 +8,19 @@ from typing import NoReturn
 import trio
 import typer
 
+from dual_bridge.chrome.claim import Claim, claim_tab
 from dual_bridge.cli.printer import Printer, Style
 from dual_bridge.client.bridge import open_client
 from dual_bridge.client.results import TurnError
 from dual_bridge.client.session import SessionClient
 from dual_bridge.config.config import Config
 from dual_bridge.config.signals import INTERRUPTED, ending_signals
+from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.engine import Session, SessionOptions
 from dual_bridge.i18n import _
+from dual_bridge.store.records import SHORT_ID
 
 Work = Callable[[SessionClient, Printer], Awaitable[bool]]  # it says whether it got to its end
 
@@ -32,7 +35,14 @@ class Command:
     work: Work
 
     def run(self) -> NoReturn:
-        run_headless(self.config, self.options, Printer(self.style), self.work)
+        """Two commands in one conversation would each miss the other's turns, or repeat a step."""
+        id_ = str(self.options.conversation_id)
+        if not isinstance(claim := claim_tab(f"conversation {id_}"), Claim):
+            raise BridgeError(errors.STILL_RUNNING(id=id_[:SHORT_ID]))
+        try:
+            run_headless(self.config, self.options, Printer(self.style), self.work)
+        finally:
+            claim.release()
 
 
 def run_headless(config: Config, options: SessionOptions, printer: Printer, work: Work) -> NoReturn:
@@ -48,20 +58,19 @@ async def _run(config: Config, options: SessionOptions, printer: Printer, work: 
         ):
             unread = partial(session.engine.until, lambda: printer.reader_gone)
             ends = (partial(anext, signals), unread)
-            succeeded = await _unless(
-                ends, session.stop_now, partial(_work, session, printer, work)
-            )
+            succeeded = await unless(ends, session.stop_now, partial(_work, session, printer, work))
             if succeeded is None:
                 await _say_stopped(session.engine, printer)
                 return 1 if printer.reader_gone else INTERRUPTED
     return 0 if succeeded and printer.all_completed else 1
 
 
-async def _unless(
+async def unless(
     interruptions: tuple[Callable[[], Awaitable[object]], ...],
     stop: Callable[[], None],
     work: Callable[[], Awaitable[bool]],
 ) -> bool | None:
+    """The result of `work`; None if an interruption came first, and `stop` was called."""
     result: bool | BridgeError | None = None
     interrupted = trio.Event()
 

@@ -10,7 +10,8 @@ from dual_bridge.config.config import Config
 from dual_bridge.config.recipes import windows_needed
 from dual_bridge.config.textfile import decode_argument
 from dual_bridge.core.errors import recipe as errors
-from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.errors.jobs import STILL_RUNNING
+from dual_bridge.core.phrase import BridgeError, UsageError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.store.history import History
 
@@ -27,6 +28,8 @@ def halted_run(config: Config, name: str, keep_sites: bool) -> tuple[Config, str
     """Its conversation's id. The windows get the sites that the run had, unless `keep_sites`."""
     with History.of(config) as history:
         stored = history.conversation(name)
+        if stored.running:
+            raise BridgeError(STILL_RUNNING(id=stored.short_id))
         if not history.runs(stored.id):
             raise UsageError(errors.NOTHING_TO_RESUME(id=name))
     return config if keep_sites else targets.with_stored_sites(config, stored), stored.id

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NoReturn
 
 from dual_bridge.chats.chat import Placement
-from dual_bridge.cli.headless import Command, Work, run_headless
+from dual_bridge.cli.headless import Command, Work
 from dual_bridge.cli.printer import Printer, Style
 from dual_bridge.cli.prompt_flags import PromptFlags
 from dual_bridge.cli.request import options_of
@@ -52,6 +52,8 @@ class Destination:
         return targets.windows_named(to, self.sites)
 
     def options(self, kind: Kind, flags: PromptFlags, only: tuple[int, ...]) -> SessionOptions:
+        if self.stored and flags.temporary:  # that is a new chat, which knows nothing of it
+            raise UsageError(errors.NOT_TOGETHER(one="--conversation", other="--temporary"))
         return SessionOptions(
             only=only,
             placement=Placement(or_own_tab=True),
@@ -64,12 +66,12 @@ class Destination:
     ) -> NoReturn:
         if self.stored:
             work = partial(_resumed, self.stored.id, work)
-        if not detach:
-            run_headless(self.config, options, Printer(style), work)
-        from dual_bridge.cli.worker import start_worker
-
         id_ = self.stored.id if self.stored else options.conversation_id or new_id()
         command = Command(self.config, replace(options, conversation_id=id_), style, work)
+        if not detach:
+            command.run()
+        from dual_bridge.cli.worker import start_worker
+
         start_worker(command, prompt.without_context)
 
 

@@ -1,5 +1,6 @@
 """Following detached work through the history, and reading what a dead worker left."""
 
+import math
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -10,10 +11,11 @@ from dual_bridge.cli.worker import POLL_S
 from dual_bridge.client import targets
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
+from dual_bridge.config.signals import INTERRUPTED, ending_signals
 from dual_bridge.core import events
 from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.store.history import History
 from dual_bridge.store.jobs import Job
 from dual_bridge.store.records import Conversation
@@ -88,7 +90,8 @@ def _after_death(
         import trio
 
         config = with_changes(config, {"browser.cdp": job.browser})
-        trio.run(_read_again, targets.with_stored_sites(config, stored), cut, printer)
+        if not trio.run(_read_again, targets.with_stored_sites(config, stored), cut, printer):
+            return INTERRUPTED
     turns = _turns_of(history, job)
     _print(printer, [turn for turn in turns if not (skip_ended and turn.ended_at)])
     if stored.kind == "recipe" and printer.style != "answer":
@@ -97,28 +100,46 @@ def _after_death(
     return 0 if whole and not any(turn.run_id for turn in turns) else 1
 
 
-async def _read_again(config: Config, turns: Sequence[Turn], printer: Printer) -> None:
+async def _read_again(config: Config, turns: Sequence[Turn], printer: Printer) -> bool | None:
+    """None after Ctrl+C, which leaves the site answering."""
+    import trio
+
     from dual_bridge.chats.chat import Placement
-    from dual_bridge.client.bridge import open_client
+    from dual_bridge.cli.headless import unless
+    from dual_bridge.client.bridge import BridgeClient, open_client
     from dual_bridge.engine import SessionOptions
 
-    async with open_client(config) as bridge:
-        for turn in turns:
-            options = SessionOptions(only=[turn.window], placement=Placement(own_tab=True))
+    async def read(bridge: BridgeClient, turn: Turn) -> bool:
+        options = SessionOptions(only=[turn.window], placement=Placement(own_tab=True))
+        async with bridge.open(options) as session:
+            window = session.engine.windows[turn.window]
             try:
-                async with bridge.open(options) as session:
-                    await session.resume(turn.conversation_id)
-                    window, patience = session.engine.windows[turn.window], config.settings.timeouts
-                    idle = partial(lambda each: not each.busy, window)
-                    await bridge.engine.changes.until(idle, patience.turn_s)
-                    await session.engine.reread(turn.id)
+                await session.resume(turn.conversation_id)
+                patience = config.settings.timeouts.turn_s
+                await bridge.engine.changes.until(lambda: not window.busy, patience)
+                await session.engine.reread(turn.id)
             except BridgeError as error:
-                printer.show(events.Error(problem=error.problem))
+                entry = session.engine.conversation.entry(turn.id)
+                if not (entry and entry.turn.usable):  # else it was followed to its end
+                    printer.show(events.Error(problem=error.problem))
+        return True
+
+    with trio.open_signal_receiver(*ending_signals()) as signals:
+        async with open_client(config) as bridge:
+            for turn in turns:
+                work = partial(read, bridge, turn)
+                if not await unless((partial(anext, signals),), lambda: None, work):
+                    return None
+    return True
 
 
 def _turns_of(history: History, job: Job) -> list[Turn]:
+    """Not what was typed in the tab meanwhile, unless a relay took it up."""
     return [
-        each for each in history.turns(job.conversation_id) if each.created_at >= job.started_at
+        each
+        for each in history.turns(job.conversation_id)
+        if job.started_at <= each.created_at < (job.followed_at or math.inf)
+        and (each.source is not Source.USER_CHAT_TAB or each.run_id)
     ]
 
 

@@ -19,7 +19,7 @@ from dual_bridge.config.logs import start_logs
 from dual_bridge.config.signals import INTERRUPTED
 from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.phrase import BridgeError, UsageError
-from dual_bridge.i18n import set_language
+from dual_bridge.i18n import _, set_language
 from dual_bridge.store.history import History
 from dual_bridge.store.jobs import Jobs, Output
 
@@ -55,6 +55,9 @@ def start_worker(command: "Command", title: str) -> NoReturn:
             problem = pickle.load(pipe)
     except (OSError, EOFError):
         problem = errors.WORKER_DID_NOT_START()
+    except KeyboardInterrupt:  # nobody has its id, so nobody could stop it
+        worker.kill()
+        raise
     if problem:
         raise BridgeError(problem)
     print(id_)
@@ -64,9 +67,12 @@ def start_worker(command: "Command", title: str) -> NoReturn:
 class _Stream(io.TextIOBase):
     def __init__(self, output: deque[Output], *, is_result: bool) -> None:
         self._output, self._is_result = output, is_result
+        self._unended = ""  # `print` writes a line's end by itself, and `wait` prints whole lines
 
     def write(self, text: str) -> int:
-        self._output.append(Output(text, self._is_result))
+        lines, end, self._unended = (self._unended + text).rpartition("\n")
+        if end:
+            self._output.append(Output(lines + end, self._is_result))
         return len(text)
 
 
@@ -80,17 +86,18 @@ class _Reporter(threading.Thread):
         self._ended = threading.Event()
 
     def run(self) -> None:
-        stopping = False
         while not self._ended.wait(POLL_S):
             try:
-                job = self._jobs.of(self._id)
-                if not stopping and (job is None or job.stop_asked):
-                    stopping = True
+                if self.stop_asked():  # each time, since the command may not listen yet
                     signal.raise_signal(signal.SIGINT)
                 if self.output:
                     self._store(None)
             except BridgeError as error:  # the history may be busy, or its disk full for now
                 log.error("%s", error.code)
+
+    def stop_asked(self) -> bool:
+        job = self._jobs.of(self._id)
+        return job is None or job.stop_asked
 
     def end(self, status: int) -> None:
         self._ended.set()
@@ -100,26 +107,29 @@ class _Reporter(threading.Thread):
     def _store(self, status: int | None) -> None:
         waiting = list(self.output)
         self._jobs.report(self._id, waiting, status)
-        for _ in waiting:
+        for _each in waiting:
             self.output.popleft()
 
 
 def _work(pickled: bytes, reporter: _Reporter) -> int:
-    try:
-        reporter.start()
-        from dual_bridge.cli.app import exit_status
+    from dual_bridge.cli.app import exit_status
 
-        return exit_status(pickle.loads(pickled).run)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def run() -> None:
+        command = pickle.loads(pickled)
+        if reporter.stop_asked():
+            print(_("Stopped."), file=sys.stderr)
+            raise typer.Exit(INTERRUPTED)
+        command.run()
+
+    reporter.start()
+    return exit_status(run)
 
 
 def main() -> None:
     config, job, pickled = pickle.load(sys.stdin.buffer)
     set_language(config.settings.ui.language)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's `&` has it ignored
+    # Only the running command listens: a KeyboardInterrupt can get lost in an import.
+    signal.signal(signal.SIGINT, lambda *_signal: None)
     with start_logs(config), History.of(config) as history:
         problem = None
         try:

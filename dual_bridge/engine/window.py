@@ -298,6 +298,8 @@ class Window:
         for entry in self.context.entries.values():
             entry.wants_url = False
         context = self.context
+        if to and to.url:  # the site may still be answering there
+            context.find_interrupted()
         await self.chat.open(to)
         self._owes_fresh = False
         if to is None:
@@ -425,7 +427,8 @@ class Window:
         cut, url = self.context.interrupted, self.status.url
         if not (cut and typed.joined and cut.url in (None, url)):
             return False
-        ours, shown = (re.sub(r"[\W_]+", "", text) for text in (cut.prompt.text, typed.prompt))
+        sent = found if isinstance(found := fitted(cut.prompt, self.status), Prompt) else cut.prompt
+        ours, shown = (re.sub(r"[\W_]+", "", text) for text in (sent.text, typed.prompt))
         return bool(ours) and ours == shown  # a page shows a prompt without its markup
 
     def _mirror(self, typed: updates.TypedInTab) -> None:

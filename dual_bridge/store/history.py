@@ -84,6 +84,7 @@ class History:
             with self._open(create=True) as db, transaction(db):
                 for turn in turns:
                     owner = None if turn.state.ended else self._owners.claim()
+                    self.jobs.before_saving(db, turn)
                     rows.put_turn(db, turn, kind, owner)
 
     def save_run(self, run: Run) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import well_formed
+from dual_bridge.core.turn import Turn
 from dual_bridge.store import rows
 from dual_bridge.store.database import transaction
 from dual_bridge.store.owners import Owners
@@ -22,6 +23,7 @@ class Job:
 
     conversation_id: str
     started_at: float
+    followed_at: float | None  # turns from then on are not its own
     browser: str
     style: str
     stop_asked: bool
@@ -64,6 +66,17 @@ class Jobs:
             )
             query = "UPDATE jobs SET status = ? WHERE conversation_id = ?"
             db.execute(query, (status, conversation_id))
+
+    def before_saving(self, db: sqlite3.Connection, turn: Turn) -> None:
+        """A new turn behind a job that is over marks the end of the job's own."""
+        query = (
+            "SELECT owner, status FROM jobs WHERE conversation_id = ? AND followed_at IS NULL"
+            " AND NOT EXISTS (SELECT 1 FROM turns WHERE id = ?)"
+        )
+        for owner, status in db.execute(query, (turn.conversation_id, turn.id)).fetchall():
+            if status is not None or not self._owners.alive(owner):
+                query = "UPDATE jobs SET followed_at = ? WHERE conversation_id = ?"
+                db.execute(query, (turn.created_at, turn.conversation_id))
 
     def ask_to_stop(self, conversation_id: str) -> None:
         with self._open() as db, transaction(db):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from dual_bridge.chrome.claim import claim_tab
 from dual_bridge.core.phrase import BridgeWarning
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
@@ -217,3 +218,22 @@ def test_a_wrong_number_is_named_by_its_flag(cli):
     result = cli("relay", "--yes", "--max-iterations", "101", "Hi")
     assert result.status == 2
     assert "--max-iterations cannot be 101" in result.err
+
+
+def test_one_command_at_a_time_goes_on_in_a_conversation(cli, chats):
+    chats["qwen"].script("a", "b", CAP)
+    cli("run", "second-opinion", *QUICK, "Why?")
+    [stored] = cli("history", "list", "--json").turns
+    attempts, claim = chats["qwen"].attempts, claim_tab(f"conversation {stored['id']}")
+    for command in (("run", "--carry-on", "last", *QUICK), ("ask", "--conversation", "last", "Hi")):
+        assert "STILL_RUNNING" in cli(*command).err
+    claim.release()
+    assert chats["qwen"].attempts == attempts
+
+
+def test_a_run_that_another_bridge_is_at_is_not_carried_on(cli, chats, home):
+    chats["qwen"].script("a", "b", CAP)
+    cli("run", "second-opinion", *QUICK, "Why?")
+    with History(home / "transcripts.db") as other:
+        other.jobs.start(other.conversation("last").id, "recipe", "", "", "progress")
+        assert "STILL_RUNNING" in cli("run", "--carry-on", "last", *QUICK).err

@@ -100,3 +100,14 @@ def test_a_failed_run_names_its_step_once(cli, chats):
     result = cli("run", "revise", "--yes", "--debounce-ms", "0", "Hi")
     assert result.status == 1
     assert (result.err.count("review 1"), result.err.count("RATE_LIMITED:")) == (1, 1), result.err
+
+
+def test_an_unset_variable_as_a_file_does_not_send_the_working_folder(cli, chats):
+    result = cli("ask", "--file", "", "Hi")
+    assert (result.status, chats.created) == (2, []) and "name is empty" in result.err
+
+
+def test_a_conversation_does_not_go_on_in_a_temporary_chat(cli, chats):
+    cli("ask", "--to", "ollama", "One")
+    result = cli("ask", "--conversation", "last", "--temporary", "Two")
+    assert (result.status, chats["ollama"].sent) == (2, ["One"])

@@ -2,11 +2,14 @@
 
 import contextlib
 import json
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
 from dual_bridge.mocks import Gate, Reply
+from dual_bridge.store.history import History
+from tests.rig.browser import wait_until
 
 pytestmark = pytest.mark.browser
 
@@ -101,3 +104,37 @@ def test_after_its_worker_died_wait_reads_the_answer_and_sends_nothing(rig, work
     result = rig.run("wait", id_)
     assert (result.status, result.stdout) == (0, "Half and the rest.\n"), result.stderr
     assert "WORKER_DIED" in result.stderr and site.records.texts == ["One", "Two"]
+
+
+def test_an_answer_that_outlives_its_worker_is_followed_and_kept_once(rig, workers):
+    site, gate = rig.site("qwen"), Gate()
+    site.script(Reply("Half", gate, " and the rest."))
+    id_ = detach(rig, "ask", "--to", "1", "One")
+    gate.wait_reached()
+    with History.of(rig.config()) as history:
+        wait_until(lambda: history.turns(id_)[0].url, "The conversation got no address.")
+        path = urlsplit(history.turns(id_)[0].url).path
+    [worker] = workers()
+    worker.kill()
+
+    def following():
+        before = {tab.target_id for tab in rig.browser.tabs(site)}
+        waiting = rig.start("wait", id_)
+
+        def shown():
+            new = [tab for tab in rig.browser.tabs(site) if tab.target_id not in before]
+            return new and site.records.requests[f"GET {path}"] > loads and new[0].answers
+
+        loads = site.records.requests[f"GET {path}"]
+        wait_until(shown, "No tab shows the answer so far.")
+        return waiting
+
+    (waiting := following()).interrupt()
+    result = waiting.wait()
+    assert (result.status, site.records.stops) == (130, []), result.stderr
+    waiting = following()
+    gate.release()
+    result = waiting.wait()
+    assert (result.status, result.stdout) == (0, "Half and the rest.\n"), result.stderr
+    assert len(rig.run("history", "show", id_, "--json").turns) == 1
+    assert site.records.texts == ["One"] and "NOTHING_TO" not in result.stderr

@@ -3,6 +3,8 @@ CREATE TABLE jobs (
     conversation_id TEXT PRIMARY KEY NOT NULL REFERENCES conversations ON DELETE CASCADE,
     owner TEXT NOT NULL,
     started_at REAL NOT NULL,
+    -- When the first turn began that was added after the job had ended or died.
+    followed_at REAL,
     -- The browser's debugging address, for reading an answer after the worker has died.
     browser TEXT NOT NULL,
     -- How the command prints its results.
