@@ -70,7 +70,7 @@ def commands(group, name):
 def command_sections():
     """An option that three commands or more share is explained once."""
     found = list(commands(typer.main.get_command(build_app()), "dual-bridge"))
-    uses = Counter(row for _, _, rows in found for row in rows if row[0].startswith("`-"))
+    uses = Counter(row for _, _, rows in found for row in rows if row[0].startswith("`--"))
     shared = [row for row, count in uses.items() if count >= 3]
     yield "## Shared options\n\n" + table(["Option", "Meaning"], shared)
     for name, about, rows in found:
