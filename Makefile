@@ -25,16 +25,12 @@ test-clients: test-programs .tools/clients/installed .tools/aider/installed .too
 test-model: test-programs .tools/model/installed
 	$(BIN)/pytest -m outside tests/outside/test_model.py
 
-<<<<<<< ours
 test-windows: test-programs .tools/windows/installed
 	rm -rf build
 	$(UV) pip install -q --reinstall --no-deps --target .tools/windows/python/Lib/site-packages .
 	$(BIN)/pytest -m outside tests/outside/test_windows.py
 
-bench: test-programs .tools/bench/installed
-=======
 bench: test-programs .tools/bench/installed .tools/release-0583507/installed
->>>>>>> theirs
 	$(BIN)/python -m tests.bench $(PARTS)
 
 lint: $(PYTHON) $(NODE)
