@@ -7,6 +7,7 @@ import typer
 
 from dual_bridge.cli.headless import run_headless
 from dual_bridge.cli.printer import Printer
+from dual_bridge.cli.prompt_flags import PromptFlags
 from dual_bridge.client.bridge import compare_in
 from dual_bridge.client.results import TurnError
 from dual_bridge.client.session import SessionClient
@@ -56,13 +57,14 @@ def _needing_a_visit(turns: Sequence[Turn], config: Config) -> list[str]:
     return [config.profiles[site].url for site in dict.fromkeys(stuck) if site in config.profiles]
 
 
-def in_grid(config: Config, plan: Plan, files: Sequence[Path]) -> None:
+def in_grid(config: Config, plan: Plan, files: Sequence[Path], flags: PromptFlags) -> None:
     from dual_bridge.cli.commands.tui import prepare_terminal
 
     prepare_terminal()
 
     from dual_bridge.tui.compare.screen import Grid
     from dual_bridge.tui.link import Link
+    from dual_bridge.tui.presets import Presets
     from dual_bridge.tui.run import run
 
     # The main screen lies under the grid, with no windows until two cells are taken into it.
@@ -71,7 +73,11 @@ def in_grid(config: Config, plan: Plan, files: Sequence[Path]) -> None:
     link.engine.start()
     try:
         status = run(
-            pair, link, (), lambda app: app.push_screen(Grid(app.session, plan, files, alone=True))
+            pair,
+            link,
+            (),
+            lambda app: app.push_screen(Grid(app.session, plan, files, alone=True)),
+            Presets(flags.exclude or (), flags.encoding, plan.options),
         )
     finally:
         link.engine.close()

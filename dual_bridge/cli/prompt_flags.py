@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -43,9 +43,12 @@ class PromptFlags:
     ] = False
 
 
-def takes_prompt_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of the command's `flags` as options of its own."""
-    own, shared = inspect.signature(command), inspect.signature(PromptFlags).parameters
+def takes_prompt_flags(
+    command: Callable[..., None], *, only: Collection[str] = ()
+) -> Callable[..., None]:
+    """Show Typer the fields of the command's `flags`, or `only` these, as options of its own."""
+    own, fields = inspect.signature(command), inspect.signature(PromptFlags).parameters
+    shared = {name: each for name, each in fields.items() if name in only or not only}
 
     @functools.wraps(command)
     def spread(**given: Any) -> None:

@@ -37,6 +37,11 @@ def read_context(flags: PromptFlags, *, piped: bool = False) -> Context:
     return context
 
 
+def check_files(flags: PromptFlags) -> None:
+    """Refuse a wrong `--file` before a screen opens, while its error can be read."""
+    Context(flags.exclude or (), flags.encoding).add(flags.files or ()).prompt("")
+
+
 def read_prompt(text: str, dash: str | None, flags: PromptFlags) -> tuple[Prompt, Context]:
     """`dash` is what follows the text on the command line."""
     if dash not in (None, "-"):

@@ -117,6 +117,8 @@ async def take_up(windows: Windows, turn: Turn) -> None:
 def _send_again(window: Window, turn: Turn) -> TurnHandle:
     same_run = turn.run_id == window.conversation.run_id
     options = turn.prompt.options if turn.site == window.site else turn.prompt.options.for_any_site
+    if not turn.step:  # the person may have picked another model because this one failed
+        options = window.options.over(options)
     entry = window.context.entries.get(turn.id)
     send = Send(
         window=turn.window,

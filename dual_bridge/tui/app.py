@@ -26,6 +26,7 @@ from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.keymap import on_latin_layout
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.look import THEMES
+from dual_bridge.tui.presets import NO_PRESETS, Presets
 from dual_bridge.tui.screens.main import MainScreen
 from dual_bridge.tui.screens.panels import PanelScreen
 from dual_bridge.tui.session import Answered, Session
@@ -49,9 +50,11 @@ class BridgeApp(App[None]):
         Binding("ctrl+c", "interrupt", priority=True),
     ]
 
-    def __init__(self, config: Config, link: Link, files: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, config: Config, link: Link, files: Sequence[Path] = (), presets: Presets = NO_PRESETS
+    ) -> None:
         """`link` leads to an engine that the caller starts and closes."""
-        self.session = Session(config, link)
+        self.session = Session(config, link, presets)
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.main = MainScreen(self.session, files)
         self._asking_consent = False

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from dual_bridge.core.compare import MERGE_STEP
+from dual_bridge.core.deciding import CHECK_STEP, DISAGREEMENTS_STEP
 from dual_bridge.core.outline import Outline, is_forward, outline
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.i18n import _
@@ -130,7 +132,13 @@ def _unsent(turn: Turn) -> Marks:
 
 
 def _step(turn: Turn) -> Marks:
-    return (("accent", turn.step),) if turn.step else ()
+    """A recipe's steps keep the names that its author gave them."""
+    ours = {
+        CHECK_STEP: _("cross-check"),
+        DISAGREEMENTS_STEP: _("disagreements"),
+        MERGE_STEP: _("merge"),
+    }
+    return (("accent", ours.get(turn.step, turn.step)),) if turn.step else ()
 
 
 def _source(turn: Turn) -> str:

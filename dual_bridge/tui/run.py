@@ -20,6 +20,7 @@ from dual_bridge.core.phrase import BridgeError, BridgeWarning
 from dual_bridge.tui.app import BridgeApp
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.look import look_named
+from dual_bridge.tui.presets import NO_PRESETS, Presets
 from dual_bridge.tui.signals import Say
 
 log = logging.getLogger("bridge")
@@ -104,9 +105,10 @@ def run(
     link: Link,
     files: Sequence[Path],
     opening: Callable[[BridgeApp], object] | None = None,
+    presets: Presets = NO_PRESETS,
 ) -> int:
     """Until the person quits. Returns the exit status."""
-    app = _TerminalApp(config, link, files)
+    app = _TerminalApp(config, link, files, presets)
     app.opening = opening
     try:
         with (

@@ -11,15 +11,17 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.store.history import History
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.link import Link
+from dual_bridge.tui.presets import NO_PRESETS, Presets
 
 # Called with None once a command is accepted, else with why it was not.
 Answered = Callable[[Problem | None], object]
 
 
 class Session:
-    def __init__(self, config: Config, link: Link) -> None:
+    def __init__(self, config: Config, link: Link, presets: Presets = NO_PRESETS) -> None:
         self.config = config
         self.link = link
+        self.presets = presets
         self.keys = Keymap(config.settings.keys, str(config.paths.config_file))
         self.history = History.of(config)
         self.conversation_id: str | None = None

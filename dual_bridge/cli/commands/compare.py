@@ -61,7 +61,7 @@ def compare(
     """
     from dual_bridge.cli import comparing
     from dual_bridge.cli.dry_run import dry_run
-    from dual_bridge.cli.request import options_of, read_context, read_prompt, with_consent
+    from dual_bridge.cli.request import check_files, options_of, read_prompt, with_consent
     from dual_bridge.cli.startup import configured
     from dual_bridge.client.bridge import plan_for
     from dual_bridge.core.compare import FEWEST_CHATS
@@ -90,7 +90,7 @@ def compare(
         plan = plan_for(config, merge, keep=keep)
         plan = replace(plan, options=options_of(flags, plan.windows))
         if text is None:
-            read_context(flags)  # refuse a wrong file now, while its error can be read
+            check_files(flags)
         else:
             prompt, context = read_prompt(text, dash, flags)
             plan = replace(plan, prompt=prompt)
@@ -99,6 +99,6 @@ def compare(
         if yes or merge is not None:
             config = with_consent(config, yes)
         if in_grid:
-            comparing.in_grid(config, plan, files if text is None else ())
+            comparing.in_grid(config, plan, files if text is None else (), flags)
         else:
             comparing.headless(config, plan, prompt, as_json=as_json)

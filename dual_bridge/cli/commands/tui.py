@@ -3,12 +3,16 @@
 import gc
 import os
 import sys
+from functools import partial
 
 import typer
 
 from dual_bridge.cli import options
+from dual_bridge.cli.prompt_flags import PromptFlags, takes_prompt_flags
 
 app = typer.Typer()
+
+_FLAGS = ("files", "exclude", "encoding", "models", "effort", "search", "temporary")
 
 
 def prepare_terminal() -> None:
@@ -24,24 +28,27 @@ def prepare_terminal() -> None:
 
 
 @app.command()
+@partial(takes_prompt_flags, only=_FLAGS)
 def tui(
     cdp: options.Cdp = None,
     sites: options.Sites = None,
     demo: options.Demo = False,
     no_history: options.NoHistory = False,
-    files: options.Files = None,
+    *,
+    flags: PromptFlags,
 ) -> None:
     """Show both chats side by side, write to them, and relay between them."""
     prepare_terminal()
 
+    from dual_bridge.cli.request import check_files, options_of
     from dual_bridge.cli.startup import configured
-    from dual_bridge.config.context import Context
     from dual_bridge.core.errors import terminal as errors
     from dual_bridge.core.limits import MAX_WINDOWS
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.engine import BridgeThread, SessionOptions
     from dual_bridge.i18n import _
     from dual_bridge.tui.link import Link
+    from dual_bridge.tui.presets import Presets
 
     if not (sys.stdin and sys.stdin.isatty()):
         raise UsageError(errors.NOT_A_TERMINAL())
@@ -50,13 +57,16 @@ def tui(
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, window_count=(2, MAX_WINDOWS)
     ) as config:
-        Context().add(files or ()).prompt("")  # refuse a wrong one now, while its error can be read
-        link = Link(lambda on_event: BridgeThread(config, on_event, SessionOptions(reopen=True)))
+        check_files(flags)
+        by_window = options_of(flags, dict(enumerate(config.settings.windows, 1)))
+        presets = Presets(flags.exclude or (), flags.encoding, by_window)
+        chosen = SessionOptions(reopen=True, options=presets.options)
+        link = Link(lambda on_event: BridgeThread(config, on_event, chosen))
         link.engine.start()  # it connects while Textual loads
         try:
             from dual_bridge.tui.run import run
 
-            status = run(config, link, files or ())
+            status = run(config, link, flags.files or (), presets=presets)
         finally:
             link.engine.close()
     raise typer.Exit(status)

@@ -85,6 +85,7 @@ class ChooseChats(Dialog[tuple[str, ...]]):
 def choose_and_compare(app: App[Any], session: Session) -> None:
     def chosen(sites: tuple[str, ...] | None) -> None:
         if sites:
-            app.push_screen(Grid(session, Plan(sites)))
+            options = dict.fromkeys(range(1, len(sites) + 1), session.presets.for_other_chats)
+            app.push_screen(Grid(session, Plan(sites, options=options)))
 
     app.push_screen(ChooseChats(session), chosen)

@@ -31,6 +31,7 @@ from dual_bridge.tui.screens.panels import PAGING, PanelScreen
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Perform, Say
 from dual_bridge.tui.widgets.bars import KeyBar
+from dual_bridge.tui.widgets.live import LivePanel
 from dual_bridge.tui.words import CUT
 
 _TICK_S = 0.5
@@ -210,10 +211,16 @@ class Grid(PanelScreen[Cell]):
                 return
         windows, session_id = (first.number, second.number), self._session.link.engine.id
         adopt = commands.AdoptWindows(session_id=session_id, windows=windows)
-        self._session.bridge.send(adopt, self._adopted)
+        self._session.bridge.send(adopt, lambda problem: self._adopted(problem, first, second))
 
-    def _adopted(self, problem: Problem | None) -> None:
-        self.notice.say("error", problem.message) if problem else self._close()
+    def _adopted(self, problem: Problem | None, *cells: Cell) -> None:
+        if problem:
+            self.notice.say("error", problem.message)
+            return
+        for panel, cell in zip(self.app.screen_stack[0].query(LivePanel), cells, strict=False):
+            panel.options = cell.options  # the engine's windows have taken theirs along
+            panel.relabel()
+        self._close()
 
     def action_close_grid(self) -> None:
         def decided(agreed: bool | None) -> None:

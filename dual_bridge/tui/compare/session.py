@@ -1,5 +1,7 @@
 """A comparison's own session, beside the main screen's."""
 
+from dataclasses import replace
+
 from dual_bridge.config.load import with_changes
 from dual_bridge.core.commands import Command, SendPrompt
 from dual_bridge.core.compare import Plan
@@ -12,7 +14,8 @@ class GridSession(Session):
     def __init__(self, bridge: Session, plan: Plan) -> None:
         config = with_changes(bridge.config, {"windows": list(plan.windows.values())})
         options = SessionOptions.comparing(plan)
-        super().__init__(config, Link(lambda take: bridge.link.engine.beside(take, options)))
+        link = Link(lambda take: bridge.link.engine.beside(take, options))
+        super().__init__(config, link, replace(bridge.presets, options=plan.options))
         self.bridge, self.plan = bridge, plan
 
     def send(self, command: Command, then: Answered | None = None) -> None:

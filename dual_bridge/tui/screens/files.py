@@ -15,6 +15,7 @@ from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import printable
 from dual_bridge.i18n import _
+from dual_bridge.tui.presets import Presets
 from dual_bridge.tui.screens.dialog import Ask, Field
 from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
 from dual_bridge.tui.signals import Say
@@ -116,11 +117,14 @@ class AskPath(Ask):
             await super().submit()
 
 
-def attach_dialog(attached: Sequence[Path], toggle: Callable[[Path], None]) -> AskPath:
+def attach_dialog(
+    attached: Sequence[Path], toggle: Callable[[Path], None], presets: Presets
+) -> AskPath:
     async def take(path: Path) -> None:
         twin = next((file for file in attached if Path.cwd() / file == Path.cwd() / path), None)
         if twin is None:
-            context = await asyncio.to_thread(lambda: Context().add([path]))  # or is refused
+            context = Context(presets.exclude, presets.encoding)
+            await asyncio.to_thread(context.add, [path])  # or is refused
             dialog.app.post_message(Say("warning", " ".join(n.message for n in context.notes)))
         toggle(twin or path)
 

@@ -33,7 +33,7 @@ class Composer(MessageArea):
         self.outbox = Outbox(self, session)
         super().__init__(session.keys, self.outbox.send)
         self.files = list(files)
-        self.mentions = Mentions()
+        self.mentions = Mentions(session.presets.exclude)
         self._session = session
         self.windows = tuple(session.sites)
         self._draft = DraftFile(session.config, self.DRAFT)
@@ -117,7 +117,8 @@ class Composer(MessageArea):
             return Prompt(text=text), ""
         from dual_bridge.config.context import Context
 
-        context = Context().add(self.files)
+        presets = self._session.presets
+        context = Context(presets.exclude, presets.encoding).add(self.files)
         return context.prompt(text), " ".join(note.message for note in context.notes)
 
     def words(self) -> tuple[str, str]:
@@ -235,7 +236,7 @@ class Composer(MessageArea):
                 self.files.append(file)
             self.changed()
 
-        self.app.push_screen(attach_dialog(self.files, toggle))
+        self.app.push_screen(attach_dialog(self.files, toggle, self._session.presets))
 
     def action_editor(self) -> None:
         from dual_bridge.tui.desktop import edited

@@ -16,7 +16,7 @@ class LivePanel(StoredPanel):
         captions = Captions(session.keys, session.title_of, session.sites)
         super().__init__(number, session.sites[number], captions, session.history)
         self._session = session
-        self.options = Options()  # as picked here
+        self.options = session.presets.options.get(number, Options())  # as the engine's window has
         self.choices = Choices()
 
     @property

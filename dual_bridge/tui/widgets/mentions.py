@@ -21,13 +21,13 @@ _MOST_LISTED = 20_000
 _MOST_SHOWN = 6
 
 
-def project_files() -> list[str]:
+def project_files(exclude: Sequence[str]) -> list[str]:
     """The files and folders that `--file .` would look at, without likely secrets."""
     from dual_bridge.config.file_search import search
     from dual_bridge.config.secrets import is_secret
 
     try:
-        found = list(islice(search(Path(), (), ()), _MOST_LISTED))
+        found = list(islice(search(Path(), (), exclude), _MOST_LISTED))
     except (BridgeError, OSError):
         return []
     files = [path for path in found if not is_secret(path)]
@@ -52,8 +52,9 @@ def best_matches(query: str, names: Sequence[str]) -> list[str]:
 
 
 class Mentions(Static):
-    def __init__(self) -> None:
+    def __init__(self, exclude: Sequence[str]) -> None:
         super().__init__(markup=False)
+        self._exclude = exclude
         self.display = False
         self.moved = False  # once an arrow has been used, Enter picks and does not send
         self._query: str | None = None
@@ -79,7 +80,9 @@ class Mentions(Static):
     async def update_matches(self) -> None:
         if (query := self._query) is None:
             return
-        self._files = self._files or asyncio.create_task(asyncio.to_thread(project_files))
+        self._files = self._files or asyncio.create_task(
+            asyncio.to_thread(project_files, self._exclude)
+        )
         matches = await asyncio.to_thread(best_matches, query, await asyncio.shield(self._files))
         if query == self._query and matches != self._shown:
             self._show(matches)

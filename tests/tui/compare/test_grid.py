@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dual_bridge.config.load import load_config
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.compare import Plan
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.tui.compare.screen import Grid
 from tests.engine.fake import Reply, make_config, problem
@@ -197,3 +197,19 @@ async def test_tab_after_an_at_sign_attaches_the_file(home, tmp_path, monkeypatc
         await person.sees("› notes.txt")
         person.press("tab")
         await person.sees("+ notes.txt")
+
+
+@on_asyncio
+async def test_a_cell_shows_the_options_of_the_flags_and_takes_them_along(home):
+    options = {2: Options(model="Big", temporary=True)}
+    sites = ("qwen", "openai", "ollama")
+    async with grid(home, Chats(), sites, (200, 24), options=options) as person:
+        cells = person.grid.panels
+        await says(person, "Hi", "3/3 done")
+        assert cells[2].options == options[2]
+        person.grid._take(cells[2], cells[3])
+        await person.until(lambda: person.app.screen is person.app.main)
+        assert [panel.options for panel in person.app.main.panels.values()] == [
+            options[2],
+            Options(),
+        ]
