@@ -5,7 +5,7 @@
  *   | "file_input" | "file_menu" | "uploading" | "remove_file"
  *   | "composer" | "send" | "stop" | "ignore" | "attachment" | "logged_out" | "challenge"
  *   | "choice" | "prompt" | "answer" | "answer_text" | "reasoning" | "not_text" | "done" | "busy"
- *   | "answer_error" | "code_block" | "inline_code" | "card"} SelectorKey
+ *   | "answer_error" | "code_block" | "inline_code" | "card" | "generated_image"} SelectorKey
  * @typedef {Record<SelectorKey, string[]> & {
  *   fill: string[], enter_sends: boolean, mouse_clicks: boolean, paste_chars: number | null,
  *   literal_attribute: string | null }} Profile
@@ -17,7 +17,7 @@ const SELECTOR_KEYS = [
   "project_link", "temporary", "throttle", "tool_pill", "file_input", "file_menu", "uploading", "remove_file",
   "composer", "send", "stop", "ignore", "attachment", "logged_out", "challenge", "choice",
   "prompt", "answer", "answer_text", "reasoning", "not_text", "done", "busy", "answer_error",
-  "code_block", "inline_code", "card",
+  "code_block", "inline_code", "card", "generated_image",
 ];
 const ANY_COMPOSER = "textarea, [contenteditable='true'], [contenteditable='plaintext-only']";
 const ANY_SEND = "button[type='submit'], [data-testid*='send' i], [data-testid*='submit' i], "

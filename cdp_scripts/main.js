@@ -32,6 +32,7 @@ function enter(origins, given) {
     readTurn,
     readConversation,
     markTurn,
+    generatedImages,
     survey,
     readability,
     lookOutForStop,

@@ -22,10 +22,6 @@ _HEAD = (
     '<meta charset="utf-8"><link rel="icon" href="data:,">'
     '<link rel="stylesheet" href="/__mock/files/page/style.css">'
 )
-_PICTURE = (
-    '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96">'
-    '<circle cx="48" cy="48" r="40" fill="teal"/></svg>'
-)
 
 
 def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
@@ -80,8 +76,14 @@ def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
     async def refused_history(_: Request) -> Response:
         return Response(status_code=site.options.history_status)
 
-    async def picture(_: Request) -> Response:
-        return Response(_PICTURE, media_type="image/svg+xml")
+    async def picture(request: Request) -> Response:
+        key, _dot, number = (id_ := request.query_params["id"]).rpartition(".")
+        image = site.turns[key].images[int(number)]
+        site.images_served.append(id_)
+        if image.gate:
+            await image.gate.hold()
+        status = 200 if image.data else 404
+        return Response(image.data, status, {"cache-control": "no-store"}, "image/png")
 
     pages = dict.fromkeys(["/", site.home_path, site.chat_path + "{id}", *site.other_pages])
     return [
@@ -91,7 +93,7 @@ def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
         Route("/__mock/log-in", log_in),
         Route("/__mock/files/{path:path}", own_file),
         Route("/__mock/editors/{path}", editor),
-        Route("/__mock/picture.svg", picture),
+        Route(site.image_path, picture),
         WebSocketRoute("/__mock/backstage", site.backstage.connect),
     ]
 

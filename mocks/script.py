@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 import trio
 
+from .images import png
 from .records import PATIENCE_S
 
 
@@ -78,7 +79,10 @@ class Research:
 
 @dataclass(frozen=True)
 class Image:
-    """A generated picture."""
+    """A generated picture. Its request waits for `gate`. With no data, it gets 404."""
+
+    data: bytes = field(default_factory=png, repr=False)
+    gate: "Gate | None" = None
 
 
 @dataclass(frozen=True)

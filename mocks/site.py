@@ -40,6 +40,7 @@ class MockSite:
     home_path: ClassVar[str] = "/"
     chat_path: ClassVar[str] = "/c/"
     other_pages: ClassVar[tuple[str, ...]] = ()
+    image_path: ClassVar[str] = "/__mock/image"
     login_path: ClassVar[str] = "/login"
     challenge_replaces_page: ClassVar[bool] = True
     render = staticmethod(to_html)  # an answer's Markdown, for the page
@@ -52,6 +53,7 @@ class MockSite:
         self.crashes: list[Exception] = []  # faults in the mock itself, or in its script
         self.conversations: dict[str, list[Turn]] = {}
         self.turns: dict[str, Turn] = {}
+        self.images_served: list[str] = []
         self.backstage = Backstage(self)
         self.uploads = Uploads(self)
         self.nursery = nursery

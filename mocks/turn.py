@@ -31,6 +31,7 @@ class Turn:
         self.text = ""
         self.reasoning = ""
         self.frames: list[bytes] = []
+        self.images: list[script.Image] = []
         self.delivered = 0
         self.closed = False
         self.changed = trio.Event()
@@ -179,7 +180,8 @@ class Turn:
                 self._extras["preamble"] = step.text
                 self._emit(wire.preamble(step.text))
             case script.Image():
-                self._extras["image"] = True
+                self._extras.setdefault("images", []).append(f"{self.key}.{len(self.images)}")
+                self.images.append(step)
                 self._emit(wire.image())
             case script.Research():
                 self._emit(wire.research())

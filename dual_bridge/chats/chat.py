@@ -8,6 +8,7 @@ from trio.abc import ReceiveChannel
 
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.delta import Delta
+from dual_bridge.core.phrase import Note
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Answer, Exchange, Outcome, Turn
 
@@ -142,6 +143,20 @@ class TabChat(Chat, Protocol):
 
     async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
         """Read this turn's answer from the page, sending nothing. It is none of the `earlier`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Images:
+    """The bytes of each, and notes on those that are missing or in doubt."""
+
+    data: tuple[bytes, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+@runtime_checkable
+class ImageChat(Protocol):
+    async def images(self, turn: Turn, patience: float) -> Images:
+        """Those that the model made in an ended turn, waiting at most so many seconds."""
 
 
 @runtime_checkable

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -41,6 +42,15 @@ class PromptFlags:
     temporary: Annotated[
         bool, typer.Option("--temporary", help="Use a chat that the site does not save.")
     ] = False
+    save_files: Annotated[
+        Path | None,
+        typer.Option(
+            "--save-files",
+            metavar="DIR",
+            file_okay=False,
+            help="Save the images and files that a model makes.",
+        ),
+    ] = None
 
 
 def takes_prompt_flags(

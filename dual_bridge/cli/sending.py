@@ -59,6 +59,7 @@ class Destination:
             placement=Placement(or_own_tab=True),
             kind=kind,
             options=options_of(flags, self.sites),
+            save_files=flags.save_files,
         )
 
     def run(

@@ -4,6 +4,8 @@ import logging
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 import trio
 
@@ -94,6 +96,7 @@ class BridgeClient:
         effort: str | None = None,
         search: bool | None = None,
         temporary: bool | None = None,
+        save_files: str | PathLike[str] | None = None,
         on_note: Callable[[Note], None] | None = None,
     ) -> AsyncIterator[SessionClient]:
         """A window for each site, in one conversation: a fresh one, or a stored one by its id."""
@@ -116,6 +119,7 @@ class BridgeClient:
             placement=Placement(own_tab=own_tabs, or_own_tab=not own_tabs),
             settings={"relay.consent": True} if consent else {},
             options=targets.options_by_window(model, common, targets.sites_of(config)),
+            save_files=None if save_files is None else Path(save_files),
         )
         async with self.open(options, on_event) as session:
             if stored:
@@ -141,6 +145,7 @@ class BridgeClient:
         effort: str | None = None,
         search: bool | None = None,
         temporary: bool | None = None,
+        save_files: str | PathLike[str] | None = None,
     ) -> list[Turn]:
         """Ask many chats at once; each fails alone. The answer of the site in `merge` is last."""
         plan = plan_for(self._config(sites), merge)
@@ -148,6 +153,7 @@ class BridgeClient:
             raise UsageError(relay_errors.CONSENT_REQUIRED())
         common = Options(effort=effort, search=search, temporary=temporary)
         plan = replace(plan, options=targets.options_by_window(model, common, plan.windows))
+        plan = replace(plan, save_files=None if save_files is None else Path(save_files))
         settings = {"relay.consent": True} if consent else {}
         options = replace(engine.SessionOptions.comparing(plan), settings=settings)
         async with self.open(options) as session:

@@ -31,6 +31,7 @@ class Turn:
     ended: bool
     step: str | None
     url: str | None
+    saved_files: list[str]
 
     @classmethod
     def of(cls, turn: core.Turn) -> Self:
@@ -53,6 +54,7 @@ class Turn:
             ended=turn.state.ended,
             step=turn.step,
             url=turn.url,
+            saved_files=core.saved_paths(turn.notes),
         )
 
     def raise_for_error(self) -> Self:

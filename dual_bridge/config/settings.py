@@ -54,6 +54,7 @@ class RelaySettings(Frozen):
         10, ge=1, le=RELAY_HARD_CAP, description="Forwards in a relay, both ways together."
     )
     stop_phrase: str = Field("", description="An answer that holds it ends the relay.")
+    images: bool = Field(False, description="Also forward the images that a model makes.")
     stop_on_repeat: bool = Field(True, description="End when the answers keep nearly repeating.")
 
     @property
@@ -69,6 +70,7 @@ class Timeouts(Frozen):
         15, gt=0, description="To fill and send, and for the site's request."
     )
     upload_s: float = Field(300, gt=0, description="For the site to take one file.")
+    image_s: float = Field(180, gt=0, description="For the page to load an image to be saved.")
     generation_s: float = Field(300, gt=0, description="Without a sign of life from the site.")
     turn_s: float = Field(3600, gt=0, description="For one answer in all.")
     resume_s: float = Field(5, gt=0, description="For the page to resume a broken stream.")

@@ -92,6 +92,14 @@ class ActOnTurn(Command):
     action: Literal["retry", "reread", "accept"]
 
 
+class SaveFiles(Command):
+    """Save the images and files that the model made in a turn."""
+
+    type: Literal["SAVE_FILES"] = "SAVE_FILES"
+    turn_id: str
+    folder: str
+
+
 class ChangeSettings(Command):
     """Apply and remember settings, by dotted key: `{"relay.consent": True}`."""
 

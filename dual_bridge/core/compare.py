@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.events import Notice, RunState
@@ -39,6 +40,7 @@ class Plan:
     merger: str | None = None  # merges as soon as every answer to the first prompt has ended
     keep: bool = False
     options: Mapping[int, Options] = field(default_factory=dict)  # by window
+    save_files: Path | None = None
 
     @property
     def windows(self) -> dict[int, str]:

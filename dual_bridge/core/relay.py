@@ -24,7 +24,7 @@ from dual_bridge.core.model import Frozen, new_id
 from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.outline import is_forward, own_words
 from dual_bridge.core.phrase import BridgeError, Note
-from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.prompt import Attachment, Prompt
 from dual_bridge.core.quoting import CAUTION, quoted
 from dual_bridge.core.repetition import Repetition, holds_phrase
 from dual_bridge.core.roles import briefing
@@ -36,6 +36,7 @@ from dual_bridge.core.turn import Send, Source, Turn, TurnState
 RelayState = Literal["off", "on", "paused", "ended", "stopped"]
 
 _OTHER = {1: 2, 2: 1}
+_IMAGE_ALONE = "The other model answered with the attached image."
 _CUT = (TurnState.FAILED, TurnState.INCOMPLETE, TurnState.UNCERTAIN)
 _PROGRESS: dict[RelayState, RunState] = {
     "on": "running",
@@ -55,6 +56,7 @@ class Forward:
     turn_id: str  # whose answer it is
     approved: bool = False
     request: str = ""  # the person's words that it answers
+    images: tuple[Attachment, ...] = ()
     id: str = field(default_factory=new_id)
 
 
@@ -86,7 +88,7 @@ def unforwarded(turns: Sequence[Turn], windows: Collection[int] = PAIR) -> list[
     standing = (
         turn
         for turn in last
-        if turn.usable
+        if turn.relayable
         and all(other.created_at < (turn.ended_at or 0) for other in last if other is not turn)
     )
     return sorted(standing, key=lambda turn: turn.ended_at or 0)
@@ -94,7 +96,8 @@ def unforwarded(turns: Sequence[Turn], windows: Collection[int] = PAIR) -> list[
 
 def _forward_of(turn: Turn, due: float) -> Forward:
     request = "" if is_forward(turn) else own_words(turn)
-    return Forward(_OTHER[turn.window], turn.answer.text, due, turn.id, request=request)
+    text, images = turn.answer.text if turn.usable else _IMAGE_ALONE, turn.answer.images
+    return Forward(_OTHER[turn.window], text, due, turn.id, request=request, images=images)
 
 
 class RelayPolicy(Policy):
@@ -318,7 +321,7 @@ class RelayPolicy(Policy):
         self._settle()
         send = Send(
             window=forward.target,
-            prompt=prompt,
+            prompt=prompt.model_copy(update={"attachments": forward.images}),
             own_words="\n".join(mine),
             iteration=iteration,
             auto_relay=True,
@@ -381,9 +384,10 @@ class RelayPolicy(Policy):
 
     def _answered(self, turn: Turn, now: float) -> None:
         wanted = _OTHER[turn.window] in _TARGETS[self.direction]
-        if wanted and turn.usable:
+        if wanted and turn.relayable:
             self.queue.append(_forward_of(turn, now + self.rules.debounce_s))
-        self._judge(turn, wanted=wanted)
+        self._judge(turn, wanted=wanted and not turn.relayable)
+        self._settle()
 
     def _judge(self, turn: Turn, *, wanted: bool) -> None:
         """End the relay if this answer calls for that. `wanted` means it is to be passed on."""
@@ -406,7 +410,7 @@ class RelayPolicy(Policy):
             head = self.queue[0]
             if not self.allowance.covers():
                 self._end(notes.LIMIT_REACHED(limit=self.allowance.limit))
-            elif head.text == self._last_forwarded.get(head.target):
+            elif head.text == self._last_forwarded.get(head.target) and not head.images:
                 self.queue.popleft()
                 self._remark(notes.DUPLICATE(window=head.target))
             else:

@@ -4,12 +4,14 @@ Invariants: an end state is final; SENT is recorded before the click; nothing le
 QUEUED or PREPARING, so nothing can be sent twice.
 """
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from dual_bridge.core.model import Frozen, new_id
+from dual_bridge.core.notes.generated import SAVED
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.prompt import Attachment, Prompt
 from dual_bridge.core.routing import is_blank
@@ -68,6 +70,13 @@ class ToolUse(Frozen):
     refused: bool = False
 
 
+class Document(Frozen):
+    """A text file that a model wrote. The answer quotes it, so it is not stored again."""
+
+    name: str
+    text: str
+
+
 class Answer(Frozen):
     """What a chat has said so far. As a preview it may still be rewritten."""
 
@@ -76,6 +85,14 @@ class Answer(Frozen):
     model: str | None = None
     capture: Capture = "network"
     tools: ToolUse = Field(default=ToolUse(), exclude=True)
+    documents: tuple[Document, ...] = Field(default=(), exclude=True)
+    files: tuple[Attachment, ...] = ()  # what the model made, once it is on disk
+
+    @property
+    def images(self) -> tuple[Attachment, ...]:
+        """Less the drawings that are text, which the answer quotes."""
+        kinds = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
+        return tuple(file for file in self.files if file.media_type in kinds)
 
 
 class Outcome(Answer):
@@ -128,6 +145,11 @@ class Turn(Frozen):
         return self.state is TurnState.COMPLETED and not is_blank(self.answer.text)
 
     @property
+    def relayable(self) -> bool:
+        """A relay passes on images too."""
+        return self.usable or (self.state is TurnState.COMPLETED and bool(self.answer.images))
+
+    @property
     def arrived(self) -> bool:
         """Whether the chat has its prompt, or may have."""
         return self.sent_at is not None and self.state is not TurnState.FAILED
@@ -164,6 +186,11 @@ class Send(Frozen):
     based_on: tuple[str, ...] = ()  # the turns whose answers it carries
 
 
+def saved_paths(notes: Sequence[Note]) -> list[str]:
+    """Not `Answer.files`: an image that is only relayed lies in a temporary folder."""
+    return [str(note.params["file"]) for note in notes if note.code == SAVED.code]
+
+
 def contract_line(outcome: Outcome, *, window: int, site: str, iteration: int) -> dict[str, Any]:
     """The public JSON line of a turn."""
     error = outcome.error
@@ -180,4 +207,5 @@ def contract_line(outcome: Outcome, *, window: int, site: str, iteration: int) -
         "notes": [note.message for note in outcome.notes],
         "error": error
         and {"code": error.code, "message": error.message, "retryable": error.retryable},
+        **({"saved_files": paths} if (paths := saved_paths(outcome.notes)) else {}),
     }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dual_bridge.core.errors.history import CUT_IN_ANSWER
@@ -94,6 +95,8 @@ class Conversation:
         self.kind = kind
         self.emit = emit
         self.stores = False  # whether the history is on
+        self.save_files: Path | None = None  # the folder for what the models make
+        self.relays_images = False
         self.run_id: str | None = None  # of the run to which new turns belong
         self.contexts: defaultdict[int, WindowContext] = defaultdict(WindowContext)
         self._history = history

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 
 import trio
 
@@ -70,6 +71,8 @@ async def _call(session: Session, it: commands.Command, sessions: Mapping[str, S
         case commands.ActOnTurn():
             actions = {"retry": session.retry, "reread": session.reread, "accept": session.accept}
             await actions[it.action](it.turn_id)
+        case commands.SaveFiles():
+            await session.save_files(it.turn_id, Path(it.folder))
         case commands.OpenConversation(conversation_id=None):
             await session.new_conversation()
         case commands.OpenConversation():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 from dual_bridge.chats.chat import Placement
@@ -20,13 +21,21 @@ class SessionOptions:
     conversation_id: str | None = None  # of the first conversation
     reopen: bool = False  # that one is stored, or else go on in the last; the tabs do not move
     independent: bool = False  # a target that is not ready fails alone, and holds up no other
+    save_files: Path | None = None  # the folder for the images and files that models make
     settings: Mapping[str, object] = field(default_factory=dict)  # `relay.*`, `history.enabled`
 
     @classmethod
     def comparing(cls, plan: Plan) -> Self:
         own = Placement(own_tab=True, keep=plan.keep)
         sites = tuple(plan.windows.values())
-        return cls(sites, placement=own, kind="compare", independent=True, options=plan.options)
+        return cls(
+            sites,
+            placement=own,
+            kind="compare",
+            independent=True,
+            options=plan.options,
+            save_files=plan.save_files,
+        )
 
     def placement_of(self, window: int) -> Placement:
         chosen = self.placement

@@ -1,5 +1,7 @@
 """What the person can do with a turn that ended badly: retry it, read it again, or accept it."""
 
+from pathlib import Path
+
 from dual_bridge.chats.chat import ConversationRef
 from dual_bridge.config.fitting import fitted
 from dual_bridge.core.compare import MERGE_STEP
@@ -7,10 +9,12 @@ from dual_bridge.core.errors import compare as compare_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.memory import exchanges_of
 from dual_bridge.core.notes import window as notes
+from dual_bridge.core.notes.generated import NOTHING_MADE
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import check_prompt
 from dual_bridge.core.turn import Send, Source, Turn, TurnState
+from dual_bridge.engine import generated
 from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import Windows
@@ -52,6 +56,19 @@ def retry_last(window: Window) -> TurnHandle:
     elif status.url and window.is_tab and status.obstacle:
         window.open(ConversationRef(status.url), insist=True)
     return _send_again(window, turns[-1])
+
+
+async def save_files(window: Window, turn: Turn, folder: Path) -> Turn:
+    """A cut answer's file may be cut too, so only a completed one has any."""
+    outcome = turn.outcome
+    if turn.state is TurnState.COMPLETED:
+        outcome = await generated.with_files(window.chat, turn, folder, generated.SHORT_WAIT_S)
+    for note in generated.notes_of(outcome) or [NOTHING_MADE()]:
+        window.remark(note)
+    entry = window.context.entries.get(turn.id)
+    if outcome.files and entry and entry.turn.outcome == turn.outcome:  # not withdrawn meanwhile
+        window.amend(entry.turn.with_outcome(outcome))
+    return turn.with_outcome(outcome)
 
 
 async def reread(windows: Windows, turn: Turn) -> None:

@@ -109,7 +109,8 @@ class Run:
             self.sync()
             for turn in filter(policy.waits_for, halted):
                 entry = conversation.entry(turn.id)
-                if (turn := entry.turn if entry else turn).usable:  # it only waited to be passed on
+                turn = entry.turn if entry else turn
+                if turn.usable or (turn.relayable and not turn.step):  # it only waited its turn
                     policy.turn_ended(turn, trio.current_time())
                 else:
                     await trio.lowlevel.checkpoint_if_cancelled()

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import trio
 
@@ -10,6 +11,7 @@ from dual_bridge.chats.chat import OwnTabChat, Placement
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
 from dual_bridge.config.recipes import find_recipe
+from dual_bridge.config.saving import usable_folder
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core import events
 from dual_bridge.core.choices import Choices
@@ -32,7 +34,7 @@ from dual_bridge.core.roles import checked_roles
 from dual_bridge.core.routing import PAIR, check_prompt
 from dual_bridge.core.rules import Rules
 from dual_bridge.core.run import Policy
-from dual_bridge.core.turn import Send, Source
+from dual_bridge.core.turn import Send, Source, Turn
 from dual_bridge.engine import repair
 from dual_bridge.engine.bridge import Bridge, OnEvent
 from dual_bridge.engine.conversation import Conversation
@@ -62,6 +64,8 @@ class Session:
         self.config = self._configure()
         self.windows = Windows(bridge, options.conversation_id or new_id(), options.kind, self.emit)
         self.conversation.stores = self.config.settings.history.enabled
+        self.conversation.relays_images = self.config.settings.relay.images
+        self.conversation.save_files = options.save_files and usable_folder(options.save_files)
         self._calls = CallQueue()
         self._runs = Runs(self.windows, self.rules)
 
@@ -364,6 +368,13 @@ class Session:
             await trio.lowlevel.checkpoint_if_cancelled()
             repair.accept(self.windows.one(turn.window), turn)
 
+    async def save_files(self, turn_id: str, folder: Path) -> Turn:
+        """Save what the model made in an ended turn. Its notes say what became of each file."""
+        async with self._calls.call():
+            turn = await repair.find(self.windows, turn_id)
+            window = self.windows.one(turn.window)
+        return await repair.save_files(window, turn, usable_folder(folder))
+
     # Conversations
 
     async def new_conversation(
@@ -557,6 +568,7 @@ class Session:
     def _settings_changed(self) -> None:
         self.config = self._configure()
         self.conversation.stores = self.config.settings.history.enabled
+        self.conversation.relays_images = self.config.settings.relay.images
         self.emit(events.SettingsChanged(settings=self.config.settings.model_dump()))
         self._runs.set_rules(self.rules)
         if not self.config.settings.relay.consent and self._runs.current.active:

@@ -24,6 +24,7 @@ from dual_bridge.core.turn import Answer, Outcome, Turn, TurnState
 from dual_bridge.engine.bridge import Bridge
 from dual_bridge.engine.conversation import Conversation, TurnEntry
 from dual_bridge.engine.errors import NotSent
+from dual_bridge.engine.generated import with_files
 
 inject_log = logging.getLogger("bridge.inject")
 stream_log = logging.getLogger("bridge.stream")
@@ -109,7 +110,18 @@ class TurnHandle:
             outcome = await chat.send(to_send, commit)
         if self.turn.state is TurnState.SENT and outcome.state is TurnState.COMPLETED:
             self._advance(InjectionResult, TurnState.GENERATING)  # it outran its first preview
+        if outcome.state is TurnState.COMPLETED and not self.ended:
+            outcome = await self._with_files(chat, outcome)
         self.end(outcome, chat.status.url)
+
+    async def _with_files(self, chat: Chat, outcome: Outcome) -> Outcome:
+        """Before the turn's end, so that whoever gets its answer gets them too."""
+        conversation, turn = self._conversation, self.turn
+        relayed = conversation.relays_images and turn.run_id and not turn.step
+        if not (conversation.save_files or relayed):
+            return outcome
+        patience = self.bridge.config.settings.timeouts.image_s
+        return await with_files(chat, turn.with_outcome(outcome), conversation.save_files, patience)
 
     def preview(self, delta: Delta) -> None:
         if self.turn.state is TurnState.SENT:

@@ -188,7 +188,8 @@ class Windows(dict[int, Window]):
     def _enter(self, id_: str, kind: Kind, stored: Stored | None = None) -> None:
         old = self.conversation
         self.conversation = new = Conversation(id_, kind, self.bridge.history, old.emit)
-        new.stores = old.stores
+        new.stores, new.save_files = old.stores, old.save_files
+        new.relays_images = old.relays_images
         for number, window in self.items():
             window.conversation = new
             window.context.load(stored.turns_of(number) if stored else [])

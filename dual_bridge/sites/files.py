@@ -4,7 +4,8 @@ from pathlib import PurePosixPath
 
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note
-from dual_bridge.core.plain import printable
+from dual_bridge.core.plain import printable, well_formed
+from dual_bridge.core.turn import Document
 from dual_bridge.sites.markdown import fenced
 from dual_bridge.sites.reading import Said
 
@@ -30,6 +31,9 @@ def written_file(path: str, text: str | None, language: str = "") -> Said:
         return Said(notes=(file_in_tab(path),))
     suffix = PurePosixPath(name).suffix[1:].lower()
     code = fenced(text.removesuffix("\n"), language or _LANGUAGES.get(suffix, suffix))
+    documents = (Document(name=name, text=well_formed(text)),)
     if not name:
-        return Said(code)
-    return Said(f"`{name}`\n\n{code}", notes=(notes.FILE_IN_ANSWER(name=name),))
+        return Said(code, documents=documents)
+    return Said(
+        f"`{name}`\n\n{code}", notes=(notes.FILE_IN_ANSWER(name=name),), documents=documents
+    )

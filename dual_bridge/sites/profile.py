@@ -183,6 +183,7 @@ class Profile(Frozen):
     code_block: Selectors = Field((), description="A code block, together with its header.")
     inline_code: Selectors = Field((), description="Inline code that is not in a `code` element.")
     card: Selectors = Field((), description="A file or widget in an answer; a note names it.")
+    generated_image: Selectors = Field((), description="The `img` of an image that a model made.")
     done: Selectors = Field(
         (), description="Marks an answer as finished: on it, inside it, or around it alone."
     )

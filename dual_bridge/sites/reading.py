@@ -10,7 +10,7 @@ from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.plain import well_formed
-from dual_bridge.core.turn import Answer, Outcome, ToolUse, TurnState
+from dual_bridge.core.turn import Answer, Document, Outcome, ToolUse, TurnState
 from dual_bridge.sites import refusals
 from dual_bridge.wire.records import Record
 from dual_bridge.wire.unreadable import Unreadable, check_answer
@@ -33,6 +33,7 @@ class Said:
     model: str = ""
     notes: tuple[Note, ...] = ()
     tools: ToolUse = _NO_TOOLS
+    documents: tuple[Document, ...] = ()
 
 
 def ran(names: Iterable[str]) -> ToolUse:
@@ -161,7 +162,8 @@ class Reading(ABC):
             check_answer(len(text))
         reasoning, model = well_formed(said.reasoning), well_formed(said.model[:100])
         told = tuple({repr(note): note for note in said.notes}.values())[:_MAX_NOTES]
-        return Said(text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS], model, told, said.tools)
+        text, reasoning = text[:MAX_ANSWER_CHARS], reasoning[:MAX_ANSWER_CHARS]
+        return Said(text, reasoning, model, told, said.tools, said.documents)
 
     def _end(
         self, said: Said, state: TurnState, error: Problem | None = None, confirmed: bool = False
@@ -179,6 +181,7 @@ def _outcome(
         model=said.model or None,
         notes=said.notes,
         tools=said.tools,
+        documents=said.documents,
         error=error,
         confirmed=confirmed,
     )

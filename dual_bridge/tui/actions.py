@@ -84,6 +84,7 @@ _TABLE: dict[Scope, list[tuple[str, str, str]]] = {
         ("copy_code", "b", N_("Copy a code block")),
         ("best", "/asterisk", N_("Mark the answer as the best")),
         ("save", "/e", N_("Save the message to a file")),
+        ("save_files", "/f", N_("Save the images and files that the model made")),
         ("search", "/slash", N_("Search the panel")),
         ("search_older", "/n", N_("Older match")),
         ("search_newer", "/N", N_("Newer match")),

@@ -24,6 +24,7 @@ _API = "/backend-api"
 
 class Site(MockSite):
     name = "chatgpt"
+    image_path = "/backend-api/estuary/content"
     title = "ChatGPT"
     render = staticmethod(components.render)
     default_model = "gpt-mock"

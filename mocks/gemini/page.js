@@ -123,6 +123,7 @@ run({
         thoughts && h("model-thoughts", {}, h("message-content", {}, thoughts)),
         forScreenReaders(label("Gemini said", "Ответ Gemini", "Gemini 说")),
         h("message-content", {}, rendered(look, view.html, style)),
+        view.images && h("generated-image", {}, parts.pictures(view, (id) => `/lh3.googleusercontent.com/gg?id=${id}`, true)),
         parts.banner(view),
         div(done ? "response-footer complete" : "response-footer", h("sources-list")),
         div("response-container-footer", done && h("message-actions", {}, parts.copyButton())),

@@ -22,6 +22,7 @@ _GENERATE = "/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenera
 
 class Site(MockSite):
     name = "gemini"
+    image_path = "/lh3.googleusercontent.com/gg"
     title = "Gemini"
     default_model = "gemini-mock"
     home_path = "/app"

@@ -36,6 +36,9 @@ class _Cumulative(Wire):
     def think(self, piece: str, summary: bool) -> Out:
         return self.text(piece)
 
+    def image(self) -> Out:
+        return self.text("")
+
     def rewrite(self, text: str) -> Out:
         return self.text(text)
 
@@ -46,6 +49,12 @@ class _Cumulative(Wire):
     def _ids(self) -> tuple[str, str, str]:
         reply = self.turn.id.replace("-", "")[:16]
         return f"c_{self.turn.prompt.conversation}", f"r_{reply}", f"rc_{reply}"
+
+    @property
+    def _text(self) -> str:
+        marks = range(len(self.turn.images))
+        host = "http://googleusercontent.com"
+        return self.turn.text + "".join(f"\n{host}/image_generation_content/{n}" for n in marks)
 
     def _snapshot(self, state: int) -> bytes:
         raise NotImplementedError
@@ -73,7 +82,7 @@ class StreamGenerateWire(_Cumulative):
 
     def _snapshot(self, state: int) -> bytes:
         candidate: list[object] = [None] * 38
-        candidate[0], candidate[1], candidate[8] = self._ids[2], [self.turn.text], [state]
+        candidate[0], candidate[1], candidate[8] = self._ids[2], [self._text], [state]
         candidate[37] = [[self.turn.reasoning]] if self.turn.reasoning else None
         sources = [
             [[self.citation_text(c)], [[None, None, None, [[None, c.url, c.title]]]]]
@@ -110,7 +119,7 @@ class ChannelWire(_Cumulative):
         ]
         candidate: Message = {
             1: self._ids[2],
-            2: {1: self.turn.text},
+            2: {1: self._text},
             9: {1: state},
             13: {44: sources},
             38: {1: {1: self.turn.reasoning}},

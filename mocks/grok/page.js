@@ -89,6 +89,7 @@ run({
         { class: "message-bubble", "data-testid": "assistant-message" },
         parts.thoughts(view, { class: "thinking-container" }),
         rendered({ class: "response-content-markdown markdown" }, view.html, style),
+        parts.pictures(view, (id) => `/assets.grok.com/users/me/generated/image.jpg?id=${id}`),
         parts.banner(view),
       ),
     ),

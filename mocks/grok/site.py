@@ -22,6 +22,7 @@ _CONVERSATIONS = "/rest/app-chat/conversations"
 
 class Site(MockSite):
     name = "grok"
+    image_path = "/assets.grok.com/users/me/generated/image.jpg"
     title = "Grok"
     default_model = "grok-mock"
     login_path = "/sign-in"

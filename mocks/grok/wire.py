@@ -34,6 +34,10 @@ class SocketWire(Wire):
         citation = {"id": new_id(), "kind": "CITATION_KIND_WEB_PAGE", "url": step.url}
         yield self._chunk({"render_citation": {**citation, "citation_id": self.cited.index(step)}})
 
+    def image(self) -> Out:
+        chunk = {"imageUrl": "users/me/generated/image.jpg", "progress": 100}
+        yield self._chunk({"render_generated_image": {"image_chunk": chunk}})
+
     def failure(self, step: Fail) -> Out:
         if step.kind == "cap":
             output = {"stream_error": {"kind": "usage_limit_reached", "message": "Limit reached."}}

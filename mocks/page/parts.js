@@ -42,9 +42,18 @@ export function thoughts(view, attributes = {}) {
   return text && h("div", { ...attributes, "data-ui": "thoughts" }, text);
 }
 
-/** @param {View} view */
-export function picture(view) {
-  return view.image && h("img", { src: "/__mock/picture.svg", alt: "Generated image" });
+/**
+ * @param {View} view
+ * @param {(id: string) => string} address The real site's host and path, here a path of the mock's.
+ * @param {boolean} [asBlob] The page fetches it, and shows it from a `blob:` address.
+ */
+export function pictures(view, address, asBlob = false) {
+  function image(/** @type {string} */ id) {
+    const shown = h("img", { src: asBlob ? null : address(id), alt: "Generated image", width: "96", height: "96", loading: "lazy" });
+    if (asBlob) blobOf(address(id)).then((url) => shown.setAttribute("src", url));
+    return shown;
+  }
+  return view.images && h("div", {}, ...view.images.map(image));
 }
 
 /**
@@ -59,4 +68,14 @@ export function banner(view, attributes = {}) {
 /** @param {Attributes} attributes */
 export function loginLink(attributes) {
   return h("a", attributes, label("Log in", "Войти", "登录"));
+}
+
+/** @type {Map<string, Promise<string>>} */
+const blobs = new Map();
+
+/** @param {string} address */
+function blobOf(address) {
+  const url = blobs.get(address) ?? fetch(address).then(async (reply) => URL.createObjectURL(await reply.blob()));
+  blobs.set(address, url);
+  return url;
 }

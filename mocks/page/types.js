@@ -72,7 +72,7 @@
  * @property {string} [error]
  * @property {string} [preamble]
  * @property {string} [rival]
- * @property {boolean} [image]
+ * @property {string[]} [images]
  * @property {boolean} [stopDropped]
  * @property {Cut} [cut]
  *

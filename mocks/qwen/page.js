@@ -173,7 +173,7 @@ run({
         view.reasoning && div("qwen-chat-tool-status-card", label("Thinking", "Размышление", "思考")),
         parts.thoughts(view, { class: "response-message-content phase-think" }),
         view.rival ? candidates(view) : view.html && answer(view.html),
-        parts.picture(view),
+        parts.pictures(view, (id) => `/cdn.qwenlm.ai/output/t2i/image.png?id=${id}`),
         parts.banner(view, { "data-testid": view.error === "cap" && "exceed-limit-error-card" }),
         footer(done),
       ),

@@ -17,6 +17,7 @@ def _success(data: object) -> Json:
 
 class Site(MockSite):
     name = "qwen"
+    image_path = "/cdn.qwenlm.ai/output/t2i/image.png"
     title = "Qwen"
     default_model = "qwen-mock-plus"
     login_path = "/auth"

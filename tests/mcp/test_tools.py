@@ -222,6 +222,16 @@ async def test_a_council_takes_every_site_and_goes_on_without_one(served, chats,
     assert "went on without qwen (1)" in done.text
 
 
+async def test_a_council_goes_on_without_a_member_and_names_it(served, chats, home):
+    consent(home)
+    chats["grok"].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
+    async with served() as agent:
+        sites = ["qwen", "chatgpt", "claude", "grok"]
+        done = await agent("run", recipe="council", prompt="Which?", sites=sites)
+    assert (done.failed, done.state, "qwen answer 3" in done.text) == (False, "done", True)
+    assert ("grok: LOGIN_REQUIRED" in done.head, len(chats["claude"].sent)) == (True, 2)
+
+
 async def test_a_stopped_recipe_sends_no_more(served, chats, home, clock):
     consent(home)
     chats["qwen"].script(HANG)

@@ -4,7 +4,7 @@ import math
 
 from dual_bridge.core.commands import RunRecipe
 from dual_bridge.core.status import ChatState
-from dual_bridge.core.turn import TurnState
+from dual_bridge.core.turn import Document, TurnState
 from dual_bridge.store.history import History
 from tests.engine.fake import Reply, make_config, problem
 from tests.tui.driver import Chats, bridge, on_asyncio
@@ -207,3 +207,16 @@ async def test_a_tab_in_another_conversation_is_not_asked_about_this_one(home):
         person.press("alt+x")
         await person.sees("Window 1 is in another conversation")
     assert chats["qwen"].sent == chats["chatgpt"].sent == ["Which one?"]
+
+
+@on_asyncio
+async def test_a_key_saves_the_files_that_a_model_made(home, tmp_path):
+    async with bridge(home) as person:
+        made = {"documents": (Document(name="plan.md", text="# Plan\n"),)}
+        person.chats["qwen"].script(Reply("Here is the plan", more=made))
+        await person.sends("Plan it", "Here is the plan")
+        person.type("\t")
+        await person.opens("f", "Into which folder?")
+        person.type(f"{tmp_path / 'out'}\r")
+        await person.sees("Saved as")
+    assert (tmp_path / "out" / "plan.md").read_text() == "# Plan\n"

@@ -27,6 +27,7 @@ from dual_bridge.chats.chat import (
 )
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.chrome.connection import CdpError, CdpTimeout
+from dual_bridge.chrome.loaded_images import LoadedImages
 from dual_bridge.chrome.page import Notice, PageState, Shown, ask
 from dual_bridge.chrome.script import DidNotLoad
 from dual_bridge.chrome.tab import Tab
@@ -77,6 +78,10 @@ class AttachedTab:
         self._nursery = nursery
         decoder = new_decoder(profile.name) if profile.capture == "network" else None
         self.turns = Turns(tab, decoder, self, fallbacks)
+        self.images = LoadedImages(tab.session)
+        self._listening = contextlib.ExitStack()
+        if profile.generated_image:
+            self._listening.enter_context(tab.watching_network(self.images.observe))
         self.page: PageState | None = None
         self.trouble: Problem | None = None
         self.document_at = trio.current_time()
@@ -111,6 +116,7 @@ class AttachedTab:
 
     def end(self, cause: Problem) -> None:
         self.ended = True
+        self._listening.close()
         self.turns.give_up(cause)
         self.login.page_left()
         self.tab.script.post("stopWatching")

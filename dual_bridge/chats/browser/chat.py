@@ -10,12 +10,20 @@ import trio
 from dual_bridge.chats.browser import navigation, options, sending, stopping
 from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chats.browser.fallbacks import Fallbacks
+from dual_bridge.chats.browser.images import images_of
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
 from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.browser.status import status_of
 from dual_bridge.chats.browser.transcript import read_again
-from dual_bridge.chats.chat import ChatUpdate, Commit, ConversationRef, Placement, StatusChanged
+from dual_bridge.chats.chat import (
+    ChatUpdate,
+    Commit,
+    ConversationRef,
+    Images,
+    Placement,
+    StatusChanged,
+)
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.browser import Browser
 from dual_bridge.chrome.changes import Changes
@@ -25,6 +33,7 @@ from dual_bridge.config.config import Config
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.notes.generated import IMAGE_NOT_SHOWN
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.status import ChatState, ChatStatus, TabInfo
 from dual_bridge.core.turn import Exchange, Outcome, Turn
@@ -291,6 +300,11 @@ class BrowserChat:
         await navigation.load(attached, None, lambda: self.status, insist=True)
         if attached.page and not attached.page.has_size:  # a discarded tab stays 0×0 until shown
             await self.show()
+
+    async def images(self, turn: Turn, patience: float) -> Images:
+        if not self._attached or (turn.url and turn.url != self._place.url):
+            return Images(notes=(IMAGE_NOT_SHOWN(),))
+        return await images_of(self._attached, turn, patience)
 
     async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
         attached = await self._wait_attached()

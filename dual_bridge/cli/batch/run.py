@@ -53,7 +53,10 @@ def run_batch(
     every_site = targets.sites_of(config)
     sites = {window: every_site[window] for window in targets.windows_named(to, every_site)}
     options = SessionOptions(
-        only=sites, placement=Placement(own_tab=True), options=options_of(flags, every_site)
+        only=sites,
+        placement=Placement(own_tab=True),
+        options=options_of(flags, every_site),
+        save_files=flags.save_files,
     )
     items, shared = read_items(file, flags.encoding), read_context(flags)
     _check(config, file, items, shared, sites)

@@ -88,7 +88,7 @@ def compare(
         window_count=(FEWEST_CHATS, MAX_WINDOWS),
     ) as config:
         plan = plan_for(config, merge, keep=keep)
-        plan = replace(plan, options=options_of(flags, plan.windows))
+        plan = replace(plan, options=options_of(flags, plan.windows), save_files=flags.save_files)
         if text is None:
             check_files(flags)
         else:

@@ -92,7 +92,8 @@ class ClaudeTurn(Reading):
         told += [notes.PAID_OVERAGE()] * self._spends_credits
         text = paragraphs(*texts, *(file.text for file in written))
         tools = ran(text_at(b.start, "name") for b in self.blocks.values() if b.kind == "tool_use")
-        return Said(text, paragraphs(*thoughts), self.model, tuple(told), tools)
+        documents = tuple(each for file in written for each in file.documents)
+        return Said(text, paragraphs(*thoughts), self.model, tuple(told), tools, documents)
 
     def _file_calls(self) -> list[tuple[str, Any]]:
         starts = [block.start for block in self.blocks.values()]

@@ -2,6 +2,7 @@
 
 from dual_bridge.core.notes import answer as notes
 from dual_bridge.core.phrase import Note
+from dual_bridge.core.turn import Document
 from dual_bridge.sites import citations, components
 from dual_bridge.sites.components import Component, Kind
 from dual_bridge.sites.files import written_file
@@ -26,6 +27,7 @@ class Cards:
 
     def as_markdown(self, text: str) -> Said:
         told: list[Note] = []
+        documents: list[Document] = []
 
         def card(tag: Component) -> str:
             kind = tag.attributes.get("type", "") or tag.attributes.get("card_type", "")
@@ -39,6 +41,7 @@ class Cards:
             language = tag.attributes.get("contentType", "").rpartition("/")[2].removeprefix("x-")
             file = written_file(tag.attributes.get("title", ""), tag.inner, language)
             told.extend(file.notes)
+            documents.extend(file.documents)
             return file.text
 
         kinds = {
@@ -46,4 +49,4 @@ class Cards:
             "xaiArtifact": Kind(artifact, block=True, raw=True),
         }
         converted = components.convert(text, kinds, lambda n, _: n.startswith(("grok:", "xai")))
-        return Said(converted.text, notes=(*told, *converted.notes))
+        return Said(converted.text, notes=(*told, *converted.notes), documents=tuple(documents))

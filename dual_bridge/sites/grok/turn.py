@@ -78,7 +78,8 @@ class GrokTurn(Reading):
         said = self._cards.as_markdown(str(self._text))
         told = [*said.notes, *unknown_components(self._unknown_cards)]
         told += [notes.IMAGE()] * self._has_image
-        return Said(said.text, str(self._reasoning), self._model, tuple(told), ran(self._tools))
+        reasoning, tools = str(self._reasoning), ran(self._tools)
+        return Said(said.text, reasoning, self._model, tuple(told), tools, said.documents)
 
     def read(self, record: Record) -> None:
         if problem := self.refusal(record.value):

@@ -1,5 +1,7 @@
 """A panel of the bridge: what the engine can be asked to do with its messages and its tab."""
 
+from pathlib import Path
+
 from dual_bridge.core import commands
 from dual_bridge.core.errors.browser import NOT_ALLOWED
 from dual_bridge.core.errors.tab import LOGIN_EXPIRED
@@ -84,6 +86,22 @@ class WindowPanel(LivePanel):
     def action_best(self) -> None:
         if content := self.chosen:
             self._deciding.mark_best(content)
+
+    def action_save_files(self) -> None:
+        from dual_bridge.tui.screens.files import AskPath
+
+        if not (content := self.chosen):
+            return
+        turn = content.turn or self.turns.above(content)
+        if not (turn and turn.state.ended):
+            self.post_message(Say("quiet", _("Select a finished answer first.")))
+            return
+
+        async def take(folder: Path) -> None:
+            await self._session.ask(commands.SaveFiles(turn_id=turn.id, folder=str(folder)))
+
+        title, words = _("Save the images and files"), _("Into which folder?")
+        self.app.push_screen(AskPath(title, words, "", take, folders=True))
 
     def action_retry(self) -> None:
         from dual_bridge.tui.screens.dialog import Confirm
