@@ -27,6 +27,7 @@ class Deciding:
     def __init__(self, screen: "MainScreen", session: "Session") -> None:
         self._screen, self._session = screen, session
         self._sending = False  # a key that is pressed twice sends once
+        self._stops = 0
 
     @property
     def _selected(self) -> Turn | None:
@@ -76,7 +77,20 @@ class Deciding:
                 raise BridgeError(errors.ELSEWHERE(window=panel.number))
         return sends
 
+    def stopped(self) -> None:
+        self._stops += 1
+
     def send_across(self, content: Content, window: int) -> None:
+        """After the input has taken the keys that came before, which may end the comment."""
+        stops = self._stops
+
+        def go_on() -> None:
+            if stops == self._stops:
+                self._send_across(content, window)
+
+        self._screen.composer.call_later(go_on)
+
+    def _send_across(self, content: Content, window: int) -> None:
         """A prompt of the person's goes as it is. Anything else is a forward, with a comment."""
         turn, composer = content.turn, self._screen.composer
         others = tuple(number for number in self._session.sites if number != window)
@@ -88,10 +102,13 @@ class Deciding:
         typed = composer.text
 
         def sends() -> list[Send]:
-            comment = "" if is_blank(typed) else parse_input(typed).text
+            named, comment = (
+                (others, "") if is_blank(typed) else parse_input(typed, composer.windows)
+            )
+            targets = [number for number in others if number in named] or others
             prompt = Prompt(text=with_notes(content.text, [comment] if comment else []))
             ids = (turn.id,) if turn and content.role == "model" else ()
-            return [Send(window=n, prompt=prompt, own_words=comment, based_on=ids) for n in others]
+            return [Send(window=n, prompt=prompt, own_words=comment, based_on=ids) for n in targets]
 
         self._forward(sends, lambda: None if is_blank(typed) else composer.take_off(typed, ()))
 

@@ -226,3 +226,13 @@ async def test_a_folder_and_an_image_go_as_with_the_flag_and_stop_gives_them_bac
         person.press("escape")
         await person.until(lambda: person.input == "-1 Review")
         assert person.app.main.composer.files == [Path("photo.png"), Path("src")]
+
+
+@on_asyncio
+async def test_an_answer_goes_across_only_to_the_window_that_the_comment_names(home):
+    async with bridge(home, windows=["qwen", "chatgpt", "claude"], relay__consent=True) as person:
+        await person.sends("-1 Which one?", "qwen answer 1")
+        person.type("-3 Is this right?\ts")
+        await person.sees("claude answer 1")
+    [sent] = person.chats["claude"].sent
+    assert sent.endswith("\nIs this right?") and person.chats["chatgpt"].sent == []

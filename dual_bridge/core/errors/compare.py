@@ -21,6 +21,11 @@ NOTHING_TO_RETRY = ErrorWording(
 NO_TAB_TO_TAKE = ErrorWording(
     "TAB_NOT_FOUND", "Window {window} has no tab to take along. Retry it first, or take another."
 )
+NOT_A_PAIR = ErrorWording(
+    "BAD_SETTING",
+    "The main screen has {count} windows, so two cannot replace them. "
+    "Keep the tabs, and start `dual-bridge tui` with two sites.",
+)
 TAB_GONE = ErrorWording(
     "TAB_NOT_FOUND",
     "The comparison's tab was closed, or left the site. Retry to open another.",

@@ -17,6 +17,7 @@ from dual_bridge.core.compare import Plan
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.routing import PAIR
 from dual_bridge.core.turn import Source, Turn
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
@@ -199,6 +200,9 @@ class Grid(PanelScreen[Cell]):
         self._merging.choose(self.focused_panel)
 
     def action_take_two(self) -> None:
+        if (count := len(self._session.bridge.sites)) != len(PAIR):
+            self.notice.say("error", errors.NOT_A_PAIR(count=count).message)
+            return
         choices.pick_pair(self.app, list(self.panels.values()), self.focused_panel, self._take)
 
     def _take(self, first: Cell, second: Cell) -> None:

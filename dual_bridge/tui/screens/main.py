@@ -210,6 +210,9 @@ class MainScreen(PanelScreen[WindowPanel]):
     def owners(self) -> tuple[object, ...]:
         return self, self.steering, self._deciding, self.composer
 
+    def stopped(self) -> None:
+        self._deciding.stopped()
+
     def action_timeline(self) -> None:
         self.merged.close() if self.merged.display else self.timeline.toggle()
         self.show_bars()

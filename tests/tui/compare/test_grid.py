@@ -213,3 +213,12 @@ async def test_a_cell_shows_the_options_of_the_flags_and_takes_them_along(home):
             options[2],
             Options(),
         ]
+
+
+@on_asyncio
+async def test_two_cells_do_not_replace_three_windows(home):
+    async with using(make_config(home, windows=list(THREE)), Chats(), only=()) as person:
+        await person.app.push_screen(Grid(person.app.session, Plan(THREE)))
+        await person.sees("Compare")
+        person.press("f5")
+        await person.sees("The main screen has 3 windows")
