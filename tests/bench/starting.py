@@ -74,9 +74,13 @@ def _seconds(*command):
 
 
 def start(browser):
+    def once(version):
+        with bridge(stage, version=version) as screen:
+            return screen.age
+
     with staged(browser) as stage:
-        ours, _ = _opened(lambda: bridge(stage))
-        before, _ = _opened(lambda: bridge(stage, version=RELEASE))
+        runs = [(once(CURRENT), once(RELEASE)) for _ in range(RUNS)]
+    ours, before = map(median, zip(*runs, strict=True))
     theirs, _ = _opened(plain_textual)
     baseline = f"empty Textual app: {theirs:.2f} s; the release: {before:.2f} s"
     yield Row("Start → both windows ready", "≤ 1.5 s", f"{ours:.2f} s", baseline, ours <= 1.5)
