@@ -24,7 +24,8 @@ def _spare_start_up_from_collection() -> None:
     def first_collection(_phase: str, _info: object) -> None:
         gc.callbacks.remove(first_collection)
         gc.freeze()
-        gc.set_threshold(*usual)
+        if gc.get_threshold()[0] == _START_UP_OBJECTS:  # the screen sets its own
+            gc.set_threshold(*usual)
 
     gc.set_threshold(_START_UP_OBJECTS)
     gc.callbacks.append(first_collection)

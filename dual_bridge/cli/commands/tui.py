@@ -1,6 +1,5 @@
 """`dual-bridge tui`."""
 
-import gc
 import os
 import sys
 from functools import partial
@@ -16,7 +15,6 @@ _FLAGS = ("files", "exclude", "encoding", "models", "effort", "search", "tempora
 
 
 def prepare_terminal() -> None:
-    gc.set_threshold(20_000)  # starting and drawing make many small objects, and few cycles
     sys.setswitchinterval(0.001)  # a key, or Stop, crosses threads while the screen draws
     # Textual reads these as it is imported. Escape is Stop, and must not wait 100 ms for a
     # sequence to follow; iTerm2 loses Chinese input under the kitty keyboard protocol.
