@@ -10,6 +10,7 @@ from dual_bridge.core.errors.history import CUT_IN_ANSWER
 from dual_bridge.core.events import Event, ResponseChunk, TurnEvent
 from dual_bridge.core.memory import Memory, exchanges_of
 from dual_bridge.core.model import Frozen
+from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.relay import Backlog
 from dual_bridge.core.run import Checkpoint
 from dual_bridge.core.turn import Exchange, Turn
@@ -111,6 +112,12 @@ class Conversation:
     def entry(self, turn_id: str) -> TurnEntry | None:
         found = (context.entries.get(turn_id) for context in self.contexts.values())
         return next(filter(None, found), None)
+
+    def check_standing(self, turn_ids: Iterable[str]) -> None:
+        """Refuse to pass on the answers of these turns if a site has withdrawn one."""
+        for entry in filter(None, map(self.entry, turn_ids)):
+            if entry.turn.error and not entry.turn.answer.text:
+                raise BridgeError(entry.turn.error)
 
     def authors(self, turn_ids: Iterable[str]) -> tuple[str, ...]:
         """The sites that answered these turns, each once."""

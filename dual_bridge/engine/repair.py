@@ -137,6 +137,7 @@ def _send_again(window: Window, turn: Turn) -> TurnHandle:
     if not turn.step:  # the person may have picked another model because this one failed
         options = window.options.over(options)
     entry = window.context.entries.get(turn.id)
+    window.conversation.check_standing(entry.based_on if entry else ())
     send = Send(
         window=turn.window,
         prompt=turn.prompt.model_copy(update={"options": options}),

@@ -141,9 +141,7 @@ class Session:
             sends = [send.model_copy(update={"prompt": _checked(send.prompt)}) for send in sends]
             for send in sends:
                 _check_ready([self.windows.one(send.window)], send.prompt)
-                for entry in filter(None, map(self.conversation.entry, send.based_on)):
-                    if entry.turn.error and not entry.turn.answer.text:  # withdrawn just now
-                        raise BridgeError(entry.turn.error)
+                self.conversation.check_standing(send.based_on)
             relay = self._runs.relay  # which passes their answers on, if it is on
             run_id = relay.run_id if relay.active else None
             return [self.windows[send.window].submit(send, run_id=run_id) for send in sends]

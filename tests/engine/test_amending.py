@@ -5,6 +5,7 @@ import trio
 
 from dual_bridge.chats.chat import ConversationRef
 from dual_bridge.core import events
+from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.turn import Exchange, Outcome, TurnState
 from tests.engine.driver import driven
@@ -128,3 +129,19 @@ async def test_a_merge_that_quotes_a_withdrawn_answer_is_called_off(home, autoju
         d.two.amend(second.id, WITHDRAWN)
         assert (await run.wait(), d.one.sent) == ("stopped", ["hi"])
     assert [note.code for note in d.done[-1].notes] == ["CALLED_OFF"]
+
+
+async def test_a_failed_forward_of_a_withdrawn_answer_is_not_sent_again(
+    home, autojump_clock
+):
+    async with driven(home) as d:
+        d.one.script("secret")
+        d.two.script(Reply(before_click=problem("LOGIN_REQUIRED")))
+        assert await (await d.session.relay(HI)).wait() == "halted"
+        d.one.amend(d.done[0].id, WITHDRAWN)
+        await d.until(lambda: d.of(events.TurnAmended))
+        for again in (d.session.carry_on, lambda: d.session.retry(d.done[1].id)):
+            with pytest.raises(BridgeError, match="CONTENT_BLOCKED"):
+                await again()
+        await trio.sleep(100)
+    assert d.two.sent == []
