@@ -14,6 +14,7 @@ from dual_bridge.chats.chat import Placement
 from dual_bridge.client import targets
 from dual_bridge.client.results import Conversation, Turn, TurnError
 from dual_bridge.client.session import Files, SessionClient
+from dual_bridge.config.check import checked
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import load_config, with_changes
 from dual_bridge.config.windows import check_windows
@@ -36,6 +37,10 @@ def config_for(cdp: int | str | None, settings: Mapping[str, object] | None) -> 
     config = with_changes(load_config(), changes)
     check_windows(config, "windows")
     return config
+
+
+def _options(**given: object) -> Options:
+    return checked(Options, given, None)
 
 
 def plan_for(config: Config, merge: str | None, *, keep: bool = False) -> Plan:
@@ -112,7 +117,7 @@ class BridgeClient:
             config = targets.with_stored_sites(config, stored)
             had = {each.number: each.site for each in stored.windows}
             only = targets.windows_named(None if sites is None else wanted, had)
-        common = Options(effort=effort, search=search, temporary=temporary)
+        common = _options(effort=effort, search=search, temporary=temporary)
         options = engine.SessionOptions(
             sites=config.settings.windows,
             only=only,
@@ -151,7 +156,7 @@ class BridgeClient:
         plan = plan_for(self._config(sites), merge)
         if merge and not (consent or self.engine.config.settings.relay.consent):
             raise UsageError(relay_errors.CONSENT_REQUIRED())
-        common = Options(effort=effort, search=search, temporary=temporary)
+        common = _options(effort=effort, search=search, temporary=temporary)
         plan = replace(plan, options=targets.options_by_window(model, common, plan.windows))
         plan = replace(plan, save_files=None if save_files is None else Path(save_files))
         settings = {"relay.consent": True} if consent else {}

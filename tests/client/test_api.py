@@ -101,6 +101,7 @@ def test_errors_are_exceptions_with_codes_and_the_session_goes_on(chats):
             "NO_SUCH_WINDOW": lambda: session.ask("Hi", to="claude"),
             "BAD_FILE": lambda: session.ask("Hi", files="gone.txt"),
             "CONSENT_REQUIRED": lambda: session.relay("Hi", to=2),
+            "BAD_USAGE": lambda: bridge.session(effort=3),
             "UNKNOWN_SITE": lambda: bridge.session(["qwem"]),
         }
         for code, call in calls.items():
