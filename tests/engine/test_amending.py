@@ -131,9 +131,7 @@ async def test_a_merge_that_quotes_a_withdrawn_answer_is_called_off(home, autoju
     assert [note.code for note in d.done[-1].notes] == ["CALLED_OFF"]
 
 
-async def test_a_failed_forward_of_a_withdrawn_answer_is_not_sent_again(
-    home, autojump_clock
-):
+async def test_a_failed_forward_of_a_withdrawn_answer_is_not_sent_again(home, autojump_clock):
     async with driven(home) as d:
         d.one.script("secret")
         d.two.script(Reply(before_click=problem("LOGIN_REQUIRED")))
