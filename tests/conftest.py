@@ -12,9 +12,12 @@ pytest_plugins = ["tests.rig.plugin"]
 settings.register_profile("suite", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("suite")
 
-# Under nohup the programs that we hang up on would ignore it too. A handler is not inherited.
+# Under nohup or a script's `&`, the programs that we signal would ignore it too. A handler is not
+# inherited.
 if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

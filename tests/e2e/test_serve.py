@@ -106,9 +106,9 @@ def test_no_retry_of_the_sdk_reaches_the_site(rig):
     _, url = start_serve(rig)
     with sdk(url) as client:
         caller.say(client, "Whole")
-        with pytest.raises(openai.UnprocessableEntityError, match="cut short"):
+        with pytest.raises(openai.UnprocessableEntityError, match="cut off"):
             caller.say(client, "Cut")
-        with pytest.raises(openai.APIError, match="cut short"):
+        with pytest.raises(openai.APIError, match="cut off"):
             caller.say(client, "Cut in a stream", stream=True)
         assert len(site.records.prompts) == 3
 

@@ -82,7 +82,7 @@ def test_a_sampling_option_is_ignored_with_a_note_or_refused_by_name(codec, read
         (
             CHAT,
             {"messages": user({"type": "image_url", "image_url": {"url": "https://a.invalid/"}})},
-            "`messages[0].content[0].image_url.url` is an address",
+            "`messages[0].content[0].image_url.url` is a URL",
         ),
         (CHAT, {"messages": user({"type": "image_url", "image_url": PNG + "!"})}, "base64"),
         (CHAT, {"messages": user({"type": "file", "file": {"file_id": "f"}})}, "file.file_id"),
@@ -111,14 +111,14 @@ def test_a_sampling_option_is_ignored_with_a_note_or_refused_by_name(codec, read
         (RESPONSES, {"background": True}, "`background`"),
         (RESPONSES, {"input": [{"id": "msg_1"}]}, "`input[0].id`"),
         (RESPONSES, {"input": [{"type": "computer_call"}]}, "computer_call"),
-        (RESPONSES, {"input": ""}, "`input` holds no text"),
-        (RESPONSES, {"input": user({"type": "input_file", "file_url": "file:///a"})}, "address"),
+        (RESPONSES, {"input": ""}, "`input` has no text"),
+        (RESPONSES, {"input": user({"type": "input_file", "file_url": "file:///a"})}, "is a URL"),
         (MESSAGES, {"thread": {"type": "create"}}, "`thread`"),
         (MESSAGES, {"mcp_servers": [{}]}, "`mcp_servers`"),
         (
             MESSAGES,
             {"messages": user({"type": "image", "source": {"type": "url", "url": "http://a/"}})},
-            "address",
+            "is a URL",
         ),
     ],
 )

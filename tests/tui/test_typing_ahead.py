@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from dual_bridge.tui.screens import files
+from dual_bridge.config.context import Context
 from tests.tui.driver import bridge, on_asyncio
 
 
@@ -26,7 +26,7 @@ def disk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.txt").write_text("Notes")
     disk = SlowDisk()
-    monkeypatch.setattr(files, "Context", disk.slowed(files.Context))
+    monkeypatch.setattr(Context, "add", disk.slowed(Context.add))
     return disk
 
 

@@ -206,7 +206,7 @@ async def test_pings_are_signs_of_life_until_the_limit_for_the_whole_turn(ask):
     pings = [KeepAlive(), Pause(0.02)] * 2000
     limits = {"timeouts.generation_s": 1, "timeouts.turn_s": 1.2}
     outcome = await ask(Reply("A", *pings), settings=limits)
-    assert "in all" in outcome.error.message
+    assert "raise turn_s" in outcome.error.message
 
 
 async def test_new_settings_count_from_the_next_turn(endpoint, home):

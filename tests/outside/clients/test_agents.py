@@ -76,7 +76,7 @@ def test_an_agent_fixes_a_bug_in_one_conversation_and_resends_no_cut_answer(
     play(site, Reply("Half", Cut()))
     cut = agent.say("Now add a docstring")
     said = cut.stdout + cut.stderr
-    assert (cut.returncode != 0, "cut short" in said, "Half" in said) == (True, True, False)
+    assert (cut.returncode != 0, "cut off" in said, "Half" in said) == (True, True, False)
     assert len(with_tools(site)) == len(prompts) + 1
 
 

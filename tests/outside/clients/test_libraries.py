@@ -80,5 +80,5 @@ def test_llm(workplace, site, url):
     for count, flags in enumerate([("-c",), ("-m", "chatgpt-web", "--no-stream")], start=6):
         cut = llm(*flags, "Cut")
         assert (cut.returncode, "Half" in cut.stdout) == (1, False)
-        assert "cut short" in cut.stderr
+        assert "cut off" in cut.stderr
         assert len(site.records.prompts) == count
