@@ -166,7 +166,7 @@ class ApiSettings(Frozen):
 
 class Settings(Frozen):
     windows: Annotated[tuple[str, ...], AfterValidator(_lower_case)] = Field(
-        ("qwen", "chatgpt"), description="The site or API endpoint of window 1 and window 2."
+        ("qwen", "chatgpt"), description="The site or API endpoint of each window, in order."
     )
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     relay: RelaySettings = Field(default_factory=RelaySettings)

@@ -35,7 +35,7 @@ def tui(
     *,
     flags: PromptFlags,
 ) -> None:
-    """Show both chats side by side, write to them, and relay between them."""
+    """Show the chats side by side, write to them, and relay between them."""
     prepare_terminal()
 
     from dual_bridge.cli.request import check_files, options_of
