@@ -56,8 +56,20 @@ def served(home, project, chats):
 
 
 @pytest.fixture
-def clock(autojump_clock):
-    autojump_clock.autojump_threshold = 0.02  # files are read in a thread
+def clock(autojump_clock, monkeypatch):
+    """It stands still while a thread reads files or the history, however long that takes."""
+    run_sync, reading = trio.to_thread.run_sync, []
+
+    async def in_thread(*args, **kwargs):
+        reading.append(None)
+        autojump_clock.autojump_threshold = math.inf
+        try:
+            return await run_sync(*args, **kwargs)
+        finally:
+            reading.pop()
+            autojump_clock.autojump_threshold = math.inf if reading else 0
+
+    monkeypatch.setattr(trio.to_thread, "run_sync", in_thread)
     return autojump_clock
 
 

@@ -39,6 +39,7 @@ async def test_three_chats_discuss_in_the_timeline_after_consent(home):
         await person.closes("y")
         await person.sees("discussion on 0/3")
         await person.sends("Tabs or spaces?", "discussion ended")
+        await person.sees("qwen answer 2")
         for text in ("qwen answer 1", "chatgpt answer 1", "claude answer 1", "qwen answer 2"):
             assert person.screen.count(text) == 1
         assert "from ChatGPT, Claude" in person.screen
