@@ -58,6 +58,23 @@ def read_prompt(text: str, dash: str | None, flags: PromptFlags) -> tuple[Prompt
     return prompt, context
 
 
+def prompt_to_send(
+    config: Config,
+    sites: Mapping[int, str],
+    text: str,
+    dash: str | None,
+    flags: PromptFlags,
+    as_json: bool,
+) -> Prompt:
+    """With `--dry-run`, the command ends here, having listed what would go to `sites`."""
+    prompt, context = read_prompt(text, dash, flags)
+    if flags.dry_run:
+        from dual_bridge.cli.dry_run import dry_run
+
+        dry_run(config, sites, prompt, context, as_json)
+    return prompt
+
+
 def _is_piped() -> bool:
     """Without reading it: a script may share its standard input with us."""
     try:
@@ -81,6 +98,16 @@ def options_of(flags: PromptFlags, sites: Mapping[int, str]) -> dict[int, Option
         models[site] = name.strip()
     common = Options(effort=flags.effort, search=flags.search, temporary=flags.temporary or None)
     return targets.options_by_window(models, common, sites)
+
+
+def relay_settings(
+    max_iterations: int | None, debounce_ms: int | None, stop_phrase: str | None = None
+) -> dict[str, object]:
+    return {
+        "relay.max_iterations": max_iterations,
+        "relay.debounce_ms": debounce_ms,
+        "relay.stop_phrase": stop_phrase and decode_argument(stop_phrase, "--stop-phrase"),
+    }
 
 
 def roles_of(flags: Sequence[str], sites: Mapping[int, str]) -> dict[int, str]:

@@ -1,5 +1,6 @@
-"""What `ask`, `relay` and `run` share: choosing the conversation and tabs, then doing the work."""
+"""What `ask`, `relay`, `discuss` and `run` share: choosing the conversation, then working in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NoReturn
@@ -8,9 +9,10 @@ from dual_bridge.chats.chat import Placement
 from dual_bridge.cli.headless import Command, Work
 from dual_bridge.cli.printer import Printer, Style
 from dual_bridge.cli.prompt_flags import PromptFlags
-from dual_bridge.cli.request import options_of
+from dual_bridge.cli.request import options_of, with_consent
 from dual_bridge.client import targets
 from dual_bridge.client.session import SessionClient
+from dual_bridge.client.targets import To
 from dual_bridge.config.config import Config
 from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import jobs as errors
@@ -45,17 +47,20 @@ class Destination:
     def sites(self) -> dict[int, str]:
         return targets.sites_of(self.config)
 
-    def windows(self, to: str | None) -> tuple[int, ...]:
-        """By default all of them, or those that took part in the conversation."""
+    def chosen(self, to: To) -> dict[int, str]:
+        """Their sites, by window. By default all, or those that took part in the conversation."""
         if to is None and self.stored and self.stored.windows:
-            return tuple(window.number for window in self.stored.windows)
-        return targets.windows_named(to, self.sites)
+            to = [window.number for window in self.stored.windows]
+        return {window: self.sites[window] for window in targets.windows_named(to, self.sites)}
 
-    def options(self, kind: Kind, flags: PromptFlags, only: tuple[int, ...]) -> SessionOptions:
+    def with_consent(self, yes: bool) -> "Destination":
+        return replace(self, config=with_consent(self.config, yes))
+
+    def options(self, kind: Kind, flags: PromptFlags, only: Iterable[int]) -> SessionOptions:
         if self.stored and flags.temporary:  # that is a new chat, which knows nothing of it
             raise UsageError(errors.NOT_TOGETHER(one="--conversation", other="--temporary"))
         return SessionOptions(
-            only=only,
+            only=tuple(only),
             placement=Placement(or_own_tab=True),
             kind=kind,
             options=options_of(flags, self.sites),

@@ -34,19 +34,16 @@ def ask(
     It goes to both windows unless --to names one, into the conversation that is open in each tab.
     Where that tab is held or missing, one is opened. If a window is not ready, nothing is sent.
     """
-    from dual_bridge.cli.dry_run import dry_run
     from dual_bridge.cli.printer import Style
-    from dual_bridge.cli.request import read_prompt, with_targets
+    from dual_bridge.cli.request import prompt_to_send, with_targets
     from dual_bridge.cli.sending import Destination, asking
     from dual_bridge.cli.startup import configured
 
     with configured(cdp=cdp, sites=sites, demo=demo, no_history=no_history) as config:
         where = Destination.of(config, conversation, new=new, sites=sites)
         where = where if sites else Destination(with_targets(where.config, to), where.stored)
-        windows = where.windows(to)
+        windows = where.chosen(to)
         session = where.options("chat", flags, windows)
-        prompt, context = read_prompt(text, dash, flags)
-        if flags.dry_run:
-            dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
+        prompt = prompt_to_send(config, windows, text, dash, flags, as_json)
         style: Style = "json" if as_json else "answers" if len(windows) > 1 else "answer"
         where.run(session, style, partial(asking, prompt, new), prompt, detach=detach)

@@ -60,8 +60,7 @@ def compare(
     --json, or in a pipe, the answers are printed as they end.
     """
     from dual_bridge.cli import comparing
-    from dual_bridge.cli.dry_run import dry_run
-    from dual_bridge.cli.request import check_files, options_of, read_prompt, with_consent
+    from dual_bridge.cli.request import check_files, options_of, prompt_to_send, with_consent
     from dual_bridge.cli.startup import configured
     from dual_bridge.client.bridge import plan_for
     from dual_bridge.core.compare import FEWEST_CHATS
@@ -92,10 +91,9 @@ def compare(
         if text is None:
             check_files(flags)
         else:
-            prompt, context = read_prompt(text, dash, flags)
+            compared = dict(enumerate(plan.sites, 1))
+            prompt = prompt_to_send(config, compared, text, dash, flags, as_json)
             plan = replace(plan, prompt=prompt)
-            if flags.dry_run:
-                dry_run(config, dict(enumerate(plan.sites, 1)), prompt, context, as_json)
         if yes or merge is not None:
             config = with_consent(config, yes)
         if in_grid:

@@ -47,32 +47,24 @@ def discuss(
 
     Each is sent only what it has not seen. It ends as a relay does, and Ctrl+C is Stop.
     """
-    from dual_bridge.cli.dry_run import dry_run
-    from dual_bridge.cli.request import read_prompt, roles_of, with_consent
+    from dual_bridge.cli.printer import Style
+    from dual_bridge.cli.request import prompt_to_send, relay_settings, roles_of
     from dual_bridge.cli.sending import Destination, discussing
     from dual_bridge.cli.startup import configured
-    from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.limits import FEWEST_MEMBERS, MAX_SPEAKERS
 
-    overrides = {
-        "relay.max_iterations": max_iterations,
-        "relay.debounce_ms": debounce_ms,
-        "relay.stop_phrase": stop_phrase and decode_argument(stop_phrase, "--stop-phrase"),
-    }
     with configured(
         cdp=cdp,
         sites=sites,
         demo=demo,
         no_history=no_history,
-        overrides=overrides,
+        overrides=relay_settings(max_iterations, debounce_ms, stop_phrase),
         window_count=(FEWEST_MEMBERS, MAX_SPEAKERS),
     ) as config:
         where = Destination.of(config, conversation, new=new, sites=sites)
-        session = where.options("relay", flags, tuple(where.sites))
+        session = where.options("relay", flags, where.sites)
         given = roles_of(roles or (), where.sites)
-        prompt, context = read_prompt(text, dash, flags)
-        if flags.dry_run:
-            dry_run(config, where.sites, prompt, context, as_json)
-        where = Destination(with_consent(where.config, yes), where.stored)
+        prompt = prompt_to_send(config, where.sites, text, dash, flags, as_json)
         work = partial(discussing, prompt, given, new)
-        where.run(session, "json" if as_json else "answers", work, prompt, detach=detach)
+        style: Style = "json" if as_json else "answers"
+        where.with_consent(yes).run(session, style, work, prompt, detach=detach)

@@ -53,37 +53,29 @@ def relay(
 
     It ends at the limit, on the stop phrase, or when the answers repeat themselves. Ctrl+C is Stop.
     """
-    from dual_bridge.cli.dry_run import dry_run
-    from dual_bridge.cli.request import read_prompt, roles_of, with_consent
+    from dual_bridge.cli.printer import Style
+    from dual_bridge.cli.request import prompt_to_send, relay_settings, roles_of
     from dual_bridge.cli.sending import Destination, relaying
     from dual_bridge.cli.startup import configured
-    from dual_bridge.config.textfile import decode_argument
     from dual_bridge.core.commands import Direction
     from dual_bridge.core.errors import relay as errors
     from dual_bridge.core.phrase import UsageError
     from dual_bridge.core.routing import PAIR
 
-    overrides = {
-        "relay.max_iterations": max_iterations,
-        "relay.debounce_ms": debounce_ms,
-        "relay.stop_phrase": stop_phrase and decode_argument(stop_phrase, "--stop-phrase"),
-    }
     with configured(
         cdp=cdp,
         sites=sites,
         demo=demo,
         no_history=no_history,
-        overrides=overrides,
+        overrides=relay_settings(max_iterations, debounce_ms, stop_phrase),
         window_count=(2, 2),
     ) as config:
         if direction not in get_args(Direction):
             raise UsageError(errors.BAD_DIRECTION(value=f'"{direction}"'))
         where = Destination.of(config, conversation, new=new, sites=sites)
-        windows, session = where.windows(to), where.options("relay", flags, PAIR)
+        windows, session = where.chosen(to), where.options("relay", flags, PAIR)
         given = roles_of(roles or (), where.sites)
-        prompt, context = read_prompt(text, dash, flags)
-        if flags.dry_run:
-            dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
-        where = Destination(with_consent(where.config, yes), where.stored)
-        work = partial(relaying, prompt, windows, cast(Direction, direction), given, new)
-        where.run(session, "json" if as_json else "answers", work, prompt, detach=detach)
+        prompt = prompt_to_send(config, windows, text, dash, flags, as_json)
+        work = partial(relaying, prompt, tuple(windows), cast(Direction, direction), given, new)
+        style: Style = "json" if as_json else "answers"
+        where.with_consent(yes).run(session, style, work, prompt, detach=detach)

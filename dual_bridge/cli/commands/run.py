@@ -63,9 +63,8 @@ def run(
     from dataclasses import replace
 
     from dual_bridge.cli import running
-    from dual_bridge.cli.dry_run import dry_run
     from dual_bridge.cli.printer import Style
-    from dual_bridge.cli.request import read_prompt, with_consent
+    from dual_bridge.cli.request import prompt_to_send, relay_settings
     from dual_bridge.cli.sending import Destination
     from dual_bridge.cli.startup import configured
     from dual_bridge.core.errors import jobs as job_errors
@@ -78,7 +77,7 @@ def run(
         raise UsageError(errors.RECIPE_AND_TEXT())
     if carry_on and flags.dry_run:
         raise UsageError(job_errors.NOT_TOGETHER(one="--carry-on", other="--dry-run"))
-    overrides = {"relay.max_iterations": max_iterations, "relay.debounce_ms": debounce_ms}
+    overrides = relay_settings(max_iterations, debounce_ms)
     with configured(
         cdp=cdp, sites=sites, demo=demo, no_history=no_history, overrides=overrides
     ) as config:
@@ -86,7 +85,7 @@ def run(
         if carry_on:
             config, id_ = running.halted_run(config, carry_on, sites is not None)
             where, prompt = Destination(config), Prompt(text="")
-            session = where.options("recipe", flags, tuple(where.sites))
+            session = where.options("recipe", flags, where.sites)
             session = replace(session, conversation_id=id_, reopen=True)
             work = partial(running.carrying_on, carry_on)
         else:
@@ -94,12 +93,9 @@ def run(
                 where.config, str(recipe), assignments or ()
             )
             session = where.options("recipe", flags, windows)
-            prompt, context = read_prompt(text or "", dash, flags)
-            if flags.dry_run:
-                dry_run(config, {n: where.sites[n] for n in windows}, prompt, context, as_json)
+            prompt = prompt_to_send(config, where.chosen(windows), text or "", dash, flags, as_json)
             work = partial(
                 running.starting, str(recipe), prompt, variables, not (keep or conversation)
             )
         style: Style = "json" if as_json else "progress"
-        where = Destination(with_consent(where.config, yes), where.stored)
-        where.run(session, style, work, prompt, detach=detach)
+        where.with_consent(yes).run(session, style, work, prompt, detach=detach)
