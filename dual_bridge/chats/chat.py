@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from trio.abc import ReceiveChannel
 
+from dual_bridge.chrome.changes import Changes
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.delta import Delta
 from dual_bridge.core.phrase import Note
@@ -181,3 +182,13 @@ class Placement:
     or_own_tab: bool = False  # only if the person's tab is held or missing
     keep: bool = False
     tab_id: str | None = None
+    at_once: bool = False  # an own tab opens however many others are loading
+
+
+async def until_loaded(status: Callable[[], ChatStatus], changes: Changes, seconds: float) -> bool:
+    """False if it still loads after so long. Waiting behind other tabs does not count."""
+    while await changes.until(lambda: status().queued or not status().passing, seconds):
+        if not status().queued:
+            return True
+        await changes.until(lambda: not status().queued)
+    return False

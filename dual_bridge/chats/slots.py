@@ -1,6 +1,7 @@
-"""How many answers one site generates at a time, counted over all of the person's bridges."""
+"""Limits that count over all of the person's bridges: answers on a site, and tabs that load."""
 
 import contextlib
+import math
 from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING
 
@@ -16,14 +17,15 @@ _LOOK_AGAIN_S = 0.05  # another process's release raises no event
 
 @contextlib.asynccontextmanager
 async def slot(
-    origin: str, limit: int, on_wait: Callable[[int], None] | None
+    name: str, limit: int, on_wait: Callable[[int], None] | None, patience: float = math.inf
 ) -> AsyncIterator[None]:
-    """Hold one of a site's `limit` locks. Without `on_wait`, go on even if none is free."""
-    lock = _take(origin, limit)
+    """Hold one of `limit` locks. Without `on_wait`, or after `patience`, go on with none."""
+    lock = _take(name, limit)
     if not lock and on_wait:
         on_wait(limit)
-        while not (lock := _take(origin, limit)):  # noqa: ASYNC110
-            await trio.sleep(_LOOK_AGAIN_S)
+        with trio.move_on_after(patience):
+            while not (lock := _take(name, limit)):  # noqa: ASYNC110
+                await trio.sleep(_LOOK_AGAIN_S)
     try:
         yield
     finally:
@@ -31,6 +33,6 @@ async def slot(
             lock.release()
 
 
-def _take(origin: str, limit: int) -> "BaseFileLock | None":
-    locks = (try_slot(f"answer {number} on {origin}") for number in range(limit))
+def _take(name: str, limit: int) -> "BaseFileLock | None":
+    locks = (try_slot(f"{name} {number}") for number in range(limit))
     return next(filter(None, locks), None)

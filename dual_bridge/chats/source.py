@@ -47,7 +47,8 @@ class ChatSource:
     ) -> contextlib.AbstractAsyncContextManager[None]:
         """Held while a turn is sent and answered. An API has limits of its own."""
         if profile := self._config.profiles.get(name):
-            return slot(profile.origins[0], self._config.settings.browser.turns_per_site, on_wait)
+            limit = self._config.settings.browser.turns_per_site
+            return slot(f"answer on {profile.origins[0]}", limit, on_wait)
         return contextlib.nullcontext()
 
     def reconfigure(self, config: Config) -> None:

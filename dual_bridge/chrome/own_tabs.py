@@ -148,9 +148,9 @@ class OwnTabs:
     async def _close_one(self, tab_id: str) -> None:
         """Chrome confirms, and then forgets, a close that comes just as a new page commits."""
         link = self._link
-        with contextlib.suppress(CdpError):
-            for _ in range(_CLOSE_TRIES):
+        for _ in range(_CLOSE_TRIES):
+            with contextlib.suppress(CdpError):  # a busy browser confirms late
                 if connection := link.connection:
                     await connection.root.call(protocol.close_tab(tab_id), 1)
-                if await link.changes.until(lambda: tab_id not in link.tabs, _CLOSE_AGAIN_S):
-                    return
+            if await link.changes.until(lambda: tab_id not in link.tabs, _CLOSE_AGAIN_S):
+                return

@@ -31,6 +31,7 @@ class ChatStatus(Frozen):
     title: str
     state: ChatState = ChatState.UNKNOWN
     capture: Capture = "network"
+    queued: bool = False  # LOADING, but its tab waits for others to load first
     guest: bool = False
     problem: Problem | None = None
     notes: tuple[Note, ...] = ()

@@ -26,7 +26,7 @@ class SessionOptions:
 
     @classmethod
     def comparing(cls, plan: Plan) -> Self:
-        own = Placement(own_tab=True, keep=plan.keep)
+        own = Placement(own_tab=True, keep=plan.keep, at_once=True)
         sites = tuple(plan.windows.values())
         return cls(
             sites,

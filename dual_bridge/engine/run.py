@@ -172,7 +172,7 @@ class Run:
             self._waiting = due, now
         since, window = self._waiting[1], self._windows[due.window]
         title, deadline = window.status.title, window.busy_deadline(since)
-        if window.busy:
+        if window.busy or window.status.queued:
             return deadline, errors.STILL_BUSY(site=title)
         if window.status.passing:
             connect_s = self._windows.bridge.config.settings.timeouts.connect_s

@@ -10,7 +10,7 @@ from typing import Any
 import trio
 
 from dual_bridge.chats import chat as updates
-from dual_bridge.chats.chat import Chat, ConversationRef, Placement, TabChat
+from dual_bridge.chats.chat import Chat, ConversationRef, Placement, TabChat, until_loaded
 from dual_bridge.config.fitting import fitted
 from dual_bridge.core import events
 from dual_bridge.core.errors import history as history_errors
@@ -208,7 +208,7 @@ class Window:
     async def settled(self) -> Problem | None:
         """Wait while the chat is loading; then say why it cannot be used, if so."""
         seconds = self._bridge.config.settings.timeouts.connect_s
-        if await self._bridge.changes.until(lambda: not self.status.passing, seconds):
+        if await until_loaded(lambda: self.status, self._bridge.changes, seconds):
             return self.status.obstacle
         status = self.status
         return status.problem or errors.NEVER_READY(site=status.title, seconds=round(seconds))

@@ -44,3 +44,9 @@ async def test_a_turn_waits_for_another_process_whose_lock_dies_with_it():
         other.kill()
         await other.wait()
         await other.stdout.aclose()
+
+
+async def test_a_slot_that_is_never_released_is_waited_for_only_so_long(autojump_clock):
+    name = new_id()
+    async with slot(name, 1, None), slot(name, 1, lambda _limit: None, patience=3):
+        assert trio.current_time() == 3

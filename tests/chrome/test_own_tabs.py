@@ -9,10 +9,12 @@ import pytest
 import trio
 from cdp import target
 
+from dual_bridge.chats.browser import attached
 from dual_bridge.chats.browser.selector import TabSelector
-from dual_bridge.chats.chat import Placement
+from dual_bridge.chats.chat import Placement, StatusChanged
 from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome import front
+from dual_bridge.chrome.connection import CdpTimeout
 from tests.chats.browser.driver import PATIENCE_S, Driver, driving, driving_all, ending
 from tests.rig import aside
 from tests.rig.browser import Browser, virtual_display, wait_until
@@ -160,3 +162,28 @@ async def test_a_login_that_no_link_carries_is_kept_by_opening_blank_first(windo
         places = [{"targetId": chat.chat.status.tab.id} for chat in chats]
         windows = [devtools.call("Browser.getWindowForTarget", **each) for each in places]
         assert len({window["windowId"] for window in windows}) == 1
+
+
+async def test_own_tabs_load_a_few_at_a_time_and_a_comparison_does_not_wait(rig, monkeypatch):
+    site, ask, slow = rig.site("qwen"), attached.ask, trio.Event()
+
+    async def first_one_slow(script, *arguments):
+        held = first.chat._attached
+        if held and script is held.tab.script and not slow.is_set():
+            raise CdpTimeout
+        return await ask(script, *arguments)
+
+    monkeypatch.setattr("dual_bridge.chats.browser.chat.LOADS_AT_ONCE", 1)
+    monkeypatch.setattr(attached, "ask", first_one_slow)
+    async with open_chats(rig.config()) as chats, trio.open_nursery() as nursery:
+        first = Driver(chats.create("qwen", Placement(own_tab=True)), nursery)
+        await first.until(lambda: first.chat.status.tab)
+        second = Driver(chats.create("qwen", Placement(own_tab=True)), nursery)
+        compared = Driver(chats.create("qwen", Placement(own_tab=True, at_once=True)), nursery)
+        await compared.state("ready")
+        assert (second.chat.status.queued, len(rig.browser.tabs(site))) == (True, 2)
+        slow.set()
+        await second.state("ready")
+        assert not [each for each in first.all(StatusChanged) if each.status.problem]
+        nursery.cancel_scope.cancel()
+    await aside(rig.browser.wait_for_pages, 1)

@@ -258,3 +258,20 @@ async def test_an_accepted_turn_keeps_the_address_that_came_late(home, autojump_
         await d.must(commands.ActOnTurn(turn_id=d.done[0].id, action="accept"))
     last = d.of(events.TurnEvent)[-1].turn
     assert (last.state, last.url) == ("completed", "https://chat.qwen.ai/c/late")
+
+
+@pytest.mark.parametrize(("loading_s", "code"), [(29, None), (31, "NOT_READY")])
+async def test_waiting_behind_other_tabs_does_not_count_as_loading(
+    home, autojump_clock, loading_s, code
+):
+    async def load():
+        for queued, seconds in ((False, 5), (True, 100), (False, loading_s)):
+            d.one.set_state(ChatState.LOADING, queued=queued)
+            await trio.sleep(seconds)
+        d.one.set_state(ChatState.READY)
+
+    async with driven(home) as d, trio.open_nursery() as nursery:
+        nursery.start_soon(load)
+        await trio.sleep(1)
+        turn = await d.ask("hi")
+    assert (turn.error and turn.error.code, len(d.one.sent)) == (code, int(not code))

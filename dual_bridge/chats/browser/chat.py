@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import math
+import os
 from dataclasses import replace
 
 import trio
@@ -14,7 +15,7 @@ from dual_bridge.chats.browser.images import images_of
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
 from dual_bridge.chats.browser.selector import TabSelector
-from dual_bridge.chats.browser.status import status_of
+from dual_bridge.chats.browser.status import FirstLoad, status_of
 from dual_bridge.chats.browser.transcript import read_again
 from dual_bridge.chats.chat import (
     ChatUpdate,
@@ -23,7 +24,9 @@ from dual_bridge.chats.chat import (
     Images,
     Placement,
     StatusChanged,
+    until_loaded,
 )
+from dual_bridge.chats.slots import slot
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.browser import Browser
 from dual_bridge.chrome.changes import Changes
@@ -42,7 +45,7 @@ from dual_bridge.sites.registry import load_time_stream
 
 _LOOK_AGAIN_S = 1  # another bridge's letting go of a tab raises no event
 _STOP_S = 2
-_PASSING = (ChatState.UNKNOWN, ChatState.LOADING)
+LOADS_AT_ONCE = max(2, os.cpu_count() or 2)  # more would only slow each other past their deadlines
 _log = logging.getLogger("bridge")
 
 
@@ -72,6 +75,7 @@ class BrowserChat:
         self._attached: AttachedTab | None = None
         self._own_tab: str | None = None
         self._opening = placement.own_tab
+        self._first_load: FirstLoad = "over"
         self.status = ChatStatus(title=profile.title, capture=profile.capture)
 
     def reconfigure(self, config: Config) -> None:
@@ -165,11 +169,32 @@ class BrowserChat:
         await self._close_own_tab(keep=False)
         # A stream that the page opens as it loads can be read only if we listen before that.
         blank = bool(load_time_stream(profile.name))
-        await self._browser.own_tabs.open(connection, profile, take, patience, blank=blank)
-        if blank and (tab := self._selector.tab):
-            await self._attach(connection, tab, blank=True)
-        else:
-            self._opening = False
+        async with trio.open_nursery() as nursery:
+            await nursery.start(self._hold_loading_slot)
+            if self._opening and not connection.lost.is_set():
+                await self._browser.own_tabs.open(connection, profile, take, patience, blank=blank)
+                self._opening = blank and bool(self._selector.tab)
+                self._browser_changed()
+                if tab := self._selector.tab if blank else self._selector.on_site:
+                    await self._attach(connection, tab, blank=blank)
+            nursery.cancel_scope.cancel()
+
+    async def _hold_loading_slot(self, task_status: trio.TaskStatus[None]) -> None:
+        """Starts when an own tab may open, and ends when that has loaded."""
+
+        def enter(stage: FirstLoad) -> None:
+            self._first_load = stage
+            self._refresh()
+
+        timeouts, name = self._settings.timeouts, f"load in {self._link.address}"
+        waits = None if self._placement.at_once else lambda _limit: enter("queued")
+        try:  # the wait has an end, since a suspended bridge keeps its slot
+            async with slot(name, LOADS_AT_ONCE, waits, timeouts.generation_s):
+                enter("under way")
+                task_status.started()
+                await self._changes.until(lambda: not self.status.passing, timeouts.connect_s)
+        finally:
+            enter("over")
 
     async def _close_own_tab(self, *, keep: bool) -> None:
         if tab_id := self._own_tab:
@@ -196,6 +221,7 @@ class BrowserChat:
             url=self._place.url,
             stranded_drafts=self._stranded_drafts,
             opening=self._opening,
+            first_load=self._first_load,
         )
         if status != self.status:
             self.status = status
@@ -203,10 +229,7 @@ class BrowserChat:
         self._changes.announce()
 
     async def _wait_attached(self) -> AttachedTab:
-        def settled() -> bool:
-            return self.status.state not in _PASSING
-
-        await self._changes.until(settled, self._settings.timeouts.connect_s)
+        await until_loaded(lambda: self.status, self._changes, self._settings.timeouts.connect_s)
         if not self._attached:
             raise BridgeError(self.status.problem or errors.DID_NOT_LOAD())
         return self._attached

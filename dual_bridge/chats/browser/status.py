@@ -1,5 +1,7 @@
 """From all that is known of a tab to its window's one status."""
 
+from typing import Literal
+
 import trio
 
 from dual_bridge.chats.browser.attached import AttachedTab
@@ -16,6 +18,8 @@ from dual_bridge.sites.profile import Profile
 _STATE_OF = {"TAB_NOT_FOUND": ChatState.TAB_NOT_FOUND, "LOGIN_REQUIRED": ChatState.UNAUTHENTICATED}
 _COMPOSER_DUE_S = 15  # ChatGPT shows a stand-in for up to 10 s
 
+FirstLoad = Literal["queued", "under way", "over"]  # of a tab of the bridge's own
+
 
 def status_of(
     profile: Profile,
@@ -26,6 +30,7 @@ def status_of(
     url: str | None,
     stranded_drafts: list[str],
     opening: bool,
+    first_load: FirstLoad,
 ) -> ChatStatus:
     found: ChatState | Problem
     if not link.connection:
@@ -34,6 +39,8 @@ def status_of(
         found = ChatState.LOADING
     else:
         found = selector.problem or (_in_tab(attached) if attached else ChatState.LOADING)
+    if first_load == "under way" and found == errors.TAB_HUNG():  # on a busy machine, only slow
+        found = ChatState.LOADING
     problem = found if isinstance(found, Problem) else None
     state = _STATE_OF.get(found.code, ChatState.ERROR) if isinstance(found, Problem) else found
     live, last = (attached.turns.live, attached.last) if attached else (None, None)
@@ -42,6 +49,7 @@ def status_of(
         title=profile.title,
         state=ChatState.UNKNOWN if link.awaits_approval else state,
         problem=problem,
+        queued=first_load == "queued" and state is ChatState.LOADING,
         capture=answer.capture if answer and answer.text else profile.capture,
         guest=bool(attached and attached.login.guest and not problem),
         notes=_notes(selector, attached, stranded_drafts),
