@@ -33,7 +33,7 @@ def test_troubleshooting_has_a_row_for_every_error_code_and_for_no_other():
 
 def test_the_worked_example_is_the_configuration_that_is_tested():
     example = (ROOT / "tests/outside/pages/config.toml").read_text("utf-8")
-    assert f"```toml\n{example}```" in page("sites.md")
+    assert f"```toml\n{example}```" in page("profiles.md")
 
 
 def test_every_shipped_site_has_its_evidence_told_with_its_dates():

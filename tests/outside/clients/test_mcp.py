@@ -1,4 +1,4 @@
-"""Real agents call the MCP server, set up as docs/mcp.md says.
+"""Real agents call the MCP server, set up as docs/serve.md says.
 
 The agent's own model is one mock site behind `serve`; it asks another for a second opinion.
 """
