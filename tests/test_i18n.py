@@ -9,10 +9,10 @@ import trio
 
 from dual_bridge.cli.app import main
 from dual_bridge.cli.question import agrees
-from dual_bridge.core import commands
 from dual_bridge.core.errors import answer, serve
 from dual_bridge.core.recipe import Recipe
 from dual_bridge.core.recipe_course import Course, Order
+from dual_bridge.engine import Command, Session
 from dual_bridge.i18n import _, ngettext, set_language
 from dual_bridge.server.failure import failure_of
 from dual_bridge.tui.keymap import Keymap, on_latin_layout
@@ -140,7 +140,7 @@ async def test_the_mark_of_a_note_reaches_the_model_untranslated(home, autojump_
     async with driven(home, relay__max_iterations=2, ui__language="ru") as d:
         set_language("ru")
         await begin(d, seconds=0.1)
-        await d.must(commands.AddRelayNote(targets=(1,), text="Короче."))
+        await d.must(Command(Session.add_note, "Короче.", (1,)))
         await trio.sleep(100)
     assert d.one.sent[1].endswith("(the user), not from the other model:\nКороче.")
 

@@ -16,12 +16,12 @@ from dual_bridge.config.load import with_changes
 from dual_bridge.config.save import save_settings
 from dual_bridge.config.signals import INTERRUPTED
 from dual_bridge.config.windows import check_windows
-from dual_bridge.core import commands
 from dual_bridge.core.errors.browser import NOT_YET_ALLOWED
 from dual_bridge.core.events import Error, Event, TabStatus
 from dual_bridge.core.phrase import BridgeError, BridgeWarning, UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.core.status import ChatStatus
+from dual_bridge.engine import Command, Session
 from dual_bridge.i18n import _
 
 _POLL_S = 0.5
@@ -171,7 +171,7 @@ class _Windows:
 
         return take
 
-    def expect_answer(self, command: commands.Command) -> commands.Command:
+    def expect_answer(self, command: Command) -> Command:
         self._unanswered.add(command.id)
         return command
 
@@ -190,14 +190,14 @@ class _Windows:
         return dict(sorted(self._statuses.items()))
 
 
-def _check(config: Config, windows: _Windows, send: Callable[[commands.Command], None]) -> None:
+def _check(config: Config, windows: _Windows, send: Callable[[Command], None]) -> None:
     """Until both windows are ready, or the person goes on without."""
     seconds, told_of_guests = config.settings.timeouts.connect_s, False
     while True:
         print(_("\nChecking the two windows..."))
         for number, status in windows.settled(seconds).items():
             if status.problem and status.problem.code in _NO_TAB:
-                send(windows.expect_answer(commands.ShowTab(window=number)))
+                send(windows.expect_answer(Command(Session.show_tab, number)))
                 windows.settled(seconds)
         statuses = windows.settled(0)
         for number, status in statuses.items():
@@ -206,7 +206,7 @@ def _check(config: Config, windows: _Windows, send: Callable[[commands.Command],
             if _ask(_("See to that, then press Enter to check again; or type 0 to go on.")) == "0":
                 return
             if any(s.problem and s.problem.code == "NO_BROWSER" for s in statuses.values()):
-                send(windows.expect_answer(commands.StartBrowser()))
+                send(windows.expect_answer(Command(Session.start_browser)))
         elif any(status.guest for status in statuses.values()) and not told_of_guests:
             _ask(_("Log in there now, or stay a guest. Then press Enter."))
         else:

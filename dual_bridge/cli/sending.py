@@ -14,11 +14,11 @@ from dual_bridge.client import targets
 from dual_bridge.client.session import SessionClient
 from dual_bridge.client.targets import To
 from dual_bridge.config.config import Config
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import Direction
 from dual_bridge.engine import SessionOptions
 from dual_bridge.store.history import History
 from dual_bridge.store.records import Conversation, Kind

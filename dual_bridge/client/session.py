@@ -14,12 +14,12 @@ from dual_bridge.client.stream import TurnStream
 from dual_bridge.client.targets import Target, To, roles_by_window, windows_named
 from dual_bridge.config.context import Context
 from dual_bridge.core.choices import Choices
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import jobs as job_errors
 from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.phrase import BridgeError, BridgeWarning, Problem, UsageError
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import Direction
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
 Roles = Sequence[str] | Mapping[int, str] | Mapping[str, str]  # in order, or by window or site

@@ -106,7 +106,7 @@ class CouncilPolicy(StagePolicy):
             if turn.id not in self._announced:
                 self._announced.add(turn.id)
                 note = notes.MEMBER_LEFT(window=turn.window, site=turn.site)
-                self.notices.append(Notice(note=note, run_id=self.run_id))
+                self.notices.append(Notice(note=note))
         if written:
             self._state, self.reason, self.result = "done", None, self._result(written)
         elif self._too_few:

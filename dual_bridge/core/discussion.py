@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Literal
 
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.events import InputReturned
 from dual_bridge.core.notes import relay as notes
@@ -18,7 +17,7 @@ from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.quoting import CAUTION, quoted
 from dual_bridge.core.relay import Backlog, Forward, RelayPolicy, SingleRelay
-from dual_bridge.core.routing import is_blank
+from dual_bridge.core.routing import Direction, is_blank
 from dual_bridge.core.rules import Rules
 from dual_bridge.core.run import Due
 from dual_bridge.core.turn import Send, Source, Turn, TurnState

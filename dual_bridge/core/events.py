@@ -1,26 +1,28 @@
 """What a session tells its front end, in order."""
 
+import time
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from pydantic import Field
-
-from dual_bridge.core.choices import Choices
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.delta import Delta
-from dual_bridge.core.envelope import Envelope
-from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Note, Problem
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.core.routing import Direction
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.core.turn import Exchange, Turn
 
 RunState = Literal["running", "halted", "done", "stopped"]
 
 
-class Event(Envelope):
-    command_id: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    time: float = field(default_factory=time.time, compare=False)
+    window: int | None = None
+    site: str | None = None
+    command_id: str | None = None  # of the command that it answers
 
 
+@dataclass(frozen=True, kw_only=True)
 class TurnEvent(Event):
     """Holds the whole turn as it now stands, so a front end replaces by `turn.id`."""
 
@@ -28,43 +30,28 @@ class TurnEvent(Event):
 
     @classmethod
     def of(cls, turn: Turn, **more: Any) -> Self:
-        return cls(
-            **more,
-            turn=turn,
-            turn_id=turn.id,
-            window=turn.window,
-            site=turn.site,
-            source=turn.source,
-            iteration=turn.iteration,
-            auto_relay=turn.auto_relay,
-            run_id=turn.run_id,
-            conversation_id=turn.conversation_id,
-        )
+        return cls(turn=turn, window=turn.window, site=turn.site, **more)
 
 
+@dataclass(frozen=True, kw_only=True)
 class PromptObserved(TurnEvent):
     """A new turn: queued here, or typed in the tab."""
 
-    type: Literal["PROMPT_OBSERVED"] = "PROMPT_OBSERVED"
     replaces: str | None = None  # the turn that it retries
 
 
 class TurnChanged(TurnEvent):
     """It is being prepared or sent, or has got its address or a note."""
 
-    type: Literal["TURN_CHANGED"] = "TURN_CHANGED"
-
 
 class InjectionResult(TurnEvent):
     """The site took the prompt (the turn is generating), or the send failed."""
 
-    type: Literal["INJECTION_RESULT"] = "INJECTION_RESULT"
 
-
+@dataclass(frozen=True, kw_only=True)
 class ResponseChunk(Event):
     """A preview: how the answer differs from what the turn's earlier events left it as."""
 
-    type: Literal["RESPONSE_CHUNK"] = "RESPONSE_CHUNK"
     turn_id: str
     delta: Delta
     first_text_at: float | None = None
@@ -77,100 +64,92 @@ class ResponseChunk(Event):
 class ResponseDone(TurnEvent):
     """Exactly one per turn, whatever its end state."""
 
-    type: Literal["RESPONSE_DONE"] = "RESPONSE_DONE"
 
-
+@dataclass(frozen=True, kw_only=True)
 class TurnAmended(TurnEvent):
     """An ended turn has another outcome: from its site, read again, or accepted."""
 
-    type: Literal["TURN_AMENDED"] = "TURN_AMENDED"
     withdrawn: bool = False  # it had a completed answer, which no longer stands
 
 
+@dataclass(frozen=True, kw_only=True)
 class ChatSwitched(Event):
     """The person opened another conversation in the tab, or chose another tab."""
 
-    type: Literal["CHAT_SWITCHED"] = "CHAT_SWITCHED"
     window: int
 
 
+@dataclass(frozen=True, kw_only=True)
 class TabStatus(Event):
-    type: Literal["TAB_STATUS"] = "TAB_STATUS"
     window: int
     site: str
     status: ChatStatus
 
 
+@dataclass(frozen=True, kw_only=True)
 class TabTranscript(Event):
     """What the conversation open in a tab already holds. It is neither stored nor relayed."""
 
-    type: Literal["TAB_TRANSCRIPT"] = "TAB_TRANSCRIPT"
     window: int
     url: str | None
     exchanges: tuple[Exchange, ...]
 
 
-class ChoicesListed(Event):
-    type: Literal["CHOICES_LISTED"] = "CHOICES_LISTED"
-    window: int
-    choices: Choices
-
-
+@dataclass(frozen=True, kw_only=True)
 class ConversationOpened(Event):
     """New turns belong to `conversation_id`; its earlier ones, if any, are in the history."""
 
-    type: Literal["CONVERSATION_OPENED"] = "CONVERSATION_OPENED"
     conversation_id: str
 
 
 class Accepted(Event):
-    type: Literal["ACCEPTED"] = "ACCEPTED"
+    """The command was carried out."""
 
 
 class ConsentRequired(Event):
     """Ask the person; on yes, set `relay.consent` and send the command again."""
 
-    type: Literal["CONSENT_REQUIRED"] = "CONSENT_REQUIRED"
 
-
+@dataclass(frozen=True, kw_only=True)
 class SettingsChanged(Event):
     """Every setting as it now stands."""
 
-    type: Literal["SETTINGS_CHANGED"] = "SETTINGS_CHANGED"
     settings: dict[str, Any]
 
 
+@dataclass(frozen=True, kw_only=True)
 class Error(Event):
     """A problem outside any turn; a turn's own is in `turn.error`."""
 
-    type: Literal["ERROR"] = "ERROR"
     problem: Problem
 
 
+@dataclass(frozen=True, kw_only=True)
 class Notice(Event):
-    type: Literal["NOTICE"] = "NOTICE"
     note: Note
 
 
+@dataclass(frozen=True, kw_only=True)
 class InputReturned(Event):
     """A typed message that Stop took out of the queue."""
 
-    type: Literal["INPUT_RETURNED"] = "INPUT_RETURNED"
     targets: tuple[int, ...]
     text: str
     prompt: Prompt | None = None  # with its files; a note for the relay has none
 
 
-class HeldForward(Frozen):
+@dataclass(frozen=True, kw_only=True)
+class HeldForward:
     id: str
     target: int
     text: str
 
 
+@dataclass(frozen=True, kw_only=True)
 class RelayStatus(Event):
     """`reason` says why it paused or ended."""
 
-    type: Literal["RELAY_STATUS"] = "RELAY_STATUS"
+    run_id: str | None = None
     state: Literal["off", "on", "paused", "ended", "stopped"]
     count: int
     limit: int
@@ -180,13 +159,14 @@ class RelayStatus(Event):
     reason: Problem | Note | None = None
     can_carry_on: bool = False
     in_turn: bool = False  # it is a discussion
-    roles: dict[int, str] = Field(default_factory=dict)
+    roles: dict[int, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
 class RunStatus(Event):
     """A recipe's progress; `result` comes with "done"."""
 
-    type: Literal["RUN_STATUS"] = "RUN_STATUS"
+    run_id: str | None = None
     recipe: str
     state: RunState
     step: str | None = None

@@ -16,7 +16,6 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from dual_bridge.core.allowance import Allowance
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.events import HeldForward, InputReturned, Notice, RelayStatus, RunState
 from dual_bridge.core.limits import RELAY_HARD_CAP
@@ -28,7 +27,7 @@ from dual_bridge.core.prompt import Attachment, Prompt
 from dual_bridge.core.quoting import CAUTION, quoted
 from dual_bridge.core.repetition import Repetition, holds_phrase
 from dual_bridge.core.roles import briefing
-from dual_bridge.core.routing import PAIR, is_blank
+from dual_bridge.core.routing import PAIR, Direction, is_blank
 from dual_bridge.core.rules import Rules
 from dual_bridge.core.run import Due, Policy
 from dual_bridge.core.turn import Send, Source, Turn, TurnState
@@ -164,8 +163,6 @@ class RelayPolicy(Policy):
             in_turn=self.in_turn,
             roles=self.roles,
             run_id=self.run_id,
-            iteration=self.allowance.count,
-            source=Source.RELAY,
         )
 
     def saved(self) -> Backlog | None:
@@ -425,7 +422,7 @@ class RelayPolicy(Policy):
             self._briefed[turn.window] = words if told else ""
 
     def _remark(self, note: Note) -> None:
-        self.notices.append(Notice(note=note, source=Source.RELAY, run_id=self.run_id))
+        self.notices.append(Notice(note=note))
 
     def _release(self, turn_id: str) -> None:
         if self.halted.pop(turn_id, None) and not self.halted and self._resumes_by_itself:

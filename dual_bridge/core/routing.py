@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dual_bridge.core.errors import prompt as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.phrase import Problem, UsageError
 
+Direction = Literal["both", "1to2", "2to1"]  # of a relay
 PAIR = (1, 2)
 
 _PREFIX = re.compile(r"(?P<escapes>\\*)-(?P<window>[1-9][0-9]?)(?: |\r?\n|\Z)")

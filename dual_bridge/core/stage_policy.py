@@ -50,7 +50,6 @@ class StagePolicy(Policy):
             result=self.result,
             reason=self.reason,
             run_id=self.run_id,
-            iteration=self._allowance.count,
         )
 
     def saved(self) -> Checkpoint:

@@ -1,6 +1,7 @@
 """One bridge and its sessions, under trio. Front ends import nothing of the engine but these."""
 
 from dual_bridge.engine.bridge import Bridge, OpenChats, open_bridge
+from dual_bridge.engine.command import Command
 from dual_bridge.engine.errors import NotSent, problem_of
 from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.run import Run
@@ -12,6 +13,7 @@ from dual_bridge.engine.window import Window
 __all__ = [
     "Bridge",
     "BridgeThread",
+    "Command",
     "NotSent",
     "OpenChats",
     "RemoteSession",

@@ -18,8 +18,6 @@ from dual_bridge.engine.windows import Windows
 
 log = logging.getLogger("bridge.relay")
 
-_NOT_NEWS = {"id", "time", "iteration"}
-
 
 class Run:
     """It reacts to a turn at once and never waits, which is what Stop rests on."""
@@ -156,12 +154,11 @@ class Run:
             conversation.save_run(self.id, saved)
         while policy.notices:
             conversation.emit(policy.notices.pop(0))
-        status, old = policy.status(), self._shown
-        if status and (again or not old or _news(old) != _news(status)):
+        if (status := policy.status()) and (again or status != self._shown):
             self._shown = status
             if self.id:
                 log.info("run %s: %s %s", self.id, self.state, getattr(self.reason, "code", ""))
-            conversation.emit(status.model_copy(update={"conversation_id": conversation.id}))
+            conversation.emit(status)
         self._windows.bridge.changes.announce()
 
     def _obstacle(self, due: Due, now: float) -> tuple[float, Problem | None]:
@@ -179,7 +176,3 @@ class Run:
             problem = errors.NEVER_READY(site=title, seconds=round(connect_s))
             return min(max(since, window.last_change) + connect_s, deadline), problem
         return now, None
-
-
-def _news(status: events.Event) -> list[object]:
-    return [value for name, value in status if name not in _NOT_NEWS]

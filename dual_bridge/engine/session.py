@@ -15,7 +15,6 @@ from dual_bridge.config.saving import usable_folder
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core import events
 from dual_bridge.core.choices import Choices
-from dual_bridge.core.commands import Direction
 from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
 from dual_bridge.core.discussion import DiscussionPolicy, SingleDiscussion
 from dual_bridge.core.errors import compare as compare_errors
@@ -31,7 +30,7 @@ from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.recipe_policy import policy_for
 from dual_bridge.core.relay import SingleRelay
 from dual_bridge.core.roles import checked_roles
-from dual_bridge.core.routing import PAIR, check_prompt
+from dual_bridge.core.routing import PAIR, Direction, check_prompt
 from dual_bridge.core.rules import Rules
 from dual_bridge.core.run import Policy
 from dual_bridge.core.turn import Send, Source, Turn
@@ -440,6 +439,9 @@ class Session:
         """The defaults for this window's prompts. They are not saved."""
         async with self._calls.call():
             self.windows.one(window).options = options
+
+    async def start_browser(self) -> None:
+        await self.bridge.chats.start_browser()
 
     async def show_tab(self, window: int) -> None:
         async with self._calls.call():

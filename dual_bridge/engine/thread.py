@@ -7,13 +7,11 @@ from collections import deque
 import trio
 
 from dual_bridge.config.config import Config
-from dual_bridge.core.commands import Command
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.events import Error, Event
-from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import Problem
 from dual_bridge.engine.bridge import Bridge, OnEvent, OpenChats, open_bridge
-from dual_bridge.engine.dispatch import dispatch
+from dual_bridge.engine.command import Command
 from dual_bridge.engine.errors import problem_of
 from dual_bridge.engine.history import LAST_WRITE_S
 from dual_bridge.engine.options import SessionOptions
@@ -26,7 +24,7 @@ class RemoteSession:
     """A session as another thread sees it. Every command is answered, whatever happens."""
 
     def __init__(self, thread: "BridgeThread", on_event: OnEvent, options: SessionOptions) -> None:
-        self.id = new_id()
+        self.session: Session  # once it is open; only for a command to another session
         self.options = options
         self.inbox: deque[Command | None] = deque()  # None closes
         self._thread = thread
@@ -93,7 +91,6 @@ class BridgeThread(RemoteSession):
         super().__init__(self, on_event, options or SessionOptions())
         self._config, self._chats = config, chats
         self._to_open: deque[RemoteSession] = deque()
-        self._sessions: dict[str, Session] = {}
         self._token: trio.lowlevel.TrioToken | None = None
         self._bridge: Bridge | None = None
         self._worker = threading.Thread(target=self._run, name="bridge", daemon=True)
@@ -144,15 +141,13 @@ class BridgeThread(RemoteSession):
 
     async def _serve(self, bridge: Bridge, remote: RemoteSession, all_: trio.CancelScope) -> None:
         async with (
-            open_session(bridge, remote.options, remote.deliver) as session,
+            open_session(bridge, remote.options, remote.deliver) as remote.session,
             trio.open_nursery() as calls,
         ):
-            self._sessions[remote.id] = session
             while await bridge.changes.until(lambda: remote.inbox):
                 if (command := remote.inbox.popleft()) is None:
                     break
-                await calls.start(dispatch, session, command, self._sessions)
-            del self._sessions[remote.id]
+                await calls.start(command.run, remote.session)
             calls.cancel_scope.cancel()
         if remote is self:
             all_.cancel()

@@ -128,9 +128,8 @@ class TurnHandle:
             self._advance(InjectionResult, answer=Answer(capture=delta.rest.capture))
         turn = self.turn
         if turn.state is TurnState.GENERATING and delta != Delta.between(turn.answer, turn.answer):
-            where = turn.model_dump(include={"window", "site", "run_id", "conversation_id"})
             first = self._first_text_at(delta.rest)
-            chunk = ResponseChunk(turn_id=turn.id, delta=delta, first_text_at=first, **where)
+            chunk = ResponseChunk(turn_id=turn.id, delta=delta, first_text_at=first)
             self._conversation.preview(self.entry, chunk)
 
     def end(self, outcome: Outcome, url: str | None = None) -> None:

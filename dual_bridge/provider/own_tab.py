@@ -221,7 +221,7 @@ class OwnTab:
     def _watch(self, event: Event) -> None:
         if isinstance(event, TurnEvent) and self._job and event.turn.sent_at is not None:
             self._job.sent = True
-        if isinstance(event, PromptObserved) and event.source is Source.USER_CHAT_TAB:
+        if isinstance(event, PromptObserved) and event.turn.source is Source.USER_CHAT_TAB:
             self._diverged()
         elif isinstance(event, TurnAmended) and event.withdrawn:
             self._diverged()

@@ -14,13 +14,14 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input, TextArea
 
+from dual_bridge import engine
 from dual_bridge.config.config import Config
 from dual_bridge.config.settings import Settings
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.errors import terminal as errors
-from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.plain import printable
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _, ngettext, set_language
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.keymap import on_latin_layout
@@ -124,9 +125,7 @@ class BridgeApp(App[None]):
             else:
                 self.main.show(event)
 
-    def _answered(
-        self, event: events.Event, command: commands.Command, then: Answered | None
-    ) -> None:
+    def _answered(self, event: events.Event, command: Command, then: Answered | None) -> None:
         if isinstance(event, events.ConsentRequired):
             self._ask_consent(command, then)
         elif then is None:
@@ -138,21 +137,21 @@ class BridgeApp(App[None]):
         else:
             then(event.problem)
 
-    def _ask_consent(self, command: commands.Command, then: Answered | None) -> None:
+    def _ask_consent(self, command: Command, then: Answered | None) -> None:
         from dual_bridge.tui.screens.dialog import Confirm
 
         def remembered(problem: Problem | None) -> None:
             if problem:
                 self.post_message(Say.problem(problem))
             if self.session.config.settings.relay.consent:
-                self.session.send(command.model_copy(update={"id": new_id()}), then)
+                self.session.send(command, then)
             elif then:
                 then(problem)
 
         def decided(agreed: bool | None) -> None:
             self._asking_consent = False
             if agreed:
-                change = commands.ChangeSettings(changes={"relay.consent": True})
+                change = Command(engine.Session.change_settings, {"relay.consent": True})
                 self.session.send(change, remembered)
             elif then:
                 then(errors.CONSENT_DECLINED())
@@ -212,7 +211,7 @@ class BridgeApp(App[None]):
         self.post_message(Say("quiet", copied.format(count=len(text))))
 
     def action_stop(self) -> None:
-        self.session.send(commands.StopGeneration())
+        self.session.send(Command(engine.Session.stop))
         for screen in self.screen_stack:
             if stopped := getattr(screen, "stopped", None):
                 stopped()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.deciding import DISAGREEMENTS_STEP, Round
 from dual_bridge.core.errors import deciding as errors
@@ -14,6 +14,7 @@ from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.relay import with_notes
 from dual_bridge.core.routing import is_blank, parse_input
 from dual_bridge.core.turn import Send, Turn
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import Content
@@ -97,7 +98,7 @@ class Deciding:
         if content.role == "user" and not (turn and is_forward(turn)):
             prompt = turn.prompt if turn else Prompt(text=content.text)
             prompt = prompt.model_copy(update={"options": prompt.options.for_any_site})
-            self._session.send(commands.SendPrompt(targets=others, text=prompt))
+            self._session.send_prompt(prompt, others)
             return
         typed = composer.text
 
@@ -125,7 +126,7 @@ class Deciding:
         if self._sending:
             return
         try:
-            command = commands.ForwardAnswers(sends=tuple(sends()))
+            command = Command(engine.Session.forward, tuple(sends()))
         except BridgeError as error:
             answered(error.problem)
         else:

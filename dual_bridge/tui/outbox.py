@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dual_bridge.core.commands import AddRelayNote, SendPrompt
+from dual_bridge import engine
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.events import InputReturned
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.routing import PAIR, Routed, is_blank, parse_input, targets_of
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
@@ -92,9 +93,9 @@ class Outbox:
                 self._send_first()
 
         if note:
-            self._session.send(AddRelayNote(targets=targets, text=prompt.text), answered)
+            self._session.send(Command(engine.Session.add_note, prompt.text, targets), answered)
         else:
-            self._session.send(SendPrompt(targets=targets, text=prompt), answered)
+            self._session.send_prompt(prompt, targets, answered)
 
     def _refused(self, problem: Problem) -> None:
         self._entered.clear()

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
+from dual_bridge import engine
 from dual_bridge.config.config import Config
 from dual_bridge.config.endpoints import endpoint_names
-from dual_bridge.core.commands import Command
 from dual_bridge.core.events import Accepted, ConsentRequired, Error, Event
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.engine import Command
 from dual_bridge.store.history import History
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.link import Link
@@ -32,6 +34,11 @@ class Session:
         """Without `then`, a refusal is shown on the main screen."""
         self._asked[command.id] = (command, then)
         self.link.engine.send(command)
+
+    def send_prompt(
+        self, prompt: Prompt, targets: tuple[int, ...], then: Answered | None = None
+    ) -> None:
+        self.send(Command(engine.Session.send, prompt, targets), then)
 
     async def ask(self, command: Command) -> None:
         """Send, and wait for the answer. BridgeError if it is refused."""

@@ -5,7 +5,9 @@ from contextlib import asynccontextmanager
 import pytest
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
+from dual_bridge.core.prompt import Prompt
+from dual_bridge.engine import Command, Session
 from dual_bridge.store.history import History
 from tests.chats.browser.driver import PATIENCE_S
 from tests.conformance.variants import SITES
@@ -54,7 +56,9 @@ async def test_one_site_in_two_tabs_runs_a_recipe_in_two_conversations(rig):
     site = rig.open(name).site
     rig.open(name)
     async with bridging(rig, name, name, limit=10) as bridge:
-        await bridge.must(commands.RunRecipe(recipe="second-opinion", text="Why?"))
+        await bridge.must(
+            Command(Session.run_recipe, "second-opinion", Prompt(text="Why?"), wait=False)
+        )
         await bridge.until(lambda: bridge.of(events.RunStatus) and bridge.run.state != "running")
     assert (bridge.run.state, bridge.run.result) == ("done", f"{name} answer 5")
     transcript = stored(rig)

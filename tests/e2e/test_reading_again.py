@@ -4,8 +4,8 @@ import contextlib
 
 import pytest
 
-from dual_bridge.core import commands, events
-from dual_bridge.engine import SessionOptions
+from dual_bridge.core import events
+from dual_bridge.engine import Command, Session, SessionOptions
 from dual_bridge.mocks import Cut, Reply
 from tests.engine.driver import connected
 from tests.rig import aside
@@ -26,7 +26,7 @@ async def ask(d, prompt):
 
 
 def reread(turn):
-    return commands.ActOnTurn(turn_id=turn.id, action="reread")
+    return Command(Session.reread, turn.id)
 
 
 async def test_a_repeated_prompt_that_never_arrived_does_not_get_the_earlier_answer(rig):
@@ -34,7 +34,7 @@ async def test_a_repeated_prompt_that_never_arrived_does_not_get_the_earlier_ans
     async with bridge(rig) as d:
         assert (await ask(d, "Go on")).answer.text == "qwen answer 1"
         await aside(tab.site.set, swallow_clicks=1)
-        await d.must(commands.ChangeSettings(changes={"timeouts.injection_s": 2}))
+        await d.must(Command(Session.change_settings, {"timeouts.injection_s": 2}))
         lost = await ask(d, "Go on")
         assert (lost.state, await d.refused(reread(lost))) == ("uncertain", "ANSWER_NOT_FOUND")
     async with bridge(rig) as d:
@@ -48,7 +48,7 @@ async def test_a_repeated_prompt_that_did_arrive_gets_its_own_answer(rig):
     async with bridge(rig) as d:
         await ask(d, "Go on")
         cut = await ask(d, "Go on")
-        await d.must(commands.ReloadTab(window=1))
+        await d.must(Command(Session.reload_tab, 1))
         await d.must(reread(cut))
         assert d.of(events.TurnAmended)[-1].turn.answer.text == "Yes, two."
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
+from dual_bridge.engine import Command, Session
 from dual_bridge.mocks import Cut, Reply
 from tests.engine.driver import connected
 
@@ -27,12 +28,12 @@ async def test_edits_notes_and_an_accepted_answer_arrive_as_the_panel_shows_them
         await d.steer(on=True, step_mode=True)
         await d.say("Begin.")
         await d.until(lambda: d.relay.held)
-        await d.must(commands.AddRelayNote(targets=(2,), text="Be brief."))
-        await d.must(commands.ResolveForward(forward_id=d.relay.held.id, text="Edited."))
+        await d.must(Command(Session.add_note, "Be brief.", (2,)))
+        await d.must(Command(Session.resolve_forward, d.relay.held.id, text="Edited."))
         await d.steer(step_mode=False)
         await d.until(lambda: d.relay.state == "paused")
         assert qwen.site.records.texts == ["Begin."]
-        await d.must(commands.ActOnTurn(turn_id=d.done[-1].id, action="accept"))
+        await d.must(Command(Session.accept, d.done[-1].id))
         await d.until(lambda: d.relay.state == "ended")
 
     [noted] = chatgpt.site.records.texts

@@ -4,10 +4,9 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.prompt import Prompt
-from dual_bridge.engine import SessionOptions, open_bridge, open_session
-from dual_bridge.engine.dispatch import dispatch
+from dual_bridge.engine import Command, Session, SessionOptions, open_bridge, open_session
 from tests.engine.fake import FakeChats, make_config
 
 
@@ -39,7 +38,7 @@ class Driver:
 
     async def send(self, command):
         """Without waiting for its reply."""
-        await self.calls.start(dispatch, self.session, command, {})
+        await self.calls.start(command.run, self.session)
 
     async def do(self, command):
         """Its reply."""
@@ -61,10 +60,10 @@ class Driver:
         return (await self.do(command)).problem.code
 
     async def say(self, text, *targets):
-        await self.must(commands.SendPrompt(targets=targets or (1,), text=text))
+        await self.must(Command(Session.send, Prompt(text=text), targets or (1,)))
 
     async def steer(self, **fields):
-        await self.must(commands.SetRelay(**fields))
+        await self.must(Command(Session.set_relay, **fields))
 
     def stop(self):
         self.session.stop()

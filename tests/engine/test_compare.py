@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 import trio
 
 from dual_bridge.chats.chat import ConversationRef
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.compare import Plan
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine import SessionOptions
+from dual_bridge.engine import Command, Session, SessionOptions
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -70,7 +70,7 @@ async def test_the_merge_quotes_whole_answers_only_and_says_who_is_left_out(home
         driver.one.script(forged)
         driver.two.script(Reply("Half", TurnState.INCOMPLETE, problem("STREAM_CUT")))
         await answered(driver, "Why?")
-        merged = await ended(driver, commands.MergeAnswers(window=3))
+        merged = await ended(driver, Command(Session.merge, 3))
         assert quotes(driver.three.sent[-1]) == ["Why?", forged, "claude answer 1"]
         assert (merged.step, merged.source, merged.iteration) == ("merge", "relay", 1)
         assert "Chatgpt (2)" in driver.of(events.Notice)[-1].note.message
@@ -85,28 +85,27 @@ async def test_the_merge_takes_the_last_shared_prompt_and_never_an_earlier_merge
         await answered(driver, "Second")
         await answered(driver, "Just you", 1)
         for _ in range(2):
-            await ended(driver, commands.MergeAnswers(window=2))
+            await ended(driver, Command(Session.merge, 2))
             assert quotes(driver.two.sent[-1]) == ["Second", *(f"{n} answer 2" for n in THREE)]
 
 
 async def test_nothing_is_merged_without_consent(home, autojump_clock):
     async with comparing(home, relay__consent=False) as driver:
         await answered(driver, "Why?")
-        assert isinstance(await driver.do(commands.MergeAnswers(window=1)), events.ConsentRequired)
+        assert isinstance(await driver.do(Command(Session.merge, 1)), events.ConsentRequired)
         await trio.sleep(10)
         assert driver.one.sent == ["Why?"]
 
 
 async def test_a_merge_needs_two_answers_of_this_comparison_and_runs_once(home, autojump_clock):
-    merge = commands.MergeAnswers
     async with comparing(home) as driver:
         await answered(driver, "Why?")
         driver.one.script(Reply(answer_s=math.inf))
-        await driver.must(merge(window=1))
-        assert await driver.refused(merge(window=1)) == "WINDOW_BUSY"
-        await driver.must(commands.OpenConversation())
-        assert await driver.refused(merge(window=2)) == "NOTHING_TO_MERGE"
-        assert await driver.refused(commands.RetryWindow(window=2)) == "NOTHING_TO_RETRY"
+        await driver.must(Command(Session.merge, 1))
+        assert await driver.refused(Command(Session.merge, 1)) == "WINDOW_BUSY"
+        await driver.must(Command(Session.new_conversation))
+        assert await driver.refused(Command(Session.merge, 2)) == "NOTHING_TO_MERGE"
+        assert await driver.refused(Command(Session.retry_window, 2)) == "NOTHING_TO_RETRY"
 
 
 async def test_a_retried_opening_prompt_gets_a_fresh_chat_and_its_answer_is_the_one_merged(
@@ -114,9 +113,9 @@ async def test_a_retried_opening_prompt_gets_a_fresh_chat_and_its_answer_is_the_
 ):
     async with comparing(home) as driver:
         await answered(driver, "Why?")
-        await ended(driver, commands.RetryWindow(window=1))
+        await ended(driver, Command(Session.retry_window, 1))
         assert (driver.one.opened, driver.one.sent) == ([None], ["Why?", "Why?"])
-        await ended(driver, commands.MergeAnswers(window=2))
+        await ended(driver, Command(Session.merge, 2))
         assert quotes(driver.two.sent[-1])[1] == "qwen answer 2"
 
 
@@ -125,15 +124,15 @@ async def test_a_retried_follow_up_stays_in_its_conversation_or_is_not_sent(home
         driver.one.set_state(ChatState.READY, url="https://site.test/c/1")
         await answered(driver, "Why?")
         await answered(driver, "More", 1)
-        await ended(driver, commands.RetryWindow(window=1))
+        await ended(driver, Command(Session.retry_window, 1))
         assert (driver.one.opened, driver.one.sent) == ([], ["Why?", "More", "More"])
 
         driver.one.set_state(ChatState.TAB_NOT_FOUND, problem("TAB_NOT_FOUND"))
-        await ended(driver, commands.RetryWindow(window=1))
+        await ended(driver, Command(Session.retry_window, 1))
         assert driver.one.opened == [ConversationRef("https://site.test/c/1")]
 
         driver.one.open_fails = problem("CONVERSATION_GONE")
-        gone = await ended(driver, commands.RetryWindow(window=1))
+        gone = await ended(driver, Command(Session.retry_window, 1))
         assert (gone.state, gone.error.code, len(driver.one.sent)) == (
             "failed",
             "CONVERSATION_GONE",
@@ -144,7 +143,7 @@ async def test_a_retried_follow_up_stays_in_its_conversation_or_is_not_sent(home
 async def test_stop_ends_a_retry_before_it_is_sent(home, autojump_clock):
     async with comparing(home) as driver:
         await answered(driver, "Why?")
-        await driver.send(commands.RetryWindow(window=1))
+        await driver.send(Command(Session.retry_window, 1))
         driver.stop()
         await trio.sleep(10)
         assert (driver.done[-1].state, driver.one.sent) == ("stopped", ["Why?"])

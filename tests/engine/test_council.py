@@ -3,13 +3,13 @@ import re
 import pytest
 import trio
 
-from dual_bridge.core import commands
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.prompt import Attachment, Options, Prompt
 from dual_bridge.core.recipe_check import read_recipe
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState
 from dual_bridge.core.uploads import API_FILE_LIMITS
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import FakeChats, Reply, problem
 
@@ -121,7 +121,10 @@ async def test_with_one_member_ready_nothing_is_sent(home, autojump_clock):
     for site in SITES[1:]:
         chats[site].set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
     async with sitting(home, chats) as d:
-        assert await d.refused(commands.RunRecipe(recipe="council", text="?")) == "LOGIN_REQUIRED"
+        assert (
+            await d.refused(Command(Session.run_recipe, "council", Prompt(text="?"), wait=False))
+            == "LOGIN_REQUIRED"
+        )
     assert chats["qwen"].sent == []
 
 

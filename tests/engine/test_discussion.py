@@ -3,12 +3,13 @@ import re
 
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.prompt import Attachment, Prompt
 from dual_bridge.core.roles import PRESETS
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState
 from dual_bridge.core.uploads import API_FILE_LIMITS
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import FakeChats, Reply, problem
 
@@ -61,7 +62,7 @@ async def test_the_person_steps_in_with_a_message_to_all_or_a_note(home, autojum
         await d.say("Tabs?", 1, 2, 3)
         await trio.sleep(2.5)  # the second is speaking
         await d.say("Think of Make.", 1, 2, 3)
-        await d.must(commands.AddRelayNote(targets=(1,), text="Be brief."))
+        await d.must(Command(Session.add_note, "Be brief.", (1,)))
         await trio.sleep(60)
     assert [turn.window for turn in d.done if "Think of Make." in turn.prompt.text] == [3, 1, 2]
     assert [turn.window for turn in d.done if "Be brief." in turn.prompt.text] == [1]
@@ -75,7 +76,7 @@ async def test_a_message_to_one_is_answered_at_once_and_its_files_stay_there(hom
     async with talking(home, chats, limit=2) as d:
         await d.steer(on=True)
         prompt = Prompt(text=text, context_span=(text.index("SECRET"), len(text)))
-        await d.must(commands.SendPrompt(targets=(2,), text=prompt))
+        await d.must(Command(Session.send, prompt, (2,)))
         await trio.sleep(60)
     assert [(t.window, "Look:" in t.prompt.text, "SECRET" in t.prompt.text) for t in d.done] == [
         (2, True, True),
@@ -105,7 +106,7 @@ async def test_a_failed_speaker_is_retried_or_passed_over(home, autojump_clock):
         await d.steer(on=True)
         await d.say("Tabs?", 1, 2, 3)
         await trio.sleep(60)
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(60)
         assert (d.relay.state, chats["claude"].sent) == ("paused", [])
         await d.steer(paused=False)
@@ -123,7 +124,7 @@ async def test_a_withdrawn_answer_is_asked_for_again_if_nobody_has_it(home, auto
         chats["qwen"].amend(chats["qwen"].turn_ids[0], BLOCKED)
         await trio.sleep(60)
         assert (d.relay.state, chats["chatgpt"].sent) == ("paused", [])
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(60)
     assert [heard(chats[site]) for site in SITES] == [[[], []], [[2]], [[2, 3]]]
 
@@ -137,7 +138,7 @@ async def test_an_answer_withdrawn_after_one_got_it_reaches_no_other(home, autoj
         chats["qwen"].amend(chats["qwen"].turn_ids[0], BLOCKED)
         await trio.sleep(60)
         assert d.relay.state == "paused"
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(60)
     assert [heard(chats[site]) for site in SITES] == [[[]], [[1]], [[2]]]
 
@@ -148,8 +149,8 @@ async def test_step_mode_holds_each_turn_to_edit_or_skip(home, autojump_clock):
         await d.steer(on=True, step_mode=True)
         await d.say("Tabs?", 1, 2, 3)
         await trio.sleep(60)
-        await d.must(commands.ResolveForward(forward_id=d.relay.held.id, skip=True))
-        await d.must(commands.ResolveForward(forward_id=d.relay.held.id, text="Shorter."))
+        await d.must(Command(Session.resolve_forward, d.relay.held.id, skip=True))
+        await d.must(Command(Session.resolve_forward, d.relay.held.id, text="Shorter."))
         await trio.sleep(60)
         assert d.relay.held.target == 1
     assert chats["chatgpt"].sent == []
@@ -158,9 +159,9 @@ async def test_step_mode_holds_each_turn_to_edit_or_skip(home, autojump_clock):
 
 async def test_it_needs_consent_and_at_most_eight(home, autojump_clock):
     async with talking(home, speakers(), relay__consent=False) as d:
-        assert isinstance(await d.do(commands.SetRelay(on=True)), events.ConsentRequired)
+        assert isinstance(await d.do(Command(Session.set_relay, on=True)), events.ConsentRequired)
     async with talking(home, speakers(), windows=[*SITES] * 3) as d:
-        assert await d.refused(commands.SetRelay(on=True)) == "BAD_USAGE"
+        assert await d.refused(Command(Session.set_relay, on=True)) == "BAD_USAGE"
 
 
 async def test_two_windows_discuss_on_request_and_relay_verbatim_afterwards(home, autojump_clock):

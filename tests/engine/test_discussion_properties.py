@@ -11,10 +11,11 @@ from collections import Counter
 import pytest
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import FakeChats, Reply, problem
 
@@ -58,14 +59,14 @@ class Table:
         await trio.sleep(self.random.choice([0.1, 0.3, 0.7, 1.3, 5, 30]))
 
     async def pause(self, d):
-        await d.send(commands.SetRelay(paused=self.random.random() < 0.3))
+        await d.send(Command(Session.set_relay, paused=self.random.random() < 0.3))
 
     async def carry_on(self, d):
         for site in self.sites:
             whole = Outcome(state=TurnState.COMPLETED, text=self.word("answer", site))
             cut = Outcome(state=TurnState.INCOMPLETE)
             self.chats[site].on_page = self.random.choice([whole, cut])
-        await d.do(commands.CarryOn())
+        await d.do(Command(Session.carry_on))
 
     async def log_in_or_out(self, d):
         state = self.random.choice([ChatState.READY] * 3 + [ChatState.UNAUTHENTICATED])
@@ -89,15 +90,15 @@ class Table:
     async def say(self, d):
         everyone = tuple(d.session.windows)
         targets = self.random.choice([everyone, everyone, (self.random.choice(everyone),)])
-        await d.do(commands.SetRelay(on=True, in_turn=True))
-        await d.do(commands.SendPrompt(targets=targets, text=self.word("typed")))
+        await d.do(Command(Session.set_relay, on=True, in_turn=True))
+        await d.do(Command(Session.send, Prompt(text=self.word("typed")), targets))
 
     async def note(self, d):
-        await d.do(commands.AddRelayNote(targets=(1, 2), text=self.word("typed")))
+        await d.do(Command(Session.add_note, self.word("typed"), (1, 2)))
 
     async def step(self, d):
         if held := d.relay.held:
-            await d.do(commands.ResolveForward(forward_id=held.id, skip=self.random.random() < 0.3))
+            await d.do(Command(Session.resolve_forward, held.id, skip=self.random.random() < 0.3))
         await d.steer(step_mode=self.random.random() < 0.3)
 
     async def shake(self, d, *more):

@@ -10,10 +10,12 @@ import pytest
 import trio
 
 from dual_bridge.chats.chat import ConversationRef
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Exchange, Outcome, TurnState
+from dual_bridge.engine import Command, Session
 from dual_bridge.engine import history as writer
 from dual_bridge.store import database
 from dual_bridge.store.history import History
@@ -152,9 +154,9 @@ async def test_reopening_leaves_the_tabs_and_resuming_takes_them_back(home):
     first = d.done[0].conversation_id
     async with recorded(home, reopen=True) as d:
         assert d.of(events.ConversationOpened)[-1].conversation_id == first
-        await d.must(commands.OpenConversation())
+        await d.must(Command(Session.new_conversation))
         await converse(d, "elsewhere")
-        await d.must(commands.OpenConversation(conversation_id=first))
+        await d.must(Command(Session.resume, first))
         await converse(d, "back")
     said = (Exchange(prompt="hi", text="qwen answer 1"),)
     assert (d.one.opened, d.two.opened) == ([None, ConversationRef(URL, said)], [None, None])
@@ -165,11 +167,11 @@ async def test_reopening_leaves_the_tabs_and_resuming_takes_them_back(home):
 @pytest.mark.parametrize("obstacle", ["stop", "gone"])
 async def test_a_stored_relay_does_not_go_on_after_stop_or_without_its_chats(home, obstacle):
     async with recorded(home) as d:
-        await d.must(commands.ChangeSettings(changes={"relay.consent": True}))
+        await d.must(Command(Session.change_settings, {"relay.consent": True}))
         d.one.set_state(ChatState.READY, url=URL)
         await converse(d, "hi")
         d.one.open_fails = problem("CONVERSATION_GONE") if obstacle == "gone" else None
-        await d.send(commands.RelayFromAnswers(conversation_id=d.done[0].conversation_id))
+        await d.send(Command(Session.relay_from_answers, d.done[0].conversation_id))
         if obstacle == "stop":
             d.stop()
         await d.until(lambda: d.of(events.Error))
@@ -182,7 +184,7 @@ async def test_a_conversation_that_is_gone_is_named_and_the_other_resumes(home):
         d.one.set_state(ChatState.READY, url=URL)
         await converse(d, "hi")
         d.one.open_fails = problem("CONVERSATION_GONE")
-        reply = await d.do(commands.OpenConversation(conversation_id=d.done[0].conversation_id))
+        reply = await d.do(Command(Session.resume, d.done[0].conversation_id))
     assert (reply.problem.code, reply.window, d.two.opened) == ("CONVERSATION_GONE", 1, [None])
 
 
@@ -193,9 +195,9 @@ async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
         await converse(d, "hi")
     failed = d.done[1]
     async with recorded(home, reopen=True) as d:
-        await d.must(commands.ActOnTurn(turn_id=failed.id, action="retry"))
+        await d.must(Command(Session.retry, failed.id))
         await d.until(lambda: d.done)
-        assert await d.refused(commands.ActOnTurn(turn_id="x", action="retry")) == "NO_SUCH_TURN"
+        assert await d.refused(Command(Session.retry, "x")) == "NO_SUCH_TURN"
     assert [(t.prompt.text, t.state) for t in stored(home)] == [
         ("first", "completed"),
         ("hi", "failed"),
@@ -205,7 +207,10 @@ async def test_a_failed_turn_of_an_earlier_start_can_be_retried(home):
 
 @pytest.mark.parametrize(
     ("start", "sent_after"),
-    [(commands.SetRelay(on=True), 1), (commands.RunRecipe(recipe="revise", text="go"), 2)],
+    [
+        (Command(Session.set_relay, on=True), 1),
+        (Command(Session.run_recipe, "revise", Prompt(text="go"), wait=False), 2),
+    ],
     ids=["relay", "recipe"],
 )
 async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, start, sent_after):
@@ -213,13 +218,13 @@ async def test_what_a_quit_cut_off_is_carried_on_with_nothing_sent_twice(home, s
         d.two.script(Reply(previews=("Half",), answer_s=math.inf))
         await d.must(start)
         d.two.set_state(ChatState.READY, url="https://chatgpt.com/c/first")
-        if isinstance(start, commands.SetRelay):
+        if not d.of(events.RunStatus):
             await d.say("go")
         await d.until(lambda: d.of(events.ResponseChunk))
     async with recorded(home, reopen=True, relay__max_iterations=1 + sent_after) as d:
         assert d.relay.state == "off"
         d.two.on_page = Outcome(state=TurnState.COMPLETED, text="Half and half", capture="dom")
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await d.until(lambda: len(d.done) == sent_after)
     assert d.two.opened == [ConversationRef("https://chatgpt.com/c/first")]
     assert "Half and half" in d.one.sent[0]
@@ -243,7 +248,7 @@ async def test_answers_that_waited_out_the_debounce_are_carried_on(home, killed)
         left = await crash_image(d, home) if killed else home
     async with recorded(left, reopen=True, relay__max_iterations=2) as d:
         assert (d.relay.state, d.relay.can_carry_on) == ("off", True)
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await d.until(lambda: len(d.done) == 2)
     assert (d.one.sent, d.two.sent) == (["chatgpt answer 1"], ["qwen answer 1"])
     async with recorded(left, reopen=True) as d:
@@ -259,7 +264,7 @@ async def test_a_held_forward_is_held_again_after_two_restarts(home):
     with History(home / "transcripts.db") as history:
         assert history.transcript(d.done[0].conversation_id).runs == []
     async with recorded(home, reopen=True) as d:
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         assert (d.relay.held.text, d.relay.direction) == ("qwen answer 1", "1to2")
 
 
@@ -270,9 +275,9 @@ async def test_a_forward_that_the_person_dropped_is_not_offered(home, how):
         await converse(d, "go")
         await d.bridge.history.flush()
         dropping = {
-            "stop": commands.StopGeneration(),
-            "off": commands.SetRelay(on=False),
-            "skip": commands.ResolveForward(forward_id=d.relay.held.id, skip=True),
+            "stop": Command(Session.stop),
+            "off": Command(Session.set_relay, on=False),
+            "skip": Command(Session.resolve_forward, d.relay.held.id, skip=True),
         }
         await d.must(dropping[how])
     async with recorded(home, reopen=True) as d:
@@ -295,7 +300,7 @@ async def test_a_forward_that_a_quit_caught_before_its_click_is_carried_on(home)
         await d.say("go")
         await d.until(lambda: len(d.of(events.PromptObserved)) == 2)
     async with recorded(home, reopen=True, relay__max_iterations=1) as d:
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await d.until(lambda: d.done)
     assert d.two.sent == ["qwen answer 1"]
 
@@ -311,7 +316,7 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
     async with recorded(home) as d:
         d.one.script("*ping*")
         d.two.script(Reply(previews=("Half",), answer_s=math.inf))
-        await d.must(commands.SetRelay(on=True))
+        await d.must(Command(Session.set_relay, on=True))
         await d.say("go")
         await d.until(lambda: d.of(events.ResponseChunk))
     async with recorded(home, reopen=True) as d:
@@ -319,7 +324,7 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
         await d.until(lambda: d.session.windows[2].context.exchanges())
         assert (d.relay.state, d.one.attempts) == ("off", 0)
         if shown == "ping":
-            await d.must(commands.CarryOn())
+            await d.must(Command(Session.carry_on))
             await d.until(lambda: d.one.sent)
             assert d.one.sent[0] == "Half and half"
     second = [turn for turn in stored(home) if turn.window == 2 and turn.iteration < 2]
@@ -331,7 +336,7 @@ async def test_an_answer_that_outlives_a_restart_ends_its_own_turn(home, shown, 
 async def test_a_new_chat_that_a_tab_missed_starts_before_its_next_message(home, person_picks_one):
     async with driven(home) as d:
         d.one.set_state(ChatState.ERROR, problem("TAB_CRASHED"), url=URL)
-        assert await d.refused(commands.OpenConversation()) == "TAB_CRASHED"
+        assert await d.refused(Command(Session.new_conversation)) == "TAB_CRASHED"
         d.one.set_state(ChatState.READY)
         if person_picks_one:
             d.one.switch("https://chat.qwen.ai/c/other", [Exchange(prompt="a", text="b")])

@@ -8,13 +8,12 @@ import trio
 from dual_bridge.config.attachments import temporary_attachment
 from dual_bridge.config.context import Context
 from dual_bridge.config.windows import check_windows
-from dual_bridge.core import commands
 from dual_bridge.core.phrase import UsageError
 from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
 from dual_bridge.core.uploads import API_FILE_LIMITS, FileLimits
-from dual_bridge.engine import NotSent, raise_if_not_sent
+from dual_bridge.engine import Command, NotSent, Session, raise_if_not_sent
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, make_config, problem
 
@@ -26,7 +25,7 @@ async def test_an_option_comes_from_the_prompt_else_the_window_else_the_setting(
     window = {1: Options(model="window", effort="window")}
     async with driven(home, options={"options": window}, options__qwen=setting) as d:
         await d.session.ask(Prompt(text="a", options=Options(model="prompt")))
-        await d.must(commands.SetOptions(window=1, options=Options(search=False)))
+        await d.must(Command(Session.set_options, 1, Options(search=False)))
         await d.ask("b")
     assert [each.options for each in (*d.one.prompts, *d.two.prompts)] == [
         Options(model="prompt", effort="window", search=True),

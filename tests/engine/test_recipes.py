@@ -3,16 +3,20 @@ import trio
 
 from dual_bridge.config.recipes import list_recipes
 from dual_bridge.config.settings import RelaySettings
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.recipe_course import Course, Order
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import TurnState
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, make_config, problem
 
 
 async def run(d, recipe, seconds=100, fresh=True, **variables):
-    await d.must(commands.RunRecipe(recipe=recipe, text="Why?", variables=variables, fresh=fresh))
+    await d.must(
+        Command(Session.run_recipe, recipe, Prompt(text="Why?"), variables, fresh=fresh, wait=False)
+    )
     await trio.sleep(seconds)
 
 
@@ -51,7 +55,7 @@ async def test_both_start_blind_then_check_each_other_and_one_merges(home, autoj
     ] * 3
     assert sorted(turn.iteration for turn in d.done) == [0, 0, 1, 2, 3]
     assert {(t.run_id, t.conversation_id) for t in d.done} == {
-        (d.run.run_id, d.run.conversation_id)
+        (d.run.run_id, d.session.conversation.id)
     }
 
 
@@ -83,11 +87,13 @@ async def test_a_debate_has_its_rounds_and_then_a_summary(home, autojump_clock):
 
 async def test_a_recipe_needs_consent_and_both_windows(home, autojump_clock):
     async with driven(home, relay__consent=False) as d:
-        start = {"recipe": "debate", "text": "Why?"}
-        assert isinstance(await d.do(commands.RunRecipe(**start)), events.ConsentRequired)
-        await d.must(commands.ChangeSettings(changes={"relay.consent": True}))
+        start = {"name": "debate", "prompt": Prompt(text="Why?")}
+        assert isinstance(
+            await d.do(Command(Session.run_recipe, **start, wait=False)), events.ConsentRequired
+        )
+        await d.must(Command(Session.change_settings, {"relay.consent": True}))
         d.two.set_state(ChatState.UNAUTHENTICATED, problem("LOGIN_REQUIRED"))
-        assert await d.refused(commands.RunRecipe(**start)) == "LOGIN_REQUIRED"
+        assert await d.refused(Command(Session.run_recipe, **start, wait=False)) == "LOGIN_REQUIRED"
         await trio.sleep(10)
     assert d.one.sent == d.one.opened == []
 
@@ -95,7 +101,10 @@ async def test_a_recipe_needs_consent_and_both_windows(home, autojump_clock):
 async def test_nothing_is_sent_if_a_fresh_chat_cannot_be_had(home, autojump_clock):
     async with driven(home) as d:
         d.two.open_fails = problem("SITE_ERROR")
-        assert await d.refused(commands.RunRecipe(recipe="debate", text="Why?")) == "SITE_ERROR"
+        assert (
+            await d.refused(Command(Session.run_recipe, "debate", Prompt(text="Why?"), wait=False))
+            == "SITE_ERROR"
+        )
         await trio.sleep(10)
     assert d.one.sent == []
 
@@ -104,7 +113,7 @@ async def test_it_halts_at_the_limit_until_more_is_granted(home, autojump_clock)
     async with driven(home, relay__max_iterations=4) as d:
         await run(d, "debate")
         assert (d.run.state, d.run.reason.code, len(d.done)) == ("halted", "LIMIT_REACHED", 5)
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(100)
     assert (d.run.state, len(d.done)) == ("done", 7)
 
@@ -114,7 +123,7 @@ async def test_after_a_cap_only_the_step_that_halted_is_sent_again(home, autojum
         d.two.script("A2", Reply(state=TurnState.FAILED, error=problem("RATE_LIMITED")))
         await run(d, "second-opinion")
         assert (d.run.state, d.run.reason.code) == ("halted", "RATE_LIMITED")
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(100)
     assert (d.run.state, len(d.one.sent), len(d.two.sent)) == ("done", 3, 3)
     assert d.two.sent[1] == d.two.sent[2]
@@ -124,9 +133,9 @@ async def test_an_answer_with_no_text_halts_it_until_retried(home, autojump_cloc
     async with driven(home) as d:
         d.one.script("")
         await run(d, "debate")
-        assert await d.refused(commands.CarryOn()) == "ALREADY_SENT"
+        assert await d.refused(Command(Session.carry_on)) == "ALREADY_SENT"
         assert (d.run.state, len(d.done)) == ("halted", 1)
-        await d.must(commands.ActOnTurn(turn_id=d.done[0].id, action="retry"))
+        await d.must(Command(Session.retry, d.done[0].id))
         await trio.sleep(100)
     assert d.run.state == "done"
 
@@ -144,7 +153,7 @@ async def test_stop_ends_it(home, autojump_clock, moment):
 
 async def test_stop_overtakes_a_start(home, autojump_clock):
     async with driven(home) as d:
-        await d.send(commands.RunRecipe(recipe="debate", text="Why?"))
+        await d.send(Command(Session.run_recipe, "debate", Prompt(text="Why?"), wait=False))
         d.stop()
         await trio.sleep(100)
     assert d.one.sent == []
@@ -154,7 +163,7 @@ async def test_it_takes_over_from_the_relay_and_can_be_paused(home, autojump_clo
     async with driven(home) as d:
         await d.steer(on=True)
         await run(d, "debate", seconds=0.5)
-        assert await d.refused(commands.SetRelay(on=True)) == "RECIPE_RUNNING"
+        assert await d.refused(Command(Session.set_relay, on=True)) == "RECIPE_RUNNING"
         await d.steer(paused=True)
         await trio.sleep(100)
         assert (d.relay.state, d.run.state, len(d.done)) == ("off", "halted", 1)

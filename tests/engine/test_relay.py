@@ -3,9 +3,10 @@ import math
 import pytest
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, Source, TurnState
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -21,9 +22,9 @@ async def begin(d, *targets, seconds=100, **steering):
 
 async def test_the_relay_is_off_at_the_start_and_asks_for_consent_once(home, autojump_clock):
     async with driven(home, relay__consent=False) as d:
-        assert isinstance(await d.do(commands.SetRelay(on=True)), events.ConsentRequired)
+        assert isinstance(await d.do(Command(Session.set_relay, on=True)), events.ConsentRequired)
         assert d.relay.state == "off"
-        await d.must(commands.ChangeSettings(changes={"relay.consent": True}))
+        await d.must(Command(Session.change_settings, {"relay.consent": True}))
         await d.steer(on=True)
         assert d.relay.state == "on"
     assert "consent = true" in (home / "config.toml").read_text()
@@ -114,13 +115,13 @@ async def test_an_unfit_target_pauses_it_until_carried_on(home, autojump_clock, 
         d.two.set_state(ChatState.READY, max_prompt_chars=None)
         await trio.sleep(10)
         assert d.two.sent == []
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(10)
     assert (d.two.sent, d.done[-1].iteration) == (["qwen answer 1"], 1)
 
 
 @pytest.mark.parametrize("moment", [0.5, 1.5], ids=["debouncing", "filled-in"])
-@pytest.mark.parametrize("order", [commands.StopGeneration(), commands.SetRelay(on=False)])
+@pytest.mark.parametrize("order", [Command(Session.stop), Command(Session.set_relay, on=False)])
 async def test_no_forward_leaves_after_stop_or_off(home, autojump_clock, moment, order):
     async with driven(home) as d:
         d.two.script(Reply(fill_s=2))
@@ -153,7 +154,7 @@ async def test_a_switch_of_chat_pauses_it(home, autojump_clock):
 
 async def test_step_mode_holds_each_forward_to_send_edit_or_skip(home, autojump_clock):
     async def resolve(**how):
-        await d.must(commands.ResolveForward(forward_id=d.relay.held.id, **how))
+        await d.must(Command(Session.resolve_forward, d.relay.held.id, **how))
         await trio.sleep(100)
 
     async with driven(home) as d:
@@ -161,8 +162,8 @@ async def test_step_mode_holds_each_forward_to_send_edit_or_skip(home, autojump_
         first = d.relay.held
         assert (first.target, first.text, d.two.sent) == (2, "qwen answer 1", [])
         await resolve()
-        assert await d.refused(commands.ResolveForward(forward_id=first.id)) == "NOT_HELD"
-        blank = commands.ResolveForward(forward_id=d.relay.held.id, text="")
+        assert await d.refused(Command(Session.resolve_forward, first.id)) == "NOT_HELD"
+        blank = Command(Session.resolve_forward, d.relay.held.id, text="")
         assert await d.refused(blank) == "EMPTY_PROMPT"
         await resolve(text="edited")
         await resolve(skip=True)
@@ -173,7 +174,7 @@ async def test_step_mode_holds_each_forward_to_send_edit_or_skip(home, autojump_
 async def test_a_note_joins_the_next_forward_to_its_target_only(home, autojump_clock):
     async with driven(home, relay__max_iterations=4) as d:
         await begin(d, seconds=0.1)
-        await d.must(commands.AddRelayNote(targets=(1,), text="Be brief."))
+        await d.must(Command(Session.add_note, "Be brief.", (1,)))
         await trio.sleep(100)
     noted = "chatgpt answer 1\n\n---\nNote from the person (the user), not from the other model:"
     assert d.one.sent == ["go", f"{noted}\nBe brief.", "chatgpt answer 2"]
@@ -183,10 +184,10 @@ async def test_a_note_joins_the_next_forward_to_its_target_only(home, autojump_c
 
 async def test_stop_gives_back_a_note_that_was_never_sent(home, autojump_clock):
     async with driven(home) as d:
-        note = commands.AddRelayNote(targets=(1, 2), text="Be brief.")
+        note = Command(Session.add_note, "Be brief.", (1, 2))
         assert await d.refused(note) == "RELAY_IS_OFF"
         await d.steer(on=True)
-        await d.must(commands.AddRelayNote(targets=(1, 2), text="Be brief."))
+        await d.must(Command(Session.add_note, "Be brief.", (1, 2)))
         d.stop()
     assert [(e.targets, e.text) for e in d.of(events.InputReturned)] == [((1, 2), "Be brief.")]
 
@@ -202,10 +203,10 @@ async def test_more_is_granted_at_the_limit_but_never_past_the_hard_cap(home, au
     async with driven(home, relay__max_iterations=60) as d:
         await begin(d)
         assert (d.relay.count, d.relay.can_carry_on) == (60, True)
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(100)
         assert (d.relay.count, d.relay.limit, d.relay.can_carry_on) == (100, 100, False)
-        assert await d.refused(commands.CarryOn()) == "HARD_CAP"
+        assert await d.refused(Command(Session.carry_on)) == "HARD_CAP"
     assert len(set(d.one.sent + d.two.sent)) == len(d.done) == 101
 
 
@@ -229,8 +230,8 @@ async def test_carrying_on_twice_after_a_cap_sends_the_refused_step_once(home, a
         d.two.script(CAP, Reply("at last", answer_s=1))
         await begin(d)
         assert (d.relay.state, d.relay.reason.code) == ("paused", "RATE_LIMITED")
-        await d.send(commands.CarryOn())
-        await d.send(commands.CarryOn())
+        await d.send(Command(Session.carry_on))
+        await d.send(Command(Session.carry_on))
         await trio.sleep(100)
     assert (d.one.sent, d.two.sent) == (["go", "at last"], ["qwen answer 1"] * 2)
 
@@ -240,8 +241,8 @@ async def test_stop_overtakes_a_carry_on(home, autojump_clock):
         d.two.script(CAP)
         await begin(d)
         d.two.default = lambda prompt: Reply(fill_s=0.001)
-        await d.send(commands.CarryOn())
-        await d.send(commands.ActOnTurn(turn_id=d.done[-1].id, action="retry"))
+        await d.send(Command(Session.carry_on))
+        await d.send(Command(Session.retry, d.done[-1].id))
         d.stop()
         await trio.sleep(100)
     assert len(d.two.sent) == 1
@@ -251,10 +252,10 @@ async def test_carrying_on_after_a_cut_reads_the_tab_and_never_resends(home, aut
     async with driven(home, relay__max_iterations=2) as d:
         d.two.script(CUT)
         await begin(d)
-        assert await d.refused(commands.CarryOn()) == "STREAM_CUT"
+        assert await d.refused(Command(Session.carry_on)) == "STREAM_CUT"
         assert (d.relay.state, d.one.sent) == ("paused", ["go"])
         d.two.on_page = Outcome(state=TurnState.COMPLETED, text="Half and half", capture="dom")
-        await d.must(commands.CarryOn())
+        await d.must(Command(Session.carry_on))
         await trio.sleep(100)
     assert (d.one.sent, d.two.sent) == (["go", "Half and half"], ["qwen answer 1"])
 
@@ -265,9 +266,9 @@ async def test_a_cut_answer_is_forwarded_only_once_accepted(home, autojump_clock
         await begin(d)
         assert d.two.sent == []
         turn_id = d.done[0].id
-        await d.must(commands.ActOnTurn(turn_id=turn_id, action="accept"))
+        await d.must(Command(Session.accept, turn_id))
         accepted = d.of(events.TurnAmended)[-1].turn
-        again = commands.ActOnTurn(turn_id=turn_id, action="accept")
+        again = Command(Session.accept, turn_id)
         assert await d.refused(again) == "NOTHING_TO_ACCEPT"
         await trio.sleep(100)
     assert (accepted.state, accepted.confirmed, d.two.sent) == ("completed", False, ["Half"])
@@ -284,6 +285,6 @@ async def test_a_new_chat_ends_the_relay_and_all_that_is_under_way(home, autojum
     async with driven(home) as d:
         d.two.script(Reply(answer_s=math.inf))
         await begin(d)
-        await d.must(commands.OpenConversation())
+        await d.must(Command(Session.new_conversation))
         assert (d.relay.state, d.done[-1].state) == ("off", "stopped")
     assert d.one.opened == d.two.opened == [None]

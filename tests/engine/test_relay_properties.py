@@ -13,10 +13,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Outcome, TurnState
-from dual_bridge.engine.dispatch import dispatch
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -66,7 +67,7 @@ class Relaying(RuleBasedStateMachine):
         self.results.get(timeout=60)
 
     def send(self, command, settle=True):
-        self.inside(lambda: self.d.calls.start_soon(dispatch, self.d.session, command, {}), settle)
+        self.inside(lambda: self.d.calls.start_soon(command.run, self.d.session), settle)
 
     def teardown(self):
         self.calls.put(None)
@@ -101,7 +102,7 @@ class Relaying(RuleBasedStateMachine):
 
     @rule(to=targets, settle=st.booleans())
     def say(self, to, settle):
-        self.send(commands.SendPrompt(targets=to, text=self.text("typed")), settle)
+        self.send(Command(Session.send, Prompt(text=self.text("typed")), to), settle)
 
     @rule(window=windows)
     def type_in_tab(self, window):
@@ -113,19 +114,19 @@ class Relaying(RuleBasedStateMachine):
 
     @rule(field=st.sampled_from(["on", "paused", "step_mode"]), value=st.booleans())
     def steer(self, field, value):
-        self.send(commands.SetRelay(**{field: value}))
+        self.send(Command(Session.set_relay, **{field: value}))
 
     @precondition(lambda self: self.d.relay.held)
     @rule(skip=st.booleans())
     def resolve(self, skip):
-        self.send(commands.ResolveForward(forward_id=self.d.relay.held.id, skip=skip))
+        self.send(Command(Session.resolve_forward, self.d.relay.held.id, skip=skip))
 
     @precondition(lambda self: self.d.relay.can_carry_on)
     @rule(tab_has_it=st.booleans(), ticks=st.sampled_from([8, 2, 0]))
     def carry_on(self, tab_has_it, ticks):
         for chat in self.chats.values():
             chat.reread = lambda turn, earlier: self.reread(tab_has_it)
-        self.send(commands.CarryOn(), settle=ticks > 0)
+        self.send(Command(Session.carry_on), settle=ticks > 0)
         self.wait(ticks, 0.4)
 
     async def reread(self, tab_has_it):
@@ -143,7 +144,7 @@ class Relaying(RuleBasedStateMachine):
 
         self.inside(press)
         if on_again:
-            self.send(commands.SetRelay(on=True))
+            self.send(Command(Session.set_relay, on=True))
             self.wait(4, 0.4)
             self.say((1, 2), settle=True)
 

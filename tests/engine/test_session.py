@@ -7,13 +7,21 @@ import pytest
 import trio
 
 from dual_bridge.chats.chat import ConversationRef, Placement
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.compare import Plan
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState, TabInfo
 from dual_bridge.core.turn import Exchange, Send, TurnState
-from dual_bridge.engine import BridgeThread, NotSent, SessionOptions, open_session, updates
+from dual_bridge.engine import (
+    BridgeThread,
+    Command,
+    NotSent,
+    Session,
+    SessionOptions,
+    open_session,
+    updates,
+)
 from dual_bridge.engine.runs import Runs
 from dual_bridge.store.history import History
 from tests.engine.driver import driven
@@ -71,10 +79,10 @@ async def test_a_merge_can_wait_for_every_answer(home, autojump_clock):
 
 async def test_a_forward_needs_consent_and_is_stored_as_forwarded(home, autojump_clock):
     async with driven(home, relay__consent=False) as d:
-        forward = commands.ForwardAnswers(sends=(Send(window=2, prompt=HI),))
+        forward = Command(Session.forward, (Send(window=2, prompt=HI),))
         assert isinstance(await d.do(forward), events.ConsentRequired)
         await d.session.change_settings({"relay.consent": True})
-        await d.session.forward(forward.sends)
+        await d.session.forward([Send(window=2, prompt=HI)])
         await trio.sleep(1)
     assert [(turn.window, turn.source) for turn in d.done] == [(2, "relay")]
 
@@ -125,7 +133,7 @@ async def test_a_prompt_right_behind_a_resume_goes_to_the_resumed_conversation(h
         d.one.set_state(ChatState.READY, url=URL)
         first = await d.ask("hi")
         await d.session.new_conversation()
-        await d.send(commands.OpenConversation(conversation_id=first.conversation_id))
+        await d.send(Command(Session.resume, first.conversation_id))
         await d.say("behind")
         await d.until(lambda: len(d.done) == 2)
     assert (d.done[1].conversation_id, d.done[1].url) == (first.conversation_id, URL)
@@ -134,8 +142,8 @@ async def test_a_prompt_right_behind_a_resume_goes_to_the_resumed_conversation(h
 async def test_stop_overtakes_a_prompt_that_waits_behind_a_resume(home):
     async with recorded(home) as d:
         first = await d.ask("hi")
-        prompt = commands.SendPrompt(targets=(1,), text="behind")
-        await d.send(commands.OpenConversation(conversation_id=first.conversation_id))
+        prompt = Command(Session.send, Prompt(text="behind"), (1,))
+        await d.send(Command(Session.resume, first.conversation_id))
         await d.send(prompt)
         d.stop()
         await d.ask("after")
@@ -257,7 +265,7 @@ def test_a_thread_that_dies_says_so_and_refuses_every_later_command(home, monkey
     thread.start()
     while not isinstance(said := seen.get(timeout=60), events.Error):
         pass
-    command = commands.SendPrompt(targets=(1,), text="hi")
+    command = Command(Session.send, Prompt(text="hi"), (1,))
     thread.send(command)
     refused = seen.get(timeout=60)
     thread.close()

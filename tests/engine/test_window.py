@@ -3,10 +3,11 @@ import math
 import pytest
 import trio
 
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Source, TurnState
+from dual_bridge.engine import Command, Session
 from tests.engine.driver import driven
 from tests.engine.fake import Reply, problem
 
@@ -52,7 +53,7 @@ async def test_nothing_goes_to_either_when_one_is_not_ready(
 ):
     async with driven(home) as d:
         d.two.set_state(state, cause)
-        reply = await d.do(commands.SendPrompt(targets=(1, 2), text="hi"))
+        reply = await d.do(Command(Session.send, Prompt(text="hi"), (1, 2)))
         await trio.sleep(60)
     assert (reply.problem.code, reply.window) == (code, 2)
     assert d.one.sent == d.two.sent == d.of(events.TurnEvent) == []
@@ -79,7 +80,7 @@ async def test_independent_targets_fail_alone(home, autojump_clock):
 async def test_a_bad_message_is_refused(home, autojump_clock, targets, text, code):
     async with driven(home) as d:
         d.two.set_state(ChatState.READY, max_prompt_chars=10)
-        assert await d.refused(commands.SendPrompt(targets=targets, text=text)) == code
+        assert await d.refused(Command(Session.send, Prompt(text=text), targets)) == code
         await trio.sleep(1)
     assert d.one.attempts == d.two.attempts == 0
 
@@ -198,7 +199,7 @@ async def test_a_bug_in_one_chat_leaves_the_other_working_and_passes(home, autoj
             ("incomplete", "Half"),
             ("completed", "whole"),
         ]
-        assert await d.refused(commands.SendPrompt(targets=(1,), text="x")) == "INTERNAL_ERROR"
+        assert await d.refused(Command(Session.send, Prompt(text="x"), (1,))) == "INTERNAL_ERROR"
         await trio.sleep(10)
         await d.say("again")
         await trio.sleep(1)
@@ -229,13 +230,6 @@ async def test_a_handle_stops_its_own_turn_only(home, autojump_clock):
     assert ([t.state for t in d.done], d.one.stops) == (["stopped", "completed", "stopped"], 1)
 
 
-async def test_an_unknown_command_is_logged_and_dropped(home, autojump_clock, caplog):
-    async with driven(home) as d:
-        assert await d.refused(commands.Command()) == "INTERNAL_ERROR"
-        await d.say("still works")
-    assert "bridge.invalid" in [record.name for record in caplog.records]
-
-
 async def test_a_turn_never_takes_the_address_of_a_chat_that_was_switched_to(home, autojump_clock):
     async with driven(home) as d:
         d.one.script(Reply("Half", state=TurnState.INCOMPLETE, answer_s=2))
@@ -255,7 +249,7 @@ async def test_an_accepted_turn_keeps_the_address_that_came_late(home, autojump_
         await trio.sleep(1)
         d.one.set_state(ChatState.READY, url="https://chat.qwen.ai/c/late")
         await trio.sleep(1)
-        await d.must(commands.ActOnTurn(turn_id=d.done[0].id, action="accept"))
+        await d.must(Command(Session.accept, d.done[0].id))
     last = d.of(events.TurnEvent)[-1].turn
     assert (last.state, last.url) == ("completed", "https://chat.qwen.ai/c/late")
 

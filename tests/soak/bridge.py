@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -60,15 +61,15 @@ class Bridge:
 
     def order(self, command):
         """Give a command, and wait for the event that answers it."""
-        return self._ask(type(command).__name__, command.model_dump_json(), command.id)
+        return self._ask(pickle.dumps(command).hex(), command.id)
 
     def weigh(self):
-        return self._ask("weigh", "", "weigh")
+        return self._ask("weigh", "weigh")
 
-    def _ask(self, kind, fields, key):
-        self.process.stdin.write(f"{kind} {fields}\n".encode())
+    def _ask(self, line, key):
+        self.process.stdin.write(f"{line}\n".encode())
         self.process.stdin.flush()
-        self.wait(lambda: key in self._replies, f"no answer to {kind}")
+        self.wait(lambda: key in self._replies, "no answer to a command")
         return self._replies.pop(key)
 
     def wait(self, holds, otherwise):
@@ -108,12 +109,12 @@ class Bridge:
             self._replies[event["command_id"]] = event
         if "turn" in event:
             self._turn(flat(event["turn"]), event["time"])
-        elif event["type"] == "TAB_STATUS":
+        elif event["type"] == "TabStatus":
             self.windows[event["window"]] = event["status"]
             self.notes.update(str(note["params"]) for note in event["status"]["notes"])
-        elif event["type"] == "RELAY_STATUS":
+        elif event["type"] == "RelayStatus":
             self.relay = event
-        elif event["type"] == "ERROR":
+        elif event["type"] == "Error":
             self.refusals[event["problem"]["code"]] += 1
 
     def _turn(self, turn, now):

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 
-from dual_bridge.core import commands
+from dual_bridge.engine import Command, Session
 
 from .beside import wait_for
 from .stage import DEBOUNCE_S, SITES
@@ -81,7 +81,7 @@ class Faults:
                 tab.crash()
                 release()
                 time.sleep(lasts / 2)
-                bridge.order(commands.ReloadTab(window=window))
+                bridge.order(Command(Session.reload_tab, window))
                 person.forget_drafts(window)
             case "Chrome restart":
                 release()

@@ -1,14 +1,16 @@
-"""The bridge as the terminal runs it, with JSON lines in place of the screen and the keys."""
+"""The bridge as the terminal runs it, with lines of text in place of the screen and the keys."""
 
 import ctypes
 import gc
 import json
+import pickle
 import sys
 import threading
 
+from pydantic_core import to_json
+
 import dual_bridge.chrome.markdown  # noqa: F401  its late import would look like growth
 from dual_bridge.cli.startup import configured
-from dual_bridge.core import commands
 from dual_bridge.engine import BridgeThread, SessionOptions
 
 _telling = threading.Lock()
@@ -33,7 +35,7 @@ def tell(line):
 
 
 def show(event):
-    tell(event.model_dump_json())
+    tell(to_json({"type": type(event).__name__, **vars(event)}).decode())
 
 
 def weigh():
@@ -51,11 +53,10 @@ def main():
         engine = BridgeThread(config, show, SessionOptions(reopen=True))
         engine.start()
         for line in sys.stdin.buffer:
-            kind, _, fields = line.partition(b" ")
-            if kind == b"weigh":
+            if line == b"weigh\n":
                 weigh()
             else:
-                engine.send(getattr(commands, kind.decode()).model_validate_json(fields))
+                engine.send(pickle.loads(bytes.fromhex(line.decode())))
         engine.close()
 
 

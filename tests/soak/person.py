@@ -5,8 +5,8 @@ import time
 from collections import Counter
 
 from dual_bridge.config.attachments import attachment_of
-from dual_bridge.core import commands
 from dual_bridge.core.prompt import Prompt
+from dual_bridge.engine import Command, Session
 
 from .answers import prose
 from .bridge import Hang
@@ -60,26 +60,26 @@ class Person:
         self.typed[text], self.files[text] = time.time(), files
         prompt = Prompt(text=text, attachments=[attachment_of(file.path) for file in files])
         window = 1 + len(self.typed) % 2
-        bridge.order(commands.SetRelay(on=True))
-        reply = bridge.order(commands.SendPrompt(targets=(window,), text=prompt))
+        bridge.order(Command(Session.set_relay, on=True))
+        reply = bridge.order(Command(Session.send, prompt, (window,)))
         self.did["began a relay"] += 1
-        if reply["type"] == "ERROR":
+        if reply["type"] == "Error":
             self.stop()
         return window
 
     def _carry_on(self):
-        reply = self._bridge.order(commands.CarryOn())
-        self.did["carried on" if reply["type"] == "ACCEPTED" else "could not carry on"] += 1
+        reply = self._bridge.order(Command(Session.carry_on))
+        self.did["carried on" if reply["type"] == "Accepted" else "could not carry on"] += 1
         return self._bridge.flowing
 
     def wait_for_rest(self):
         self._bridge.wait(lambda: self._bridge.at_rest, "the windows never came to rest")
 
     def stop(self):
-        self.stops.append(self._bridge.order(commands.StopGeneration())["time"])
+        self.stops.append(self._bridge.order(Command(Session.stop))["time"])
 
     def new_chat(self):
-        self._bridge.order(commands.OpenConversation())
+        self._bridge.order(Command(Session.new_conversation))
 
     def leave_draft(self, window):
         self.did["left a draft"] += 1

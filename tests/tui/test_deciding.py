@@ -2,9 +2,10 @@
 
 import math
 
-from dual_bridge.core.commands import RunRecipe
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Document, TurnState
+from dual_bridge.engine import Command, Session
 from dual_bridge.store.history import History
 from tests.engine.fake import Reply, make_config, problem
 from tests.tui.driver import Chats, bridge, on_asyncio
@@ -162,7 +163,9 @@ async def test_a_relay_turned_on_late_offers_to_start_from_the_answers(home):
 @on_asyncio
 async def test_a_recipe_is_titled_and_shown_by_the_persons_words(home):
     async with bridge(home, size=(100, 40), **CONSENT) as person:
-        person.app.session.send(RunRecipe(recipe="debate", text="Tea beats coffee"))
+        person.app.session.send(
+            Command(Session.run_recipe, "debate", Prompt(text="Tea beats coffee"), wait=False)
+        )
         await person.sees("The result of debate")
         await person.closes()
         first = person.app.main.timeline.transcript.messages[0].content

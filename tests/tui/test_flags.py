@@ -7,10 +7,9 @@ import pytest
 from typer.main import get_command
 
 from dual_bridge.cli.commands import compare, tui
-from dual_bridge.core.commands import SetOptions
 from dual_bridge.core.prompt import Options
 from dual_bridge.core.turn import TurnState
-from dual_bridge.engine import BridgeThread
+from dual_bridge.engine import BridgeThread, Command, Session
 from dual_bridge.tui.app import BridgeApp
 from tests.engine.fake import Reply
 from tests.tui.driver import Chats, Person, bridge, on_asyncio
@@ -63,7 +62,7 @@ async def test_a_retry_uses_the_model_that_was_picked_since(home):
     async with bridge(home, options={"qwen": {"model": "Capped"}}) as person:
         person.chats["qwen"].script(Reply("", TurnState.FAILED))
         await person.sends("-1 Hi", "failed")
-        await person.app.session.ask(SetOptions(window=1, options=Options(model="Small")))
+        await person.app.session.ask(Command(Session.set_options, 1, Options(model="Small")))
         person.press("tab", "r")
         await person.sees("qwen answer")
         assert person.app.main.panels[1].turns.last_sent.prompt.options.model == "Small"

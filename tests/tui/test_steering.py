@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 from dual_bridge.config.load import load_config
 from dual_bridge.core.events import HeldForward
@@ -53,7 +54,7 @@ async def test_a_forward_held_just_as_the_last_dialog_closes_gets_one_dialog(hom
         await person.opens("enter", "Forward to 2 ChatGPT")
         steering, held = person.app.main.steering, HeldForward(id="next", target=1, text="Next")
         person.app.screen.close()
-        steering.show_relay(steering.relay.model_copy(update={"held": held}))
+        steering.show_relay(replace(steering.relay, held=held))
         await person.sees("Forward to 1 Qwen")
         await person.pilot.pause()
         assert len(person.app.screen_stack) == 2

@@ -57,10 +57,9 @@ def relay(
     from dual_bridge.cli.request import prompt_to_send, relay_settings, roles_of
     from dual_bridge.cli.sending import Destination, relaying
     from dual_bridge.cli.startup import configured
-    from dual_bridge.core.commands import Direction
     from dual_bridge.core.errors import relay as errors
     from dual_bridge.core.phrase import UsageError
-    from dual_bridge.core.routing import PAIR
+    from dual_bridge.core.routing import PAIR, Direction
 
     with configured(
         cdp=cdp,

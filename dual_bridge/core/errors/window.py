@@ -55,9 +55,6 @@ ENGINE_ENDED = ErrorWording(
     "INTERNAL_ERROR",
     "The bridge can no longer send: {reason} Quit and start it again; your input is kept.",
 )
-BAD_COMMAND = ErrorWording(
-    "INTERNAL_ERROR", "The engine was given a command that it does not know. Please report this."
-)
 INTERNAL_ERROR = ErrorWording(
     "INTERNAL_ERROR", "The bridge hit a fault of its own ({kind}). Please report it, with the log."
 )

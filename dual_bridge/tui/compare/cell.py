@@ -4,11 +4,12 @@ import time
 
 from rich.cells import cell_len
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.compare import MERGE_STEP, seconds_taken
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.engine import Command
 from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.tui.compare.session import GridSession
 from dual_bridge.tui.signals import Copy, Say
@@ -155,7 +156,7 @@ class Cell(LivePanel):
 
         def retry(agreed: bool | None) -> None:
             if agreed:
-                self._session.send(commands.RetryWindow(window=self.number))
+                self._session.send(Command(engine.Session.retry_window, self.number))
 
         turn = self.latest
         sent = {each.prompt for each in self.turns.newest_first if each.sent_at is not None}

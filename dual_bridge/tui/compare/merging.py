@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from textual.widget import Widget
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import TurnState
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.compare.cell import Cell
 from dual_bridge.tui.compare.choices import pick_cell
@@ -54,11 +55,11 @@ class Merging:
     def _decided(self, agreed: bool | None) -> None:
         if agreed:
             self._session.send(
-                commands.ChangeSettings(changes={"relay.consent": True}), self._start
+                Command(engine.Session.change_settings, {"relay.consent": True}), self._start
             )
 
     def _start(self, problem: Problem | None) -> None:
         if problem:
             self._grid.post_message(Say.problem(problem))
         elif self._asked_for:
-            self._session.send(commands.MergeAnswers(window=self._asked_for.number))
+            self._session.send(Command(engine.Session.merge, self._asked_for.number))

@@ -11,14 +11,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from dual_bridge import engine
 from dual_bridge.config.settings import Settings
-from dual_bridge.core import commands, events
+from dual_bridge.core import events
 from dual_bridge.core.compare import Plan
 from dual_bridge.core.errors import compare as errors
 from dual_bridge.core.errors import window as window_errors
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.routing import PAIR
 from dual_bridge.core.turn import Source, Turn
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.compare import choices, guide
@@ -82,7 +84,7 @@ class Grid(PanelScreen[Cell]):
         session.link.listen(lambda: self.post_message(GridEventsWaiting()))
         session.link.engine.start()
         if plan.prompt:
-            session.send(commands.SendPrompt(targets=plan.compared, text=plan.prompt))
+            session.send_prompt(plan.prompt, plan.compared)
 
     async def on_unmount(self) -> None:
         self._session.link.listen(None)
@@ -112,8 +114,6 @@ class Grid(PanelScreen[Cell]):
                     self._turn_shown(cell, event)
             case events.TabStatus() if cell:
                 cell.show_status(event.site, event.status)
-            case events.ChoicesListed() if cell:
-                cell.choices = event.choices
             case events.ConversationOpened(conversation_id=id) if id != session.conversation_id:
                 session.conversation_id = id
                 for each in self.panels.values():
@@ -131,7 +131,7 @@ class Grid(PanelScreen[Cell]):
     def _turn_shown(self, cell: Cell, event: events.TurnEvent) -> None:
         if isinstance(event, events.PromptObserved):
             self._clock.resume()
-            if event.source is not Source.USER_CHAT_TAB:
+            if event.turn.source is not Source.USER_CHAT_TAB:
                 cell.transcript.follow()
         elif isinstance(event, events.ResponseDone):
             self._merging.turn_ended()
@@ -148,7 +148,7 @@ class Grid(PanelScreen[Cell]):
 
     def stopped(self) -> None:
         self._merging.call_off()
-        self._session.send(commands.StopGeneration())
+        self._session.send(Command(engine.Session.stop))
 
     def on_say(self, message: Say) -> None:
         message.stop()
@@ -187,12 +187,12 @@ class Grid(PanelScreen[Cell]):
 
     def action_new_chat(self) -> None:
         self._merging.begin_anew()
-        self._session.send(commands.OpenConversation())
+        self._session.send(Command(engine.Session.new_conversation))
 
     def action_keep_tabs(self) -> None:
         self._bar.keep = not self._bar.keep
         kept = tuple(self.panels) if self._bar.keep else ()
-        self._session.send(commands.KeepTabs(windows=kept))
+        self._session.send(Command(engine.Session.keep_tabs, kept))
         stay, close = _("The tabs stay open at the end."), _("The tabs close at the end.")
         self.notice.say("quiet", stay if self._bar.keep else close)
 
@@ -213,8 +213,8 @@ class Grid(PanelScreen[Cell]):
             if not (cell.status.tab or self._session.is_api(cell.site)):
                 self.notice.say("error", errors.NO_TAB_TO_TAKE(window=cell.number).message)
                 return
-        windows, session_id = (first.number, second.number), self._session.link.engine.id
-        adopt = commands.AdoptWindows(session_id=session_id, windows=windows)
+        windows, grid = (first.number, second.number), self._session.link.engine
+        adopt = Command(lambda session: session.adopt(grid.session, windows))
         self._session.bridge.send(adopt, lambda problem: self._adopted(problem, first, second))
 
     def _adopted(self, problem: Problem | None, *cells: Cell) -> None:

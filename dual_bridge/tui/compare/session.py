@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from dual_bridge.config.load import with_changes
-from dual_bridge.core.commands import Command, SendPrompt
 from dual_bridge.core.compare import Plan
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.engine import SessionOptions
 from dual_bridge.tui.link import Link
 from dual_bridge.tui.session import Answered, Session
@@ -18,8 +18,8 @@ class GridSession(Session):
         super().__init__(config, link, replace(bridge.presets, options=plan.options))
         self.bridge, self.plan = bridge, plan
 
-    def send(self, command: Command, then: Answered | None = None) -> None:
-        if isinstance(command, SendPrompt) and len(command.targets) > 1:
-            # A chat that is only there to merge is not one of "all".
-            command = command.model_copy(update={"targets": self.plan.compared})
-        super().send(command, then)
+    def send_prompt(
+        self, prompt: Prompt, targets: tuple[int, ...], then: Answered | None = None
+    ) -> None:
+        """A chat that is only there to merge is not one of "all"."""
+        super().send_prompt(prompt, self.plan.compared if len(targets) > 1 else targets, then)

@@ -5,8 +5,9 @@ from typing import Any
 
 from textual.app import App
 
-from dual_bridge.core.commands import ChangeSettings
+from dual_bridge import engine
 from dual_bridge.core.phrase import Problem
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.picker import Choice, Picker
 from dual_bridge.tui.session import Session
@@ -26,7 +27,7 @@ def pick_chat(
 
         if name and name != session.sites[number]:
             windows = list({**session.sites, number: name}.values())
-            session.send(ChangeSettings(changes={"windows": windows}), answered)
+            session.send(Command(engine.Session.change_settings, {"windows": windows}), answered)
 
     choices = [
         Choice(name, session.title_of(name), chat_kind(name, session.config))

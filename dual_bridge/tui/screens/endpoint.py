@@ -4,12 +4,13 @@ import asyncio
 
 import trio
 
+from dual_bridge import engine
 from dual_bridge.config.endpoints import PRESETS, Endpoint, find_endpoint
 from dual_bridge.config.keys import describe_key, remove_key, set_key
 from dual_bridge.config.settings import ApiSettings
-from dual_bridge.core.commands import RequestStatus
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError, Problem
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Ask, Field
 from dual_bridge.tui.screens.menu import Item, Menu
@@ -83,7 +84,7 @@ class EndpointScreen(Menu):
         self._key_changed()
 
     def _key_changed(self) -> None:
-        self.session.send(RequestStatus())
+        self.session.send(Command(engine.Session.announce))
         self.attempt(self._describe_key, "key")
 
     def _list_models(self) -> tuple[str, ...]:

@@ -5,8 +5,9 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from dual_bridge.core.commands import ResolveForward
+from dual_bridge import engine
 from dual_bridge.core.events import HeldForward
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Dialog
 from dual_bridge.tui.session import Session
@@ -40,12 +41,12 @@ class Forward(Dialog[None]):
 
     def action_send(self) -> None:
         text = None if self._area.text == self._unedited else self._area.text
-        self._resolve(ResolveForward(forward_id=self._held.id, text=text))
+        self._resolve(Command(engine.Session.resolve_forward, self._held.id, text=text))
 
     def action_skip(self) -> None:
-        self._resolve(ResolveForward(forward_id=self._held.id, skip=True))
+        self._resolve(Command(engine.Session.resolve_forward, self._held.id, skip=True))
 
-    def _resolve(self, command: ResolveForward) -> None:
+    def _resolve(self, command: Command) -> None:
         async def resolve() -> None:
             try:
                 await self._session.ask(command)

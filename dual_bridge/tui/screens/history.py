@@ -11,8 +11,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import OptionList
 
-from dual_bridge.core.commands import OpenConversation, RelayFromAnswers
+from dual_bridge import engine
 from dual_bridge.core.plain import printable
+from dual_bridge.engine import Command
 from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.store.records import SHORT_ID, Conversation, Hit
 from dual_bridge.tui.actions import bindings
@@ -166,13 +167,13 @@ class HistoryScreen(Dialog[None]):
 
     def action_resume(self) -> None:
         if id := self._conversation_id:
-            self._session.send(OpenConversation(conversation_id=id))
+            self._session.send(Command(engine.Session.resume, id))
             self.close()
 
     def action_resume_relay(self) -> None:
         if id := self._conversation_id:
             self.close()  # first, as the question of consent may follow
-            self._session.send(RelayFromAnswers(conversation_id=id))
+            self._session.send(Command(engine.Session.relay_from_answers, id))
 
     def action_export(self) -> None:
         from dual_bridge.store.export import format_named, render

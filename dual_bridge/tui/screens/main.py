@@ -8,13 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from dual_bridge.core import commands, events
+from dual_bridge import engine
+from dual_bridge.core import events
 from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.outline import is_forward
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.relay import unforwarded
 from dual_bridge.core.routing import PAIR
 from dual_bridge.core.tour import QUESTION
 from dual_bridge.core.turn import Source, Turn, TurnState
+from dual_bridge.engine import Command
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.deciding import Deciding
@@ -103,8 +106,6 @@ class MainScreen(PanelScreen[WindowPanel]):
                 self.timeline.relabel()
                 self._offer_answers()
                 self.composer.label()
-            case events.ChoicesListed() if panel:
-                panel.choices = event.choices
             case events.TabTranscript() if panel:
                 panel.turns.show_held(event)
             case events.ConversationOpened(conversation_id=id):
@@ -218,7 +219,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         self.show_bars()
 
     def action_tour(self) -> None:
-        self._session.send(commands.SendPrompt(targets=tuple(self.panels), text=QUESTION))
+        self._session.send_prompt(Prompt(text=QUESTION), tuple(self.panels))
 
     def action_browser(self) -> None:
         missing = [panel for panel in self.panels.values() if panel.lacks_tab]
@@ -243,11 +244,11 @@ class MainScreen(PanelScreen[WindowPanel]):
         return [turn for turn in turns if turn.state in CUT][:1]
 
     def action_new_chat(self) -> None:
-        self._session.send(commands.OpenConversation())
+        self._session.send(Command(engine.Session.new_conversation))
 
     def action_theme(self) -> None:
         other = "light" if self._session.config.settings.ui.theme == "dark" else "dark"
-        self._session.send(commands.ChangeSettings(changes={"ui.theme": other}))
+        self._session.send(Command(engine.Session.change_settings, {"ui.theme": other}))
 
     def action_help(self) -> None:
         from dual_bridge.tui.screens.help import Help

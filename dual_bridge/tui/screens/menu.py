@@ -10,9 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 
-from dual_bridge.core.commands import ChangeSettings
+from dual_bridge import engine
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.look import look_of
 from dual_bridge.tui.screens.dialog import Ask, Dialog, Field
@@ -69,7 +70,7 @@ class Menu(Dialog[None]):
         self._items[event.option_index].change()
 
     async def save(self, key: str, value: bool | int | str) -> None:
-        await self.session.ask(ChangeSettings(changes={key: value}))
+        await self.session.ask(Command(engine.Session.change_settings, {key: value}))
         self.show()
 
     def setting(self, key: str) -> Any:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dual_bridge.core import choices, commands
+from dual_bridge import engine
+from dual_bridge.core import choices
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.menu import Item, Menu
 from dual_bridge.tui.screens.picker import Choice, Picker
@@ -26,8 +28,9 @@ class OptionsScreen(Menu):
 
     def on_mount(self) -> None:
         async def ask() -> None:
-            await self.session.ask(commands.ListChoices(window=self._panel.number))
-            self._offered = self._panel.choices
+            command = Command(engine.Session.choices, self._panel.number)
+            await self.session.ask(command)
+            self._offered = command.result
             self.remark.show()
             self.show()
 
@@ -84,7 +87,7 @@ class OptionsScreen(Menu):
         # At once, so that an Enter typed right behind it finds the window set.
         panel = self._panel
         panel.options = panel.options.model_copy(update={option: value})
-        self.session.send(commands.SetOptions(window=panel.number, options=panel.options))
+        self.session.send(Command(engine.Session.set_options, panel.number, panel.options))
         panel.relabel()
         self.remark.show()
         self.show()

@@ -1,14 +1,15 @@
 """What the main screen and the grid share: panels, an input, and a line for what is said."""
 
-from collections.abc import Sequence
-from typing import ClassVar, Generic, Literal, TypeVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.turn import Turn
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.actions import ACTIONS
 from dual_bridge.tui.session import Session
@@ -91,15 +92,15 @@ class PanelScreen(Screen[None], Generic[P]):
             panel.transcript.turn_page(1)
 
     def action_reread(self) -> None:
-        self._repair("reread")
+        self._repair(engine.Session.reread)
 
     def action_accept(self) -> None:
-        self._repair("accept")
+        self._repair(engine.Session.accept)
 
-    def _repair(self, action: Literal["reread", "accept"]) -> None:
+    def _repair(self, repair: Callable[[engine.Session, str], object]) -> None:
         cut = self.cut_turns()
         for turn in cut:
-            self._session.send(commands.ActOnTurn(turn_id=turn.id, action=action))
+            self._session.send(Command(repair, turn.id))
         if not cut:
             self.notice.say("quiet", _("No answer here is incomplete."))
 
@@ -108,4 +109,4 @@ class PanelScreen(Screen[None], Generic[P]):
             self.notice.say("error", problem.message if problem else "")
 
         self.notice.say("quiet", _("Starting the browser. Its profile needs one login per site."))
-        self._session.send(commands.StartBrowser(), answered)
+        self._session.send(Command(engine.Session.start_browser), answered)

@@ -6,8 +6,9 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.widgets import Static
 
+from dual_bridge import engine
 from dual_bridge.config.recipes import list_recipes
-from dual_bridge.core.commands import RunRecipe
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.screens.dialog import Dialog, Field
 from dual_bridge.tui.screens.picker import Choice, Picker
@@ -90,8 +91,9 @@ class StartRecipe(Dialog[None]):
             typed, files = self._area.text, list(self._composer.files)
             given = {name: field.value for name, (_, field) in self._fields.items() if field.value}
             try:
-                text, remarks = self._composer.prompt_of(typed)
-                await self._session.ask(RunRecipe(recipe=self._recipe, text=text, variables=given))
+                prompt, remarks = self._composer.prompt_of(typed)
+                run = engine.Session.run_recipe
+                await self._session.ask(Command(run, self._recipe, prompt, given, wait=False))
             finally:
                 self._starting = False
             self._composer.take_off(typed, files)

@@ -5,7 +5,8 @@ from typing import Any
 
 from textual.app import App
 
-from dual_bridge.core.commands import SetRelay
+from dual_bridge import engine
+from dual_bridge.engine import Command
 from dual_bridge.i18n import N_, _
 from dual_bridge.tui.screens.picker import Choice, Picker
 from dual_bridge.tui.session import Session
@@ -34,13 +35,13 @@ def pick_roles(app: App[Any], session: Session, roles: Mapping[int, str]) -> Non
         if id and id.isdecimal():
             app.call_later(pick_one, int(id))
         elif id:
-            session.send(SetRelay(roles=dict(enumerate(id.split(), 1))))
+            session.send(Command(engine.Session.set_relay, roles=dict(enumerate(id.split(), 1))))
 
     def pick_one(window: int) -> None:
         def picked(role: str | None) -> None:
             changed = {**roles, window: role} if role else roles
             changed = {number: each for number, each in changed.items() if each != _NONE}
-            session.send(SetRelay(roles=changed))
+            session.send(Command(engine.Session.set_relay, roles=changed))
             app.call_later(pick_roles, app, session, changed)
 
         presets = [Choice(name, name, _(words)) for name, words in PRESET_WORDS.items()]

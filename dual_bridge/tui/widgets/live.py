@@ -1,9 +1,9 @@
 """A panel with a running chat behind it."""
 
-from dual_bridge.core import commands
-from dual_bridge.core.choices import Choices
+from dual_bridge import engine
 from dual_bridge.core.prompt import Options
 from dual_bridge.core.status import ChatStatus
+from dual_bridge.engine import Command
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.widgets.composer import Composer
@@ -17,7 +17,6 @@ class LivePanel(StoredPanel):
         super().__init__(number, session.sites[number], captions, session.history)
         self._session = session
         self.options = session.presets.options.get(number, Options())  # as the engine's window has
-        self.choices = Choices()
 
     @property
     def options_in_force(self) -> Options:
@@ -41,7 +40,7 @@ class LivePanel(StoredPanel):
         self.screen.set_focus(self.screen.query_one(Composer))
 
     def action_show_tab(self) -> None:
-        self._session.send(commands.ShowTab(window=self.number))
+        self._session.send(Command(engine.Session.show_tab, self.number))
 
     def action_reload_tab(self) -> None:
-        self._session.send(commands.ReloadTab(window=self.number))
+        self._session.send(Command(engine.Session.reload_tab, self.number))

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.events import HeldForward, RelayStatus, RunStatus
 from dual_bridge.core.phrase import Problem
+from dual_bridge.core.routing import Direction
 from dual_bridge.core.turn import Turn
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _, ngettext
 from dual_bridge.tui.session import Session
 from dual_bridge.tui.signals import Say
@@ -13,7 +15,7 @@ from dual_bridge.tui.transcript.message import Tone
 from dual_bridge.tui.widgets.composer import Composer
 from dual_bridge.tui.widgets.remark import Remark
 
-_NEXT_DIRECTION: dict[str, commands.Direction] = {"both": "1to2", "1to2": "2to1", "2to1": "both"}
+_NEXT_DIRECTION: dict[str, Direction] = {"both": "1to2", "1to2": "2to1", "2to1": "both"}
 
 
 class Steering(Remark):
@@ -99,10 +101,10 @@ class Steering(Remark):
         self.show(parts)
 
     def action_relay(self) -> None:
-        self._session.send(commands.SetRelay(on=not self.relaying))
+        self._session.send(Command(engine.Session.set_relay, on=not self.relaying))
 
     def action_discuss(self) -> None:
-        self._session.send(commands.SetRelay(on=True, in_turn=True))
+        self._session.send(Command(engine.Session.set_relay, on=True, in_turn=True))
 
     def action_roles(self) -> None:
         from dual_bridge.tui.screens.roles import pick_roles
@@ -111,13 +113,15 @@ class Steering(Remark):
 
     def action_pause(self) -> None:
         paused = self.run.state == "halted" if self.run else self.relay.state == "paused"
-        self._session.send(commands.SetRelay(paused=not paused))
+        self._session.send(Command(engine.Session.set_relay, paused=not paused))
 
     def action_step_mode(self) -> None:
-        self._session.send(commands.SetRelay(step_mode=not self.relay.step_mode))
+        self._session.send(Command(engine.Session.set_relay, step_mode=not self.relay.step_mode))
 
     def action_direction(self) -> None:
-        self._session.send(commands.SetRelay(direction=_NEXT_DIRECTION[self.relay.direction]))
+        self._session.send(
+            Command(engine.Session.set_relay, direction=_NEXT_DIRECTION[self.relay.direction])
+        )
 
     def action_carry_on(self) -> None:
         if self.run and self.run.result is not None:
@@ -126,10 +130,10 @@ class Steering(Remark):
             self._review(self.relay.held)
         elif self._offering:
             self._started_from = self.relay.run_id
-            self._session.send(commands.RelayFromAnswers())
+            self._session.send(Command(engine.Session.relay_from_answers))
             self._explain()
         else:
-            self._session.send(commands.CarryOn())
+            self._session.send(Command(engine.Session.carry_on))
 
     def _review(self, held: HeldForward) -> None:
         from dual_bridge.tui.screens.forward import Forward

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from dual_bridge.core import commands
+from dual_bridge import engine
 from dual_bridge.core.errors.browser import NOT_ALLOWED
 from dual_bridge.core.errors.tab import LOGIN_EXPIRED
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
+from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.deciding import Deciding
 from dual_bridge.tui.session import Session
@@ -98,7 +99,7 @@ class WindowPanel(LivePanel):
             return
 
         async def take(folder: Path) -> None:
-            await self._session.ask(commands.SaveFiles(turn_id=turn.id, folder=str(folder)))
+            await self._session.ask(Command(engine.Session.save_files, turn.id, folder))
 
         title, words = _("Save the images and files"), _("Into which folder?")
         self.app.push_screen(AskPath(title, words, "", take, folders=True))
@@ -117,7 +118,7 @@ class WindowPanel(LivePanel):
 
         def retry(agreed: bool | None) -> None:
             if agreed:
-                self._session.send(commands.ActOnTurn(turn_id=turn.id, action="retry"))
+                self._session.send(Command(engine.Session.retry, turn.id))
 
         if turn.sent_at is None or turn.state is TurnState.FAILED:
             retry(True)
@@ -135,7 +136,7 @@ class WindowPanel(LivePanel):
 
         def assign(tab_id: str | None) -> None:
             if tab_id:  # the one in use too: that lets an expired login go on as a guest
-                self._session.send(commands.AssignWindow(window=self.number, tab_id=tab_id))
+                self._session.send(Command(engine.Session.assign, self.number, tab_id=tab_id))
 
         choices = [Choice(other.id, other.title, other.url) for other in others]
         if tab:

@@ -136,7 +136,7 @@ async def test_a_named_merger_merges_by_itself_and_is_not_one_of_all(home):
 
 @on_asyncio
 async def test_the_key_that_runs_a_recipe_elsewhere_asks_before_it_closes(home):
-    async with grid(home, Chats(), prompt="Hi") as person:
+    async with grid(home, Chats(), prompt=Prompt(text="Hi")) as person:
         await person.sees("3/3 done")
         await person.opens("f6", "Close the comparison?")
         await person.closes("n")
