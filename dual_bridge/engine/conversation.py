@@ -1,20 +1,21 @@
 """A conversation: its id and kind, its recent turns, and what each window's chat has seen."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from dual_bridge.core.errors.history import CUT_IN_ANSWER
-from dual_bridge.core.events import Event, ResponseChunk, TurnEvent
+from dual_bridge.core.events import ResponseChunk, TurnEvent
 from dual_bridge.core.memory import Memory, exchanges_of
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.relay import Backlog
 from dual_bridge.core.run import Checkpoint
 from dual_bridge.core.turn import Exchange, Turn
+from dual_bridge.engine.bridge import OnEvent
 from dual_bridge.engine.history import HistoryWriter
+from dual_bridge.engine.settings import SessionSettings
 from dual_bridge.store import records
 
 _ENDED_KEPT = 50  # per window; older turns are in the history
@@ -90,14 +91,17 @@ class Conversation:
     """Every change to a turn goes through here, to the history and to the front end."""
 
     def __init__(
-        self, id_: str, kind: records.Kind, history: HistoryWriter, emit: Callable[[Event], None]
+        self,
+        id_: str,
+        kind: records.Kind,
+        history: HistoryWriter,
+        settings: SessionSettings,
+        emit: OnEvent,
     ) -> None:
         self.id = id_
         self.kind = kind
         self.emit = emit
-        self.stores = False  # whether the history is on
-        self.save_files: Path | None = None  # the folder for what the models make
-        self.relays_images = False
+        self.settings = settings
         self.run_id: str | None = None  # of the run to which new turns belong
         self.contexts: defaultdict[int, WindowContext] = defaultdict(WindowContext)
         self._history = history
@@ -143,18 +147,20 @@ class Conversation:
     def save_run(self, run_id: str | None, saved: Frozen | None) -> None:
         """With the history off, a run that is in it is only closed, with no text."""
         key = run_id if isinstance(saved, Checkpoint) else None
-        if not (self.stores or key in self._stored_runs):
+        if not (self.settings.stores or key in self._stored_runs):
             return
         self._stored_runs.add(key)
         if isinstance(saved, Checkpoint):
-            state, result = (saved.state, saved.result) if self.stores else ("stopped", None)
+            state, result = (
+                (saved.state, saved.result) if self.settings.stores else ("stopped", None)
+            )
             run = records.Run(str(run_id), self.id, saved.name, state, result, saved.progress)
             self._history.save_run(run)
         else:
-            backlog = saved if self.stores and isinstance(saved, Backlog) else None
+            backlog = saved if self.settings.stores and isinstance(saved, Backlog) else None
             self._history.save_backlog(self.id, backlog)
 
     def _keeps(self, entry: TurnEntry) -> bool:
         """A turn that is in the history is stored to its end, or it would stay there as cut off."""
-        entry.stored |= self.stores
+        entry.stored |= self.settings.stores
         return entry.stored

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import trio
@@ -10,16 +11,23 @@ from pydantic import ValidationError
 from dual_bridge.core.compare import MergePolicy
 from dual_bridge.core.discussion import DiscussionPolicy
 from dual_bridge.core.errors import recipe as errors
+from dual_bridge.core.errors import relay as relay_errors
 from dual_bridge.core.events import Event, TurnAmended
+from dual_bridge.core.limits import MAX_SPEAKERS
 from dual_bridge.core.notes import relay as notes
-from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.phrase import BridgeError, UsageError
+from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.recipe_policy import policy_for
 from dual_bridge.core.relay import RelayPolicy
-from dual_bridge.core.routing import PAIR
+from dual_bridge.core.roles import checked_roles
+from dual_bridge.core.routing import PAIR, Direction
 from dual_bridge.core.rules import Rules
 from dual_bridge.core.run import Policy
+from dual_bridge.core.turn import Send, Source
 from dual_bridge.engine.run import Run
+from dual_bridge.engine.turn import TurnHandle
+from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import Windows
 from dual_bridge.store.history import Stored
 
@@ -27,14 +35,18 @@ invalid_log = logging.getLogger("bridge.invalid")
 
 
 class Runs:
-    def __init__(self, windows: Windows, rules: Rules) -> None:
-        self.relay = RelayPolicy(rules)
+    def __init__(self, windows: Windows) -> None:
+        self._windows = windows
+        self.relay = RelayPolicy(self.rules)
         self.last: Run | None = None  # any run but that relay
         self._relay_run = Run(self.relay, windows)
         self._all = [self._relay_run]  # those that hear of turns
-        self._windows = windows
         self._restored = False  # a run came from the history, and the tabs may be elsewhere
         self._driving = trio.CancelScope()
+
+    @property
+    def rules(self) -> Rules:
+        return self._windows.settings.relay.rules
 
     @property
     def current(self) -> Run:
@@ -47,7 +59,7 @@ class Runs:
         policy = self.current.policy
         return policy if isinstance(policy, RelayPolicy) else self.relay
 
-    def choose_relay(self, *, in_turn: bool) -> RelayPolicy:
+    def _choose_relay(self, *, in_turn: bool) -> RelayPolicy:
         """Make the relay a discussion, as it must be among more than two, or a plain one."""
         old = self.relay
         in_turn = in_turn or (old.in_turn and old.active) or len(self._windows) > len(PAIR)
@@ -59,11 +71,69 @@ class Runs:
             self._relay_run.policy = self.relay
         return self.relay
 
-    def check_idle(self) -> None:
+    def check_consent(self) -> None:
+        if not self._windows.settings.relay.consent:
+            raise UsageError(relay_errors.CONSENT_REQUIRED())
+
+    def check_start(self, *, speakers: bool = False) -> None:
         """A halted run or a merge gives way to whatever is started next."""
+        self.check_consent()
         run = self.last
         if run and run.state == "running" and not isinstance(run.policy, MergePolicy):
             raise BridgeError(errors.RECIPE_RUNNING())
+        if speakers and len(self._windows) > MAX_SPEAKERS:
+            raise UsageError(relay_errors.NEEDS_SPEAKERS(most=MAX_SPEAKERS))
+        if speakers and not all(number in self._windows for number in PAIR):
+            raise UsageError(relay_errors.NEEDS_TWO_WINDOWS())
+
+    def checked_roles(self, roles: Mapping[int, str]) -> dict[int, str]:
+        return checked_roles({self._windows.one(n).number: role for n, role in roles.items()})
+
+    def submit(self, prompt: Prompt, targets: Sequence[Window]) -> list[TurnHandle]:
+        """Queue the person's prompt, with the role that a relay gives each window."""
+        handles, message = [], prompt.model_copy()
+        for window in targets:
+            briefed = self.relaying.briefed(window.number, prompt)
+            send = Send(window=window.number, prompt=briefed, source=Source.USER_UI)
+            words = "" if briefed is prompt else prompt.without_context
+            handles.append(window.submit(send, own_words=words))
+            handles[-1].message = message
+        return handles
+
+    def start_relay(self, *, in_turn: bool) -> None:
+        self.end(None)
+        self._choose_relay(in_turn=in_turn).start()
+
+    async def relay_from_answers(self, *, resumed: bool) -> None:
+        if resumed and self.relay.can_carry_on:  # it was interrupted
+            self.end(None)
+            await self.carry_on()
+            return
+        self.start_relay(in_turn=False)
+        found = self.relay.start_from(self._windows.conversation.turns, trio.current_time())
+        self.sync()
+        if not found:
+            raise BridgeError(relay_errors.NO_ANSWER_TO_START_FROM())
+
+    def steer(
+        self,
+        paused: bool | None,
+        step_mode: bool | None,
+        direction: Direction | None,
+        roles: Mapping[int, str] | None,
+    ) -> None:
+        if direction is not None:
+            self.relay.set_direction(direction)
+        if roles is not None:
+            self.relay.set_roles(self.checked_roles(roles))
+        if step_mode is not None:
+            self.relay.step_mode = step_mode
+        run = self.current
+        if paused and not run.active:
+            raise BridgeError(relay_errors.RELAY_IS_OFF())
+        if paused is not None:
+            run.policy.pause() if paused else run.policy.resume()
+        self.sync()
 
     def start(self, policy: Policy) -> Run:
         self.end("off")
@@ -95,7 +165,7 @@ class Runs:
     def restore(self, stored: Stored) -> None:
         """Offer to carry on with a run that the conversation ends in the middle of."""
         turns, record = stored.turns, stored.runs[-1] if stored.runs else None
-        relay = self.choose_relay(in_turn=bool(stored.backlog and stored.backlog.in_turn))
+        relay = self._choose_relay(in_turn=bool(stored.backlog and stored.backlog.in_turn))
         if all(turn.window in self._windows for turn in turns[-1:]):
             relay.restore(turns, stored.backlog)
         self._restored = True
@@ -114,10 +184,12 @@ class Runs:
             policy.restore(turns)
             self._set_last(policy)
 
-    def set_rules(self, rules: Rules) -> None:
+    def settings_changed(self) -> None:
         for run in self._all:
-            run.policy.set_rules(rules)
+            run.policy.set_rules(self.rules)
         self.sync()
+        if not self._windows.settings.relay.consent and self.current.active:
+            self.end("off")
 
     def sync(self, *, again: bool = False) -> None:
         for run in self._all:

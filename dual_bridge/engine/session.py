@@ -7,21 +7,17 @@ from pathlib import Path
 
 import trio
 
-from dual_bridge.chats.chat import OwnTabChat, Placement
+from dual_bridge.chats.chat import OwnTabChat
 from dual_bridge.config.config import Config
-from dual_bridge.config.load import with_changes
 from dual_bridge.config.recipes import find_recipe
 from dual_bridge.config.saving import usable_folder
-from dual_bridge.config.windows import check_windows
 from dual_bridge.core import events
 from dual_bridge.core.choices import Choices
 from dual_bridge.core.compare import MERGE_STEP, MergePolicy, last_round
 from dual_bridge.core.discussion import DiscussionPolicy, SingleDiscussion
 from dual_bridge.core.errors import compare as compare_errors
-from dual_bridge.core.errors import prompt as prompt_errors
 from dual_bridge.core.errors import relay as errors
 from dual_bridge.core.errors import window as window_errors
-from dual_bridge.core.limits import FEWEST_MEMBERS, MAX_SPEAKERS
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem, UsageError
 from dual_bridge.core.plain import well_formed
@@ -29,11 +25,8 @@ from dual_bridge.core.prompt import Options, Prompt
 from dual_bridge.core.recipe_course import Order
 from dual_bridge.core.recipe_policy import policy_for
 from dual_bridge.core.relay import SingleRelay
-from dual_bridge.core.roles import checked_roles
 from dual_bridge.core.routing import PAIR, Direction, check_prompt
-from dual_bridge.core.rules import Rules
-from dual_bridge.core.run import Policy
-from dual_bridge.core.turn import Send, Source, Turn
+from dual_bridge.core.turn import Send, Turn
 from dual_bridge.engine import repair
 from dual_bridge.engine.bridge import Bridge, OnEvent
 from dual_bridge.engine.conversation import Conversation
@@ -41,13 +34,12 @@ from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.queues import CallQueue
 from dual_bridge.engine.run import Run
 from dual_bridge.engine.runs import Runs
+from dual_bridge.engine.settings import SessionSettings
 from dual_bridge.engine.turn import TurnHandle, raise_if_not_sent
-from dual_bridge.engine.window import LAST_STOP_S, Window
+from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import Moves, Windows
 from dual_bridge.store.history import Stored
 from dual_bridge.store.records import Kind
-
-_CLOSING_S = LAST_STOP_S + 5
 
 
 class Session:
@@ -57,16 +49,14 @@ class Session:
         self.bridge = bridge
         self.options = options
         self._on_event = on_event
-        self._overrides = dict(options.settings)
-        sites = bridge.config.settings.windows if options.sites is None else options.sites
-        self._sites = tuple(site.strip().lower() for site in sites)
-        self.config = self._configure()
-        self.windows = Windows(bridge, options.conversation_id or new_id(), options.kind, self.emit)
-        self.conversation.stores = self.config.settings.history.enabled
-        self.conversation.relays_images = self.config.settings.relay.images
-        self.conversation.save_files = options.save_files and usable_folder(options.save_files)
+        self.settings = SessionSettings(bridge, options)
+        self.windows = Windows(bridge, options, self.settings, self.emit)
         self._calls = CallQueue()
-        self._runs = Runs(self.windows, self.rules)
+        self._runs = Runs(self.windows)
+
+    @property
+    def config(self) -> Config:
+        return self.settings.config
 
     @property
     def conversation(self) -> Conversation:
@@ -82,10 +72,6 @@ class Session:
     def last_run(self) -> Run | None:
         """The last one started or restored, other than the relay of `set_relay`."""
         return self._runs.last
-
-    @property
-    def rules(self) -> Rules:
-        return self.config.settings.relay.rules
 
     async def until(self, condition: Callable[[], object]) -> None:
         await self.bridge.changes.until(condition)
@@ -112,10 +98,10 @@ class Session:
             prompt, targets = _checked(prompt), self.windows.named(to)
             if not self.options.independent:
                 failed = await self._prepare(prompt, targets, targets if fresh else [])
-                return failed or self._submit(prompt, targets)
+                return failed or self._runs.submit(prompt, targets)
             if fresh:
                 self._begin(self.options.kind, dict.fromkeys(each.number for each in targets))
-            return self._submit(prompt, targets)
+            return self._runs.submit(prompt, targets)
 
     async def send(self, prompt: Prompt, to: Collection[int] | None = None) -> list[TurnHandle]:
         """Queue a prompt for all of its targets, or refuse it at once.
@@ -125,21 +111,21 @@ class Session:
         async with self._calls.call(may_send=True):
             prompt, targets = _checked(prompt), self.windows.named(to)
             if not self.options.independent:
-                _check_ready(targets, prompt)
+                self.windows.check_ready(targets, prompt)
             relay, to_all = self._runs.relaying, len(targets) == len(self.windows)
             if isinstance(relay, DiscussionPolicy) and relay.active and to_all:
                 relay.say(prompt)
                 self._runs.sync()
                 return []
-            return self._submit(prompt, targets)
+            return self._runs.submit(prompt, targets)
 
     async def forward(self, sends: Sequence[Send]) -> list[TurnHandle]:
         """Send prompts that carry one chat's answers to another: all of them, or none."""
         async with self._calls.call(may_send=True):
-            self._check_consent()
+            self._runs.check_consent()
             sends = [send.model_copy(update={"prompt": _checked(send.prompt)}) for send in sends]
             for send in sends:
-                _check_ready([self.windows.one(send.window)], send.prompt)
+                self.windows.check_ready([self.windows.one(send.window)], send.prompt)
                 self.conversation.check_standing(send.based_on)
             relay = self._runs.relay  # which passes their answers on, if it is on
             run_id = relay.run_id if relay.active else None
@@ -169,18 +155,18 @@ class Session:
         """Send a prompt, and forward each answer until none is left to forward."""
         async with self._calls.call(may_send=True):
             prompt, targets = _checked(prompt), self.windows.named(to)
-            roles = self._checked_roles(roles or {})
-            self._check_start()
+            roles = self._runs.checked_roles(roles or {})
+            self._runs.check_start()
             if tuple(self.windows) != PAIR:
                 raise UsageError(errors.NEEDS_TWO_WINDOWS())
             moving = self.windows.named(None) if fresh else []
             raise_if_not_sent(await self._prepare(prompt, targets, moving))
-            policy = SingleRelay(self.rules)
+            policy = SingleRelay(self._runs.rules)
             policy.start()
             policy.set_direction(direction)
             policy.set_roles(roles)
             run = self._runs.start(policy)
-            self._submit(prompt, targets)
+            self._runs.submit(prompt, targets)
             return run
 
     async def discuss(
@@ -189,10 +175,10 @@ class Session:
         """Have the windows discuss a prompt in turn. Each also gets what it missed before."""
         async with self._calls.call(may_send=True):
             prompt, targets = _checked(prompt), self.windows.named(None)
-            roles = self._checked_roles(roles or {})
-            self._check_start(speakers=True)
+            roles = self._runs.checked_roles(roles or {})
+            self._runs.check_start(speakers=True)
             raise_if_not_sent(await self._prepare(prompt, targets, targets if fresh else []))
-            policy = SingleDiscussion(self.rules, self.windows.titles)
+            policy = SingleDiscussion(self._runs.rules, self.windows.titles)
             policy.start()
             policy.set_roles(roles)
             policy.start_from(self.conversation.turns, trio.current_time())
@@ -210,84 +196,60 @@ class Session:
     ) -> Run:
         """Without `wait`, a window that is not ready refuses at once, as in `send`."""
         async with self._calls.call(may_send=True):
-            self._check_start()
-            name, recipe = find_recipe(name, self.config.paths, len(self._sites))
+            self._runs.check_start()
+            name, recipe = find_recipe(name, self.config.paths, len(self.settings.sites))
             prompt = _checked(prompt)
             values = {key: well_formed(value) for key, value in (variables or {}).items()}
             extras = {"extras": prompt.model_copy(update={"text": ""})}
-            order = Order.of(name, recipe, prompt.text, values, len(self._sites))
+            order = Order.of(name, recipe, prompt.text, values, len(self.settings.sites))
             targets = [self.windows.one(number, free=not wait) for number in order.windows]
-            absent = await self._absent(prompt, targets, wait=wait) if order.members else {}
+            absent = await self.windows.absent(prompt, targets, wait=wait) if order.members else {}
             present = [each for each in targets if each.number not in absent]
             if wait:
                 raise_if_not_sent(await self._prepare(prompt, present, []))
-            _check_ready(present, Prompt(text=""))
+            self.windows.check_ready(present, Prompt(text=""))
             self._leave()
             moves = self._begin("recipe", dict.fromkeys(order.windows)) if fresh else {}
             if moves and not order.members:  # a member's failed move fails its own turn
                 self._calls.release()
                 await self.windows.arrive(moves)
                 await trio.lowlevel.checkpoint_if_cancelled()
-            run = self._runs.start(policy_for(order.model_copy(update=extras), self.rules))
+            run = self._runs.start(policy_for(order.model_copy(update=extras), self._runs.rules))
             for handle in run.handles:
                 if handle.turn.window in absent:
                     handle.cut(absent[handle.turn.window])
             return run
 
-    async def _absent(
-        self, prompt: Prompt, members: Sequence[Window], *, wait: bool
-    ) -> dict[int, Problem]:
-        """The members that a council starts without; none if too few would be left."""
-        found = {each.number: problem for each in members if (problem := each.refusal(prompt))}
-        found = await self.windows.problems(members, prompt) if wait else found
-        return found if len(members) - len(found) >= FEWEST_MEMBERS else {}
-
     async def merge(self, window: int, *, wait: bool = False) -> Run:
         """Have a window merge the answers to the last shared prompt; with `wait`, all of them."""
         async with self._calls.call(may_send=True):
-            self._check_consent()
+            self._runs.check_consent()
             if any(each.turn.step == MERGE_STEP for each in self.windows.one(window).handles):
                 raise BridgeError(compare_errors.ALREADY_MERGING(window=window))
             turns = last_round(self.conversation.turns)
-            policy = MergePolicy(window, turns, self.windows.titles(), self.rules, wait=wait)
+            policy = MergePolicy(window, turns, self.windows.titles(), self._runs.rules, wait=wait)
             if isinstance(policy.reason, Problem):
                 raise BridgeError(policy.reason)
-            self._check_start()
-            return self._runs.start(policy)
-
-    async def start(self, policy: Policy) -> Run:
-        """Run any policy, in the open conversation."""
-        async with self._calls.call(may_send=True):
-            self._check_start()
+            self._runs.check_start()
             return self._runs.start(policy)
 
     async def carry_on(self) -> Run:
         """Go on from where a run halted; at the limit, grant more forwards."""
         async with self._calls.call(may_send=True):
-            self._check_consent()
+            self._runs.check_consent()
             self._calls.release()
             return await self._runs.carry_on()
 
     async def relay_from_answers(self, conversation_id: str | None = None) -> None:
         """Turn the relay on and forward the last answers, here or in a stored conversation."""
         async with self._calls.call(may_send=True):
-            self._check_start(speakers=True)
+            self._runs.check_start(speakers=True)
             if conversation_id:
                 moves = await self._resume(conversation_id)
                 self._calls.release()
                 await self.windows.arrive(moves)
                 await trio.lowlevel.checkpoint_if_cancelled()
-            relay = self._runs.relay
-            self._runs.end(None)
-            if conversation_id and relay.can_carry_on:  # it was interrupted
-                await self._runs.carry_on()
-                return
-            relay = self._runs.choose_relay(in_turn=False)
-            relay.start()
-            found = relay.start_from(self.conversation.turns, trio.current_time())
-            self._runs.sync()
-            if not found:
-                raise BridgeError(errors.NO_ANSWER_TO_START_FROM())
+            await self._runs.relay_from_answers(resumed=bool(conversation_id))
 
     async def set_relay(
         self,
@@ -301,27 +263,13 @@ class Session:
     ) -> None:
         """What is None stays as it is. `paused` applies to whichever run is going on."""
         async with self._calls.call(may_send=bool(on) or paused is False):
-            relay = self._runs.relay
             if on:
-                self._check_start(speakers=True)
+                self._runs.check_start(speakers=True)
                 self._calls.cancel_sends(waiting_too=False)
-                self._runs.end(None)
-                relay = self._runs.choose_relay(in_turn=in_turn)
-                relay.start()
+                self._runs.start_relay(in_turn=in_turn)
             elif on is False:
                 self._runs.end_relay("off")
-            if direction is not None:
-                relay.set_direction(direction)
-            if roles is not None:
-                relay.set_roles(self._checked_roles(roles))
-            if step_mode is not None:
-                relay.step_mode = step_mode
-            run = self._runs.current
-            if paused and not run.active:
-                raise BridgeError(errors.RELAY_IS_OFF())
-            if paused is not None:
-                run.policy.pause() if paused else run.policy.resume()
-            self._runs.sync()
+            self._runs.steer(paused, step_mode, direction, roles)
 
     async def resolve_forward(
         self, forward_id: str, *, skip: bool = False, text: str | None = None
@@ -395,23 +343,19 @@ class Session:
         if stored is None:
             raise BridgeError(window_errors.NOTHING_STORED())
         self._leave()
-        moves = self.windows.resume(stored, self.options.placement_of)
+        moves = self.windows.resume(stored)
         self._runs.restore(stored)
         return moves
 
     async def adopt(self, other: "Session", windows: Sequence[int]) -> None:
         """Go on, in a new conversation, with windows of another session. Their tabs stay open."""
         async with self._calls.call(), other._calls.call():
-            taken = [other.windows.one(number, free=True) for number in windows]
+            sites = tuple(other.windows.one(number, free=True).site for number in windows)
             other._leave()
             self._leave()
-            self._sites = tuple(window.site for window in taken)
+            self.settings.sites = sites
             self._settings_changed()
-            self.windows.adopt(other.windows, windows, self.options.kind)
-            for window in taken:
-                if isinstance(window.chat, OwnTabChat) and (tab := window.status.tab):
-                    window.placement = Placement(tab_id=tab.id)
-                    window.queue.add(window.chat.give_tab, urgent=True)
+            self.windows.adopt(other.windows, windows)
 
     # Windows and settings
 
@@ -422,10 +366,9 @@ class Session:
         async with self._calls.call():
             chosen = self.windows.one(window, free=True)
             if site is not None:
-                sites = dict(enumerate(self._sites, 1)) | {
-                    n: w.site for n, w in self.windows.items()
-                }
-                self._change({"windows": list((sites | {window: site}).values())})
+                sites = dict(enumerate(self.settings.sites, 1))
+                sites |= {n: each.site for n, each in self.windows.items()} | {window: site}
+                self.windows.change_settings({"windows": list(sites.values())})
             move = None if tab_id is None else chosen.use_tab(tab_id)
         if move:
             await move.wait()
@@ -433,7 +376,7 @@ class Session:
     async def change_settings(self, changes: Mapping[str, object]) -> None:
         """Apply and remember settings by dotted key, all or none, for every session."""
         async with self._calls.call():
-            self._change(changes)
+            self.windows.change_settings(changes)
 
     async def set_options(self, window: int, options: Options) -> None:
         """The defaults for this window's prompts. They are not saved."""
@@ -484,37 +427,7 @@ class Session:
             problems = await self.windows.failures(moves)
             problems = problems or await self.windows.problems(targets, prompt)
         await trio.lowlevel.checkpoint_if_cancelled()
-        if not problems:
-            return []
-        other = prompt_errors.OTHER_NOT_READY(window=min(problems))
-        return [
-            self.windows[number].submit(_typed(number, prompt), refused=problems.get(number, other))
-            for number in sorted({*problems, *(window.number for window in targets)})
-        ]
-
-    def _submit(self, prompt: Prompt, targets: Sequence[Window]) -> list[TurnHandle]:
-        handles, message = [], prompt.model_copy()
-        for window in targets:
-            briefed = self._runs.relaying.briefed(window.number, prompt)
-            words = "" if briefed is prompt else prompt.without_context
-            handles.append(window.submit(_typed(window.number, briefed), own_words=words))
-            handles[-1].message = message
-        return handles
-
-    def _checked_roles(self, roles: Mapping[int, str]) -> dict[int, str]:
-        return checked_roles({self.windows.one(n).number: role for n, role in roles.items()})
-
-    def _check_consent(self) -> None:
-        if not self.config.settings.relay.consent:
-            raise UsageError(errors.CONSENT_REQUIRED())
-
-    def _check_start(self, *, speakers: bool = False) -> None:
-        self._check_consent()
-        self._runs.check_idle()
-        if speakers and len(self.windows) > MAX_SPEAKERS:
-            raise UsageError(errors.NEEDS_SPEAKERS(most=MAX_SPEAKERS))
-        if speakers and not all(number in self.windows for number in PAIR):
-            raise UsageError(errors.NEEDS_TWO_WINDOWS())
+        return self.windows.refuse(prompt, targets, problems) if problems else []
 
     def _leave(self) -> None:
         """End all that belongs to the open conversation."""
@@ -535,80 +448,34 @@ class Session:
         )
         return self.windows.begin(id_ or (self.conversation.id if unused else new_id()), kind, urls)
 
-    def _configure(self) -> Config:
-        config = self.bridge.config
-        config = with_changes(config, self._overrides) if self._overrides else config
-        return replace(config, settings=config.settings.model_copy(update={"windows": self._sites}))
-
-    def _change(self, changes: Mapping[str, object]) -> None:
-        """A window whose site, profile or endpoint changes gets a new chat."""
-        old, new = self.config, with_changes(self.config, changes)
-        check_windows(new, "windows", (len(self._sites),) * 2)
-        renewed = {}
-        for number, window in self.windows.items():
-            # A resumed conversation may have put another site there than the setting names.
-            site = new.settings.windows[number - 1] if "windows" in changes else window.site
-            if (
-                site != window.site
-                or new.settings.apis.get(site) != old.settings.apis.get(site)
-                or new.profiles.get(site) != old.profiles.get(site)
-            ):
-                renewed[self.windows.one(number, free=True).number] = site
-        self._sites = new.settings.windows
-        self._overrides = {
-            key: value for key, value in self._overrides.items() if key not in changes
-        }
-        self.bridge.change_settings(changes)
-        for number, site in renewed.items():
-            window = self.windows[number]
-            same = site == window.site
-            placement = window.placement if same else self.options.placement_of(number)
-            self.windows.assign(number, site, placement)
-
     def _settings_changed(self) -> None:
-        self.config = self._configure()
-        self.conversation.stores = self.config.settings.history.enabled
-        self.conversation.relays_images = self.config.settings.relay.images
+        self.settings.refresh()
         self.emit(events.SettingsChanged(settings=self.config.settings.model_dump()))
-        self._runs.set_rules(self.rules)
-        if not self.config.settings.relay.consent and self._runs.current.active:
-            self._runs.end("off")
+        self._runs.settings_changed()
 
     async def _open(self) -> None:
         options, stored = self.options, None
         self.bridge.on_settings.append(self._settings_changed)
         self.bridge.nursery.start_soon(self._runs.drive)
-        if options.reopen and (options.conversation_id or self.conversation.stores):
+        if options.reopen and (options.conversation_id or self.settings.stores):
             try:
                 stored = await self.bridge.read(lambda h: Stored.load(h, options.conversation_id))
             except BridgeError as error:
                 if options.conversation_id:
                     raise
                 self.emit(events.Error(problem=error.problem))
-        for number, site in enumerate(self._sites, 1):
-            if options.only is None or number in options.only:
-                placement = options.placement_of(number)
-                self.windows[number] = Window(
-                    number, site, placement, self.conversation, self.bridge
-                )
-                self.windows[number].options = options.options.get(number, Options())
-        if stored:
-            self.windows.reopen(stored)
+        self.windows.open(stored)
         self.announce()
         if stored:
             self._runs.restore(stored)
-        if self.conversation.stores:
+        if self.settings.stores:
             self.bridge.history.prepare()
 
     async def _close(self) -> None:
         self.bridge.on_settings.remove(self._settings_changed)
         self._calls.cancel_sends(waiting_too=True)
         self._runs.close()
-        for window in self.windows.values():
-            window.close()
-        with trio.move_on_after(_CLOSING_S, shield=True):
-            for window in self.windows.values():
-                await window.closed.wait()
+        await self.windows.close()
 
 
 @asynccontextmanager
@@ -627,13 +494,3 @@ async def open_session(
 def _checked(prompt: Prompt) -> Prompt:
     check_prompt(prompt.text)
     return prompt.model_copy(update={"text": well_formed(prompt.text)})
-
-
-def _typed(window: int, prompt: Prompt) -> Send:
-    return Send(window=window, prompt=prompt, source=Source.USER_UI)
-
-
-def _check_ready(windows: Sequence[Window], prompt: Prompt) -> None:
-    for window in windows:
-        if problem := window.refusal(prompt):
-            raise window.error(problem)

@@ -116,12 +116,12 @@ class TurnHandle:
 
     async def _with_files(self, chat: Chat, outcome: Outcome) -> Outcome:
         """Before the turn's end, so that whoever gets its answer gets them too."""
-        conversation, turn = self._conversation, self.turn
-        relayed = conversation.relays_images and turn.run_id and not turn.step
-        if not (conversation.save_files or relayed):
+        settings, turn = self._conversation.settings, self.turn
+        relayed = settings.relay.images and turn.run_id and not turn.step
+        if not (settings.save_files or relayed):
             return outcome
         patience = self.bridge.config.settings.timeouts.image_s
-        return await with_files(chat, turn.with_outcome(outcome), conversation.save_files, patience)
+        return await with_files(chat, turn.with_outcome(outcome), settings.save_files, patience)
 
     def preview(self, delta: Delta) -> None:
         if self.turn.state is TurnState.SENT:

@@ -102,7 +102,10 @@ async def test_each_session_has_its_own_stop_consent_and_history(home):
         with pytest.raises(BridgeError, match="CONSENT_REQUIRED"):
             await other.relay(HI)
         await d.session.change_settings({"relay.max_iterations": 3})
-        assert (other.rules.limit, other.config.settings.windows) == (3, ("claude", "grok"))
+        assert (other.settings.relay.rules.limit, other.config.settings.windows) == (
+            3,
+            ("claude", "grok"),
+        )
     with History(home / "transcripts.db") as history:
         assert [each.id for each in history.conversations()] == [ours.turn.conversation_id]
 
