@@ -130,7 +130,7 @@ class Jobs:
     async def _can_go_on(self, job: Job) -> bool:
         """Whether its tabs are open, and another program has not gone on in the conversation."""
         conversation = job.held.session.engine.conversation
-        if settings.stores:
+        if conversation.settings.stores:
             last = (await self._stored(job.id)).turns[-1:]
             if not all(conversation.entry(turn.id) for turn in last):
                 return False
