@@ -4,12 +4,15 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.phrase import BridgeError
+
+T = TypeVar("T")
 
 _LOCK_WAIT_S = 10
 _READER_WAIT_S = 2
@@ -36,13 +39,23 @@ def private_dir(path: Path) -> Path:
 
 
 @contextmanager
-def locked(lock_file: Path) -> Iterator[None]:
-    """Held from reading a file to writing it. Raises OSError: TimeoutError if it stays busy."""
+def editing(
+    path: Path, read: Callable[[], T], text_of: Callable[[T], str | None], lock: Path | None = None
+) -> Iterator[T]:
+    """Lock a file, read it, let its content be changed, and write it; with no text, delete it.
+
+    Raises OSError: TimeoutError if it stays locked.
+    """
     from filelock import FileLock
 
-    private_dir(lock_file.parent)
-    with FileLock(lock_file, timeout=_LOCK_WAIT_S, mode=0o600):
-        yield
+    private_dir(path.parent)
+    with FileLock(lock or path.with_suffix(".lock"), timeout=_LOCK_WAIT_S, mode=0o600):
+        content = read()
+        yield content
+        if (text := text_of(content)) is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_private(path, text)
 
 
 def write_private(path: Path, content: str | bytes) -> None:

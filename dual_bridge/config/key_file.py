@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dual_bridge.config.atomic import locked, write_private
+from dual_bridge.config.atomic import editing
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.errors import keys as errors
 from dual_bridge.core.phrase import BridgeError
@@ -58,15 +58,14 @@ def editing_key_file(paths: Paths) -> Iterator[KeyFile]:
     """Change the file under a lock, so that two bridges lose none of each other's keys."""
     path = key_file_path(paths)
     try:
-        with locked(path.with_suffix(".lock")):
-            content = read_key_file(paths)
+        with editing(path, lambda: read_key_file(paths), _text_of) as content:
             yield content
-            if content.keys or content.variables:
-                write_private(path, content.model_dump_json(indent=2) + "\n")
-            else:
-                path.unlink(missing_ok=True)
     except OSError as error:
         raise _unusable(path, error) from None
+
+
+def _text_of(content: KeyFile) -> str | None:
+    return content.model_dump_json(indent=2) + "\n" if content.keys or content.variables else None
 
 
 def _unusable(path: Path, error: OSError) -> BridgeError:

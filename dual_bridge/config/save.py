@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-from dual_bridge.config.atomic import locked, write_failed, write_private
+from dual_bridge.config.atomic import editing, write_failed
 from dual_bridge.config.check import same_key
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import config_of, split_key, with_changes
@@ -16,15 +17,25 @@ from dual_bridge.core.errors import config as errors
 from dual_bridge.core.phrase import BridgeError
 
 
+@dataclass
+class _Source:
+    text: str  # with plain newlines
+    crlf: bool
+
+    def as_written(self) -> str:
+        return self.text.replace("\n", "\r\n") if self.crlf else self.text
+
+
 def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
     """Apply and store changes by dotted key. The run's own flags stay out of the file."""
     changed = with_changes(config, changes)
     if "windows" in changes:
         check_windows(changed, "windows")
-    file = config.paths.config_file
+    paths, file = config.paths, config.paths.config_file
+    lock = file.with_name(".config.lock")
     try:
-        with locked(file.with_name(".config.lock")):
-            write_private(file, _edited(config.paths, changes))
+        with editing(file, lambda: _read(paths), _Source.as_written, lock) as source:
+            source.text = _edited(source.text, paths, changes)
     except TimeoutError as error:
         raise BridgeError(errors.SETTINGS_BUSY(file=str(file))) from error
     except OSError as error:
@@ -32,15 +43,19 @@ def save_settings(config: Config, changes: Mapping[str, object]) -> Config:
     return changed
 
 
-def _edited(paths: Paths, changes: Mapping[str, object]) -> str:
-    name = str(paths.config_file)
+def _read(paths: Paths) -> _Source:
     data = read_bytes(paths.config_file) if paths.has_config_file else b""
-    text, crlf, _guess = decode(data, name)
+    text, crlf, _guess = decode(data, str(paths.config_file))
+    return _Source(text, crlf)
+
+
+def _edited(text: str, paths: Paths, changes: Mapping[str, object]) -> str:
+    name = str(paths.config_file)
     config_of(parse_toml(text, name), paths)  # a wrong file is its owner's to mend
     for dotted, value in changes.items():
         text = _with_value(text, dotted, list(value) if isinstance(value, tuple) else value, name)
     config_of(parse_toml(text, name), paths)
-    return text.replace("\n", "\r\n") if crlf else text
+    return text
 
 
 def _with_value(text: str, dotted: str, value: object, name: str) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from dual_bridge.config.atomic import locked, write_private
+from dual_bridge.config.atomic import editing
 from dual_bridge.config.paths import Paths
 from dual_bridge.core.errors import serve as errors
 from dual_bridge.core.model import Frozen
@@ -33,6 +33,11 @@ class Entry(Frozen):
 class _File(Frozen):
     version: Literal[1]
     conversations: list[Entry]  # oldest first
+
+
+def _text_of(entries: list[Entry]) -> str:
+    content = _File(version=1, conversations=entries)
+    return content.model_dump_json(indent=1, exclude_none=True) + "\n"
 
 
 class State:
@@ -77,13 +82,8 @@ class State:
     @contextmanager
     def _editing(self) -> Iterator[list[Entry]]:
         try:
-            with locked(self.path.with_suffix(".lock")):
-                entries = self.read()
+            with editing(self.path, self.read, _text_of) as entries:
                 yield entries
-                content = _File(version=1, conversations=entries)
-                write_private(
-                    self.path, content.model_dump_json(indent=1, exclude_none=True) + "\n"
-                )
         except OSError as error:
             raise self._unusable(error) from error
 
