@@ -1,6 +1,6 @@
 import gettext
 import io
-import locale
+import plistlib
 import re
 import sys
 
@@ -113,12 +113,18 @@ def test_the_setting_overrules_the_locale(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "word"), [("Russian_Russia.1251", RUSSIAN), ("English_United States.1252", ENGLISH)]
+    ("languages", "word"),
+    [(["ru-RU", "en-RU"], RUSSIAN), (["en-RU", "ru-RU"], ENGLISH), (7, ENGLISH)],
 )
-def test_with_no_variable_as_on_windows_the_system_is_asked(no_locale, monkeypatch, name, word):
-    monkeypatch.setattr(locale, "setlocale", lambda category: name)
-    set_language("auto")
-    assert _("Settings") == word
+def test_macos_is_asked_when_no_variable_is_set(no_locale, monkeypatch, tmp_path, languages, word):
+    file = tmp_path / "Library" / "Preferences" / ".GlobalPreferences.plist"
+    file.parent.mkdir(parents=True)
+    file.write_bytes(plistlib.dumps({"AppleLanguages": languages}, fmt=plistlib.FMT_BINARY))
+    with monkeypatch.context() as macos:
+        macos.setenv("HOME", str(tmp_path))
+        macos.setattr(sys, "platform", "darwin")
+        set_language("auto")
+        assert _("Settings") == word
 
 
 def test_an_error_keeps_its_code_in_a_command_that_reads_no_settings(monkeypatch, capsys):

@@ -49,7 +49,8 @@ def read_prompt(text: str, dash: str | None, flags: PromptFlags) -> tuple[Prompt
     uses = [text, dash, *map(str, flags.files or ())].count("-")
     if uses > 1:
         raise UsageError(file_errors.PIPE_TWICE())
-    words = read_stdin(flags.encoding) if text == "-" else decode_argument(text, "TEXT")
+    encoding = flags.encoding
+    words = read_stdin(encoding) if text == "-" else decode_argument(text, "TEXT", encoding)
     context = read_context(flags, piped=dash == "-")
     prompt = context.prompt(words)
     check_prompt(prompt.text)

@@ -13,8 +13,6 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cchardet
-
 from dual_bridge.core.errors import config as errors
 from dual_bridge.core.limits import MAX_PROMPT_CHARS
 from dual_bridge.core.notes import files as notes
@@ -24,6 +22,14 @@ from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
 
+# Among every known code page, a short text too often fits one that nobody uses.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1258", "cp874"),
+    *("cp850", "cp866", "koi8-r", "koi8-u", "iso8859-7", "mac-roman"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+]
+_ASCII_LINES = re.compile(rb"^[\t\r -~]*(\n|\Z)", re.MULTILINE)
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
@@ -36,7 +42,7 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """Bytes as text. Binary data is refused, as `name`."""
-    used = encoding or cchardet.detect(data)["encoding"] or "UTF-8"
+    used = encoding or _encoding_of(data)
     try:
         # Less the byte order mark, and the end-of-file mark of DOS tools.
         text = data.decode(used).removeprefix("\ufeff").removesuffix("\x1a")
@@ -50,8 +56,18 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     if looks_binary(text):
         raise UsageError(errors.FILE_NOT_TEXT(file=name))
     guessed = not encoding and not used.upper().startswith(("ASCII", "UTF"))
-    guess = notes.READ_AS(file=name, encoding=used) if guessed else None
+    guess = notes.READ_AS(file=name, encoding=used.upper()) if guessed else None
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), "\r\n" in text, guess)
+
+
+def _encoding_of(data: bytes) -> str:
+    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
+    if not (sample := _ASCII_LINES.sub(b"", data)):
+        return "UTF-8"
+    import chardet
+
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
+    return found["encoding"] or "UTF-8"  # it names none for what looks binary
 
 
 def looks_binary(text: str) -> bool:
@@ -75,9 +91,11 @@ def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     return decoded.text
 
 
-def decode_argument(text: str, name: str) -> str:
+def decode_argument(text: str, name: str, encoding: str | None = None) -> str:
     """An argument, which Python leaves undecoded where it is not in the locale's encoding."""
-    return text if well_formed(text) == text else decode_text(os.fsencode(text), name)
+    if sys.platform == "win32" or well_formed(text) == text:  # Windows passes text, not bytes
+        return well_formed(text)
+    return decode_text(os.fsencode(text), name, encoding)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ def printed_by(source):
 def test_a_send_imports_no_slow_library_that_it_does_not_use():
     source = "import sys, dual_bridge.cli.sending, dual_bridge.chats.source; print(*sys.modules)"
     slow = {"cdp", "textual", "rich", "openai", "httpx2", "bs4", "tomlkit", "keyring", "mcp"}
+    slow |= {"chardet", "localizer"}
     assert slow & set(printed_by(source)) == set()
 
 

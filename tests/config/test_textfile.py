@@ -9,6 +9,7 @@ import pytest
 from dual_bridge.config.textfile import (
     MAX_TEXT_BYTES,
     check_encoding,
+    decode_argument,
     decode_text,
     read_stdin,
     read_text,
@@ -16,32 +17,34 @@ from dual_bridge.config.textfile import (
 from dual_bridge.core.phrase import BridgeWarning, UsageError
 
 MARKED = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
+UNMARKED = ["utf-16-le", "utf-16-be"]
 UNICODE = [
     *((text, name) for text in ("hi", "Привет", "你好，世界\n", "a😀\n") for name in MARKED),
+    *((text, name) for text in ("Why?\nПочему нет?\n", "a😀\n") for name in UNMARKED),
+    ("上不上\nਪੰਜਾਬੀ\n上上", "utf-16"),
+    ('# coding: cp1251\n<meta charset="koi8-r">да', "utf-8"),
+    ("Пароль: " + "x" * 300_000 + "я", "utf-8"),
     ("\x1b[31mred\x1b[0m\n", "utf-8"),
     ("", "utf-8"),
 ]
 LEGACY = [
-    *(("Привет, мир", name) for name in ("cp1251", "cp866")),
-    ("как дела?", "cp1251"),
+    *((text, name) for text in ("Привет, мир", "как дела?") for name in ("cp1251", "cp866")),
     ("ОШИБКА: файл не найден", "koi8-r"),
     ("x = 1\n" * 40_000 + "# сумма чисел\n", "cp1251"),
-    ("def f(x):\n    # 请检查这段代码并找出错误。\n    return x\n", "gbk"),
+    ("你好，世界", "gbk"),
+    ("def f(x):\n    # 计算总和\n    return x\n", "gbk"),
     ("先檢查資料，再比較兩個回答。", "big5"),
     ("こんにちは、世界", "cp932"),
     ("안녕하세요 세계", "cp949"),
     ("È già così, perché più", "cp1252"),
+    ("It’s 20 °C – and 5 €", "cp1252"),
     ("Dziękuję bardzo za pomoc, proszę sprawdzić błędy.", "cp1250"),
 ]
-# UTF-16 without a mark, and texts with too few letters to tell their code page by.
+# Too few letters to tell the encoding by.
 AMBIGUOUS = [
-    *((text, name) for text in ("hi", "Привет", "a😀\n") for name in ("utf-16-le", "utf-16-be")),
+    *((text, name) for text in ("hi", "Привет") for name in UNMARKED),
     ("先检查数据，再比较两个回答，最后把结论写进报告。", "utf-16-le"),
-    ("как дела?", "cp866"),
-    ("你好，世界", "gbk"),
-    ("def f(x):\n    # 计算总和\n    return x\n", "gbk"),
     ("naïve résumé", "cp1252"),
-    ("It’s 20 °C – and 5 €", "cp1252"),
 ]
 
 
@@ -101,6 +104,17 @@ def test_a_missing_huge_or_wrong_kind_of_file_is_named(tmp_path):
         with pytest.raises(UsageError, match=said) as raised:
             read_text(tmp_path / name)
         assert str(tmp_path / name) in str(raised.value)
+
+
+def test_an_argument_in_a_code_page_is_read_like_a_file():
+    typed = "naïve résumé".encode("cp1252").decode("utf-8", "surrogateescape")
+    assert decode_argument(typed, "TEXT", "cp1252") == "naïve résumé"
+    assert decode_argument("naïve", "TEXT", "cp1251") == "naïve"
+
+
+def test_on_windows_half_a_character_spoils_no_more_of_an_argument(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert decode_argument("Привет \ud83d", "TEXT") == "Привет \ufffd"
 
 
 def test_standard_input_is_read_as_bytes_whatever_the_code_page(monkeypatch):
