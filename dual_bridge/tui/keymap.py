@@ -5,7 +5,8 @@ import re
 import sys
 from collections.abc import Mapping
 
-from textual.keys import _character_to_key, key_to_character
+from textual.binding import Binding
+from textual.keys import key_to_character
 
 from dual_bridge.core.errors import terminal as errors
 from dual_bridge.core.phrase import UsageError
@@ -21,10 +22,18 @@ _SAME_AS_ANOTHER = {"ctrl+m", "ctrl+i", "ctrl+h"}  # a terminal sends Enter, Tab
 _FIXED = {"escape": "stop", "ctrl+c": "stop", "tab": "focus", "shift+tab": "focus"}
 _EDITING = {"backspace", "delete", "left", "right", "up", "down", "home", "end"}
 _SHOWN = {"pageup": "PgUp", "pagedown": "PgDn", "up": "↑", "down": "↓", "escape": "Esc"}
+
+
+def _key_of(character: str) -> str:
+    """Textual's name for it. In a binding, a comma would part two keys."""
+    (binding,) = Binding.make_bindings([("comma" if character == "," else character, "")])
+    return binding.key
+
+
 _LATIN = dict(
     zip(
         "йцукенгшщзхъфывапролджэячсмитьбюёіїєТ",
-        map(_character_to_key, "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'N"),
+        map(_key_of, "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'N"),
         strict=True,
     )
 )
@@ -52,7 +61,7 @@ def _normal(key: str) -> str | None:
     key = key.strip()
     *modifiers, last = [key] if len(key) == 1 else key.lower().replace(" ", "").split("+")
     if len(last) == 1:
-        last = on_latin_layout(last) if last.isalnum() else _character_to_key(last)
+        last = on_latin_layout(last) if last.isalnum() else _key_of(last)
     elif not (_NAMED.fullmatch(last) or (last and key_to_character(last))):
         return None
     name = "+".join([*sorted(modifiers), last])

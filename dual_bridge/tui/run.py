@@ -28,6 +28,10 @@ log = logging.getLogger("bridge")
 _WARM_UP_AFTER_S = 1
 _GRACE_S = 2
 _YOUNG_OBJECTS = 2000  # collected at a time; as many as suit the start would hold up a key
+# A full collection holds every thread for up to 60 ms in a long conversation. So it waits until
+# the screen is still, and comes unasked only ten times as late as it usually would.
+_FULL_COLLECTION_DUE, _FULL_COLLECTION_OVERDUE = 10, 100
+_STILL_S = 1.5
 
 
 def _warm_up() -> None:
@@ -35,12 +39,14 @@ def _warm_up() -> None:
     from dual_bridge.tui.transcript.markdown import markdown_lines
 
     markdown_lines("*a* $a$\n```python\na\n```", 40, look_named("dark"))
+    gc.freeze()
 
 
 class _TerminalApp(BridgeApp):
     fault: BaseException | None = None
     loop: asyncio.AbstractEventLoop | None = None
     opening: Callable[[BridgeApp], object] | None = None  # puts up another first screen
+    _collection: asyncio.TimerHandle | None = None
 
     @property
     def few_colours(self) -> bool:
@@ -52,8 +58,14 @@ class _TerminalApp(BridgeApp):
         self._show_warnings()
         self.set_timer(_WARM_UP_AFTER_S, lambda: self.run_worker(_warm_up, thread=True))
         gc.freeze()  # a full collection of all that was imported would be felt as a stutter
-        gc.set_threshold(_YOUNG_OBJECTS)
+        gc.set_threshold(_YOUNG_OBJECTS, gc.get_threshold()[1], _FULL_COLLECTION_OVERDUE)
         self.loop = asyncio.get_running_loop()
+
+    def post_display_hook(self) -> None:
+        if self._collection:
+            self._collection.cancel()
+        if self.loop and gc.get_count()[2] >= _FULL_COLLECTION_DUE:
+            self._collection = self.loop.call_later(_STILL_S, gc.collect)
 
     def _show_warnings(self) -> None:
         """Such as a file's guessed encoding. Printed, one would tear the screen."""
@@ -67,6 +79,7 @@ class _TerminalApp(BridgeApp):
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print a traceback with every local variable: chat text, and keys.
+        # It has no public way to prevent that.
         self.fault = self.fault or getattr(error, "error", error)
         self.exit()
 

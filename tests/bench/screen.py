@@ -1,6 +1,7 @@
 """`dual-bridge tui` on a real browser: keys and CPU while answers stream, and CPU at rest."""
 
 import random
+import re
 import time
 from statistics import median
 
@@ -67,27 +68,34 @@ def echo(browser):
         )
 
 
-def stop(browser):
+def _stops(stage, screen):
     chance, times = random.Random(1), []
     tall = "line\n\n" * 30
-    mark = "mstopped"  # straight after its colour, unlike the status bar's "relay stopped"
-    with staged(browser, keep_turns=4) as stage, bridge(stage) as screen:
-        for number in range(STOPS):
-            # A tall answer pushes the last "stopped" off the screen, where it could be redrawn.
-            endings = [f"{name}{number}z" for name in PAIR]
-            for site, ending in zip(stage.sites.values(), endings, strict=True):
-                site.script(tall + ending)
-            screen.ms_until("Go\r", *endings)
-            openings = [f"{name}{number}x" for name in PAIR]
-            for site, opening in zip(stage.sites.values(), openings, strict=True):
-                site.script(Reply(f"{opening}\n\n{markdown(3000)}", chunk=STEP, pace=0.1))
-            screen.ms_until("Go on\r", *openings)
-            screen.drain(chance.uniform(0.1, 0.3))
-            times.append(screen.ms_until(_STOP, mark, mark))
-            screen.drain(0.05)
-    yield Row(
-        "Stop → `stopped` in both panels, p99", "≤ 100 ms", _spread(times), "", p99(times) <= 100
-    )
+    # In each answer's own heading, with no move of the cursor since its name.
+    marks = [re.compile(rb"m%b\x1b[^H]*mstopped" % name) for name in (b"Qwen", b"ChatGPT")]
+    for number in range(STOPS):
+        # A tall answer pushes the last "stopped" off the screen, where it could be redrawn.
+        # They come one at a time, since in the timeline the second hides the first.
+        for window, (name, site) in enumerate(stage.sites.items(), 1):
+            site.script(f"{tall}{name}{number}z")
+            screen.ms_until(f"-{window} Go\r", f"{name}{number}z")
+        openings = [f"{name}{number}x" for name in PAIR]
+        for site, opening in zip(stage.sites.values(), openings, strict=True):
+            site.script(Reply(f"{opening}\n\n{markdown(3000)}", chunk=STEP, pace=0.1))
+        screen.ms_until("Go on\r", *openings)
+        screen.drain(chance.uniform(0.1, 0.3))
+        times.append(screen.ms_until(_STOP, *marks))
+        screen.drain(0.05)
+    return times
+
+
+def stop(browser):
+    for view, show in _views():
+        with staged(browser, keep_turns=4) as stage, bridge(stage) as screen:
+            show(screen)
+            times = _stops(stage, screen)
+        measure = f"Stop → `stopped` for both answers{view}, p99"
+        yield Row(measure, "≤ 100 ms", _spread(times), "", p99(times) <= 100)
 
 
 def streaming(browser):

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -35,6 +36,10 @@ def cpu_percents(processes, seconds, wait=time.sleep):
     return [100 * each / seconds for each in spent]
 
 
+def _count(text, seen):
+    return len(text.findall(seen)) if isinstance(text, re.Pattern) else seen.count(text.encode())
+
+
 class Terminal:
     def __init__(self, fd, process, started):
         self.fd, self.process, self._started = fd, process, started
@@ -47,9 +52,9 @@ class Terminal:
         os.write(self.fd, keys.encode())
 
     def wait_for(self, *texts):
-        """Until each has been written; one that is named twice, twice."""
+        """Until each has been written; one that is named twice, twice. A text may be a pattern."""
         seen, end = b"", time.monotonic() + _PATIENCE_S
-        while any(seen.count(text.encode()) < texts.count(text) for text in texts):
+        while any(_count(text, seen) < texts.count(text) for text in texts):
             if not select.select([self.fd], [], [], max(0, end - time.monotonic()))[0]:
                 raise TimeoutError(f"Never shown: {texts}")
             seen += os.read(self.fd, 1 << 16)

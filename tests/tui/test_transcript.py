@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from textual.strip import Strip
 
 from dual_bridge.tui.look import look_named
 from dual_bridge.tui.transcript import blocks
@@ -12,7 +13,9 @@ LOOK = look_named("dark")
 
 
 def strips(body, text, width=40, live=False):
-    return [strip for block in body.blocks(text, live=live) for strip in block.drawn(width, LOOK)]
+    return [
+        Strip(line) for block in body.blocks(text, live=live) for line in block.draw(width, LOOK)
+    ]
 
 
 def shown(text, width=40):
@@ -27,7 +30,7 @@ def layout_of(*texts, live=False):
 
 
 def rows(layout, height=10):
-    return [row.strip.text.rstrip() for row in layout.arrange(height)]
+    return [Strip(row.line).text.rstrip() for row in layout.arrange(height)]
 
 
 @pytest.fixture
@@ -128,7 +131,7 @@ def test_only_what_is_in_view_is_rendered_and_little_is_kept(drawn):
     for _page in range(30):
         layout.scroll(-20)
         layout.arrange(20)
-    kept = [block for message in layout.messages for block in message.blocks if block.strips]
+    kept = [block for message in layout.messages for block in message.blocks if block.lines]
     assert len(kept) <= KEPT_RENDERED
 
 

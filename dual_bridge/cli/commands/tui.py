@@ -19,6 +19,7 @@ def prepare_terminal() -> None:
     # Textual reads these as it is imported. Escape is Stop, and must not wait 100 ms for a
     # sequence to follow; iTerm2 loses Chinese input under the kitty keyboard protocol.
     os.environ.setdefault("ESCDELAY", "30")
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # a key's frame need not wait behind an answer's
     if os.environ.get("LC_TERMINAL") == "iTerm2":
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
     if not os.environ.get("NO_COLOR"):

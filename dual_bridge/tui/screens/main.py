@@ -39,7 +39,12 @@ from dual_bridge.tui.words import CUT
 LONG_ANSWER_S = 10
 
 
+class Columns(Container):
+    BLANK = True  # covered by its panels, yet Textual would style it for every frame
+
+
 class MainScreen(PanelScreen[WindowPanel]):
+    BLANK = True
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (80, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings("main", "perform('{}')"),
@@ -50,7 +55,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         self._deciding = Deciding(self, session)
         panels = {number: WindowPanel(number, session, self._deciding) for number in session.sites}
         super().__init__(session, panels, Composer(session, files))
-        self._columns = Container(*panels.values(), id="panels")
+        self._columns = Columns(*panels.values(), id="panels")
         captions = Captions(session.keys, session.title_of, session.sites)
         self.timeline = Timeline(panels, self._columns, captions, session.history)
         if len(panels) > len(PAIR):  # so many columns would be too narrow to read

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.strip import Strip
 
 from dual_bridge.core.plain import printable
 from dual_bridge.tui.look import Look
@@ -17,30 +17,28 @@ Draw = Callable[[int, Look], list[Line]]
 
 
 class Block:
-    __slots__ = ("_chars", "_draw", "_lines", "_measured", "strips", "text")
+    __slots__ = ("_chars", "_count", "_measured", "draw", "lines", "text")
 
     def __init__(self, draw: Draw, text: str = "") -> None:
-        self._draw, self.text = draw, text
-        self._lines, self._chars = max(1, text.count("\n")), len(text)
+        self.draw, self.text = draw, text
+        self._count, self._chars = max(1, text.count("\n")), len(text)
         self._measured = (0, 0)  # a width, and the height at that width
-        self.strips: list[Strip] | None = None
+        self.lines: list[Line] | None = None
 
     def height(self, width: int) -> int:
         at, height = self._measured
-        return height if at == width else self._lines + self._chars // width
-
-    def drawn(self, width: int, look: Look) -> list[Strip]:
-        return [Strip(line) for line in self._draw(width, look)]
+        return height if at == width else self._count + self._chars // width
 
     def render(self, width: int, look: Look) -> None:
-        self.strips = self.drawn(width, look)
-        self._measured = (width, len(self.strips))
+        self.lines = self.draw(width, look)
+        self._measured = (width, len(self.lines))
 
 
-def _piece_lines(piece: Piece, width: int, look: Look, style: Style | None) -> list[Line]:
+def _piece_lines(piece: Piece, quiet: bool, width: int, look: Look) -> list[Line]:
     text = printable(piece.text)
     if piece.kind == "plain":
-        return wrap(Text(text.removesuffix("\n"), style or ""), width)
+        style = look.quiet + Style(italic=True) if quiet else ""
+        return wrap(Text(text.removesuffix("\n"), style), width)
 
     # The parser is slow to import, and an empty transcript does not need it.
     from dual_bridge.tui.transcript.code import code_label, code_lines
@@ -85,10 +83,4 @@ class Body:
         return self._blocks
 
     def _block(self, piece: Piece) -> Block:
-        quiet = self._quiet
-
-        def draw(width: int, look: Look) -> list[Line]:
-            style = look.quiet + Style(italic=True) if quiet else None
-            return _piece_lines(piece, width, look, style)
-
-        return Block(draw, piece.text)
+        return Block(partial(_piece_lines, piece, self._quiet), piece.text)

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from textual.strip import Strip
-
 from dual_bridge.tui.look import Look
 from dual_bridge.tui.transcript.blocks import Block
+from dual_bridge.tui.transcript.lines import Line, plain
 from dual_bridge.tui.transcript.message import Message
 
 KEPT_RENDERED = 400
@@ -28,7 +27,7 @@ class Anchor(NamedTuple):
 class Row(NamedTuple):
     message: Message
     block: int
-    strip: Strip
+    line: Line
 
 
 class Layout:
@@ -53,7 +52,7 @@ class Layout:
             return
         self._width, self._look = width, look
         while self._rendered:
-            self._rendered.pop().strips = None
+            self._rendered.pop().lines = None
         for message in self.messages:
             message.remeasure()
 
@@ -71,7 +70,7 @@ class Layout:
             self._starts = [0, *accumulate(m.starts(self._width)[-1] for m in self.messages)]
             end = max(0, self.height - height)
             self.top = min(max(0, self._anchored_line()), end) if self.anchor else end
-            waiting = [(m, b) for m, _, b, _ in self._within(self.top, height) if b.strips is None]
+            waiting = [(m, b) for m, _, b, _ in self._within(self.top, height) if b.lines is None]
             if not waiting:
                 break
             # Nearest the anchor first, as its true height may push the others out of view.
@@ -82,22 +81,22 @@ class Layout:
         self.anchor = None if self.top == end else self._anchor_at(self.top)
         rows = self._rows(self.top, min(height, self.height))
         while len(self._rendered) > KEPT_RENDERED:
-            self._rendered.popleft().strips = None
+            self._rendered.popleft().lines = None
         return rows
 
     def text(self, first: int, last: int) -> list[str]:
         """These lines as they were shown."""
         lines: list[str] = []
         for _message, _index, block, start in self._within(first, last - first + 1):
-            shown = block.strips or block.drawn(self._width, self._look)
-            lines += [strip.text for strip in shown[max(0, first - start) : last + 1 - start]]
+            shown = block.lines or block.draw(self._width, self._look)
+            lines += map(plain, shown[max(0, first - start) : last + 1 - start])
         return lines
 
     def _rows(self, top: int, height: int) -> list[Row]:
         return [
-            Row(message, index, strip)
+            Row(message, index, line)
             for message, index, block, start in self._within(top, height)
-            for strip in (block.strips or [])[max(0, top - start) : top + height - start]
+            for line in (block.lines or [])[max(0, top - start) : top + height - start]
         ]
 
     def _anchored_line(self) -> int:

@@ -15,6 +15,10 @@ CONSOLE = Console(file=io.StringIO(), markup=False, emoji=False, highlight=False
 TAB_SIZE = 4
 
 
+def plain(line: Line) -> str:
+    return "".join(segment.text for segment in line)
+
+
 def wrap(text: Text, width: int) -> list[Line]:
     lines = text.wrap(CONSOLE, max(width, 2), overflow="fold", tab_size=TAB_SIZE)
     return [list(Segment.apply_style(_segments(line), _base(line))) for line in lines]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dual_bridge.tui.look import Look
 from dual_bridge.tui.transcript.blocks import Block
+from dual_bridge.tui.transcript.lines import plain
 from dual_bridge.tui.transcript.message import Message
 
 _WRAP = r"(?: *\n[ ↳▏]*)?"
@@ -56,7 +57,7 @@ class Query:
     def _lines(self, block: Block, width: int, look: Look) -> list[int]:
         if not self._may_be_in(block.text):  # spares rendering all the others
             return []
-        shown = "\n".join(strip.text for strip in block.strips or block.drawn(width, look))
+        shown = "\n".join(map(plain, block.lines or block.draw(width, look)))
         lines = {shown.count("\n", 0, found.start()) for found in self.pattern.finditer(shown)}
         in_source_only = not lines and self.pattern.search(block.text)  # as a link's address is
         return [0] if in_source_only else sorted(lines)

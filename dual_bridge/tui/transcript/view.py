@@ -109,7 +109,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             self.refresh()
         else:
             rows = enumerate(zip_longest(self._rows, old_rows))
-            if changed := [y for y, (new, old) in rows if not old or new.strip is not old.strip]:
+            if changed := [y for y, (new, old) in rows if not old or new.line is not old.line]:
                 self.refresh(Region(0, changed[0], width, changed[-1] - changed[0] + 1))
         if lines.top < 2 * height:
             self.post_message(self.NearTop())
@@ -145,7 +145,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
             return Strip.blank(self.size.width)
         line = self._lines.top + y
         # An empty row would carry no offset, which Textual takes for the edge of the widget.
-        strip = self._rows[y].strip
+        strip = Strip(self._rows[y].line)
         strip = strip if strip.cell_length else Strip([Segment(" ")])
         return Strip([Segment(" "), *strip.apply_offsets(0, line)])
 
@@ -177,7 +177,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         if event.style.link:
             self.app.open_url(event.style.link)
         elif (offset := event.get_content_offset(self)) and offset.y < len(self._rows):
-            self.selected, block, _strip = self._rows[offset.y]
+            self.selected, block, _line = self._rows[offset.y]
             if block < len(self.selected.blocks) and self.selected.is_fold(block):
                 self.action_reasoning()
             self.refresh()
@@ -266,7 +266,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
         matches = self.sought.matches(self.messages, self._match, step, *self._lines.style)
         if match := next(matches, None):
             self._match, self.selected = match, match.message
-            if (block := match.message.blocks[match.block]).strips is None:
+            if (block := match.message.blocks[match.block]).lines is None:
                 block.render(*self._lines.style)  # its guessed height may end above the match
                 match.message.remeasure()
             self._lines.anchor = Anchor(match.message, match.block, match.line - _ABOVE_A_MATCH)
