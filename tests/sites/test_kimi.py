@@ -93,6 +93,17 @@ def test_interleaved_blocks_keep_their_order_and_a_stage_of_thinking_is_reasonin
     assert (outcome.text, outcome.reasoning) == ("I will look.\n\nFound.", "A thought")
 
 
+@pytest.mark.parametrize(("name", "operation"), [("2", "set"), ("1", "append")])
+def test_text_that_is_flagged_as_thinking_is_reasoning(name, operation):
+    outcome = said(
+        kimi_block("text", {"content": "A ", "flags": "thinking"}),
+        kimi_block("text", "thought", operation="append"),
+        kimi_block("text", {"content": "Yes", "flags": "answer"}, name, operation),
+        kimi_block("text", ".", name, "append"),
+    )
+    assert (outcome.state, outcome.text, outcome.reasoning) == ("completed", "Yes.", "A thought")
+
+
 @pytest.mark.parametrize(
     "mark",
     [

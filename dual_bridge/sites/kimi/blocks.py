@@ -23,6 +23,7 @@ class Blocks:
         self.sources = Sources()
         self._texts: dict[tuple[str, str], Rope] = {}  # by kind and id
         self._thinking: set[str] = set()  # the stages of reasoning, and the blocks in them
+        self._flagged: set[str] = set()  # the text blocks whose latest flag says "thinking"
         self._tools: dict[str, None] = {}
         self._calls: dict[str, tuple[str, int]] = {}  # a tool's call id, and its results so far
         self._notes: dict[str, Note] = {}
@@ -30,15 +31,17 @@ class Blocks:
 
     def __contains__(self, block: Any) -> bool:
         """Whether the text that this block adds to has begun."""
-        kinds = [kind for kind in _WRITTEN if kind in block]
-        return all((kind, text_at(block, "id")) in self._texts for kind in kinds)
+        name = text_at(block, "id")
+        if "text" in block and name in self._flagged:
+            return True
+        return all((kind, name) in self._texts for kind in _WRITTEN if kind in block)
 
     def set(self, block: Any, mask: str = "") -> None:
         name = text_at(block, "id")
         for kind in _WRITTEN:
             # A mask can name another field of the block, and JSON leaves an empty string out.
             if at(block, kind, "content") is not None or f"block.{kind}.content" in mask:
-                self._texts[kind, name] = Rope()
+                self._texts[self._kind_of(block, kind, name), name] = Rope()
         if list_at(block, "tool", "contents") and name in self._calls:
             self._calls[name] = self._calls[name][0], 0
         self.append(block)
@@ -51,9 +54,8 @@ class Blocks:
             if not isinstance(block.get(kind, {}), dict):
                 raise Unreadable
             if kind in block:
-                self._texts.setdefault((kind, name), Rope()).append(
-                    piece_at(block, kind, "content")
-                )
+                text = self._texts.setdefault((self._kind_of(block, kind, name), name), Rope())
+                text.append(piece_at(block, kind, "content"))
         if block.keys() <= _PLAIN:
             return
         if "THINKING" in text_at(block, "stage", "name") or (
@@ -80,6 +82,15 @@ class Blocks:
         text, unlinked = self.sources.linked(self._written(answer=True))
         remarks = (*self._notes.values(), *unknown_components(sorted(self._unknown | unlinked)))
         return Said(text, self._written(answer=False), model, remarks, ran(self._tools))
+
+    def _kind_of(self, block: Any, kind: str, name: str) -> str:
+        """A flag makes a text block reasoning, until another flag says otherwise."""
+        flag = at(block, kind, "flags")
+        if flag == "answer":
+            self._flagged.discard(name)
+        elif flag == "thinking" and name:
+            self._flagged.add(name)
+        return "think" if flag == "thinking" or name in self._flagged else kind
 
     def _written(self, *, answer: bool) -> str:
         return paragraphs(
