@@ -25,6 +25,11 @@ function isRendered(element) {
   return element.checkVisibility() || getComputedStyle(element).display === "contents";
 }
 
+/** Whether only a closed `details` hides it. @param {Element} element */
+function isFolded(element) {
+  return Boolean(element.parentElement?.closest("details:not([open])")) && getComputedStyle(element).display !== "none";
+}
+
 /** The source of a formula, or "" if the page does not keep it. @param {Element} formula */
 function texOf(formula) {
   const holder = formula.closest(TEX_HOLDER) ?? formula.querySelector(TEX_HOLDER);
@@ -115,7 +120,7 @@ function serialize(root, skipped) {
       return keepsLines ? text.replaceAll("\n", "<br>") : text;
     }
     if (!(node instanceof Element)) return "";
-    if (node !== root && !isRendered(node)) return "";
+    if (node !== root && !isRendered(node) && !isFolded(node)) return "";
     if (node.matches(FORMULA)) return formulaHtml(node);
     if (node !== root && is(node, profile.card)) return `<p>${escapeHtml(cardName(node))}</p>`;
     if (node !== root && (node.matches(unwanted) || headers.has(node))) return "";

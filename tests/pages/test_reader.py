@@ -55,6 +55,11 @@ ANSWERS = [
     ('<p>Go to <span role="button">Oslo</span> now.</p>', "Go to Oslo now.", True),
     ('<ul><li><button style="font: inherit">Oslo</button> is</li></ul>', "- Oslo is", True),
     ('<p>Cold.<span role="button" style="font-size: 60%">Wiki</span></p>', "Cold.", True),
+    (
+        "<details><summary>Proof</summary><p>By <b>parts</b>.</p><p hidden>No</p></details>",
+        "Proof\n\nBy **parts**.",
+        True,
+    ),
     ("<dl><dt>Term</dt><dd>Sense</dd></dl><section>End</section>", "Term\n\nSense\n\nEnd", True),
     (
         '<div>Prices</div><div role="table"><div role="columnheader"><button>Item</button></div>'
