@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -15,6 +17,7 @@ from dual_bridge.core.errors import files as errors
 from dual_bridge.core.phrase import UsageError
 
 _WILDCARD = re.compile(r"[*?[]")
+_GIT_S = 5
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
 # Git judges each path by itself, where pathspec lets a rule for a folder decide for all below it.
 # So paths and rules both get an ending, which no parent folder has.
@@ -108,13 +111,26 @@ def _inherited_rules(folder: Path) -> list[_Rules]:
     chain = [folder, *folder.parents]
     root = next((each for each in chain if os.path.lexists(each / ".git")), folder)
     rules = _rules_of(root, ".git/info/exclude")
+    if os.path.lexists(root / ".git"):
+        rules += _rules_of(root, _global_excludes(root))
     for step in reversed(chain[: chain.index(root)]):
         rules = [*_rules_of(step.parent, ".gitignore"), *rules]
         rules = [] if _ignored(rules, step, True) else rules  # it was named all the same
     return rules
 
 
-def _rules_of(folder: Path, name: str) -> list[_Rules]:
+def _global_excludes(repository: Path) -> Path:
+    git = shutil.which("git")
+    if git and Path(git).is_absolute():  # Windows would also run one from the working folder
+        with suppress(OSError, subprocess.SubprocessError):
+            asking = [git, "-C", str(repository), "config", "--path", "core.excludesFile"]
+            quiet = subprocess.DEVNULL
+            named = subprocess.check_output(asking, stdin=quiet, stderr=quiet, timeout=_GIT_S)
+            return Path(os.fsdecode(named).rstrip("\r\n"))
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+
+
+def _rules_of(folder: Path, name: str | Path) -> list[_Rules]:
     file = folder / name
     if not os.path.isfile(file):  # noqa: PTH113  (Path's raises in a folder closed to us)
         return []

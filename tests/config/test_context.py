@@ -174,6 +174,20 @@ def test_the_context_is_found_again_in_a_template_that_holds_it(tree):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_repository_follows_the_persons_global_excludes(tree, monkeypatch):
+    tree({"me/.config/git/ignore": "*.swp", "me/own": "*.bak", "src/.gitignore": "!kept.*"})
+    tree(dict.fromkeys(["src/a.swp", "src/b.bak", "src/kept.swp"], ""))
+    monkeypatch.setenv("HOME", str(Path("me").absolute()))
+    for name in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
+        monkeypatch.delenv(name, raising=False)
+    assert len(names("src")) == 4
+    tree({".git/HEAD": ""})
+    assert names("src") == ["src/.gitignore", "src/b.bak", "src/kept.swp"]
+    tree({"me/.gitconfig": "[core]\nexcludesFile = ~/own\n"})
+    assert names("src") == ["src/.gitignore", "src/a.swp", "src/kept.swp"]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_what_is_ignored_is_what_git_ignores(tree):
     rules = (
         "* */ !*/ *.log !*.log !*.py a a/ !a !a/ /a a/* a/** !a/** a/**/ **/b !**/b a/b !a/b"
