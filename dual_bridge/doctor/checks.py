@@ -11,7 +11,7 @@ from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.status import ChatStatus
 from dual_bridge.doctor.findings import Findings, Subject
 from dual_bridge.doctor.options import check_options
-from dual_bridge.doctor.page import FoundBy, survey
+from dual_bridge.doctor.page import FoundBy, Survey, survey
 from dual_bridge.doctor.reading import check_reading
 from dual_bridge.i18n import _
 from dual_bridge.sites.profile import Profile
@@ -88,6 +88,7 @@ async def check_controls(findings: Findings, tab: Tab, profile: Profile) -> None
         _judge_send(findings, seen.send, profile)
     else:
         await _try_composer(findings, tab, profile)
+    _judge_uploads(findings, seen, profile)
     if not seen.busy:  # Escape, which closes a menu, can stop an answer
         await check_options(findings, tab)
 
@@ -134,3 +135,12 @@ def _judge_send(findings: Findings, by: FoundBy, profile: Profile) -> None:
         findings.add("send", "warning", errors.NO_SEND(pick=pick))  # Enter may yet do
     else:
         findings.add("send", "warning", errors.SEND_UNNAMED(pick=pick))
+
+
+def _judge_uploads(findings: Findings, seen: Survey, profile: Profile) -> None:
+    if any(hit.key == "file_input" and hit.present for hit in seen.hits):  # it is seldom shown
+        findings.add("uploads", "ok", _("Found."))
+    elif any(hit.key == "file_menu" and hit.shown for hit in seen.hits):
+        findings.add("uploads", "unseen", _("Its menu is found, and was not opened."))
+    elif profile.file_input:
+        findings.add("uploads", "warning", errors.NO_FILE_INPUT(site=findings.site))

@@ -10,7 +10,7 @@ from dual_bridge.doctor.page import Survey
 
 Subject = Literal[
     "browser", "tab", "login", "selectors", "composer", "send", "stop", "reading", "api", "turn",
-    "agreement", "options",
+    "agreement", "options", "uploads",
 ]  # fmt: skip
 # "unseen" is neither good nor bad: the page did not show it, or an earlier failure hid it.
 Verdict = Literal["ok", "warning", "failed", "unseen"]

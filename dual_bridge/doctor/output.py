@@ -20,6 +20,7 @@ _SUBJECTS: dict[Subject, str] = {
     "stop": N_("Stop"),
     "reading": N_("Page reading"),
     "options": N_("Options"),
+    "uploads": N_("Uploads"),
     "api": N_("API"),
     "turn": N_("Test turn"),
     "agreement": N_("Stream"),

@@ -9,7 +9,7 @@ from tests.chats.api.endpoint import MockEndpoint
 from tests.rig.command import Command
 
 WELL = {"browser": "ok", "tab": "ok", "login": "ok", "composer": "ok", "send": "ok"}
-WELL["options"] = "ok"
+WELL |= {"options": "ok", "uploads": "ok"}
 
 
 def test_the_steps_of_an_option_are_checked_and_can_be_mended(rig, doctor):
@@ -21,6 +21,14 @@ def test_the_steps_of_an_option_are_checked_and_can_be_mended(rig, doctor):
         assert (seen.status, seen.results()["options"]) == (0, result)
         assert result == "ok" or "`effort_menu`" in seen.line("options")["message"]
     assert tab.evaluate("document.querySelector('[data-ui=pickers]').innerText") == before
+
+
+def test_a_missed_file_input_is_a_warning_unless_a_menu_may_hold_it(rig, doctor):
+    rig.open("qwen")
+    for menu, result in [(".gone", "SELECTOR_MISSED"), ("button", "unseen")]:
+        rig.configure({"sites.qwen.file_input": ".gone", "sites.qwen.file_menu": menu})
+        seen = doctor("qwen")
+        assert (seen.status, seen.results()["uploads"]) == (0, result)
 
 
 def test_well_sites_pass_with_nothing_sent_and_every_composer_as_it_was(rig, doctor):

@@ -66,6 +66,11 @@ DONE_MISSED = ErrorWording(
     "No end marker was found on the latest answers, so one read from the page would be incomplete. "
     "Set `done` under [sites.{site}] in config.toml.",
 )
+NO_FILE_INPUT = ErrorWording(
+    "SELECTOR_MISSED",
+    "The control that takes files was not found. If the tab offers uploads, "
+    "set `file_input` under [sites.{site}] in config.toml.",
+)
 PARTLY_DRAWN = ErrorWording(
     "UNCONFIRMED",
     "The page may not show all the code or maths of its last answer. Read from the page, such an "
