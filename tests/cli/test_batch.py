@@ -113,6 +113,13 @@ def test_a_prompt_that_a_killed_batch_had_sent_is_not_sent_again(batch, chats, m
     ]
 
 
+def test_results_with_other_line_ends_are_not_taken_for_a_torn_line(batch):
+    batch("a\nb")
+    Path("out.jsonl").write_bytes(saved := Path("out.jsonl").read_bytes().replace(b"\n", b"\r"))
+    assert "is not a result" in batch("a\nb").err
+    assert Path("out.jsonl").read_bytes() == saved
+
+
 def test_an_output_that_is_foreign_busy_or_unwritable_is_refused_first(batch, chats):
     Path("out.jsonl").write_text("my notes\n")
     assert "is not a result" in batch("a").err

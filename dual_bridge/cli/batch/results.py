@@ -6,6 +6,7 @@ note and adds it to the results as `uncertain`, so that the prompt is not sent t
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -22,6 +23,7 @@ from dual_bridge.core.phrase import BridgeError, UsageError
 from dual_bridge.core.plain import safe_json, well_formed
 
 Line = dict[str, Any]
+_TORN = re.compile(rb'\{"line": [^\r\n]*')
 _NEEDED = {"key", "site", "state", "turn_id"}
 
 
@@ -88,7 +90,7 @@ class Results:
                     line = None
                 if isinstance(line, dict) and all(isinstance(line.get(k), str) for k in _NEEDED):
                     yield line
-                elif raw.startswith(b'{"line": ') and not raw.endswith(b"\n") and line is None:
+                elif line is None and _TORN.fullmatch(raw):
                     self._torn_at = file.tell() - len(raw)  # its note in the other file stands
                 elif raw.strip():
                     raise UsageError(errors.FOREIGN_OUTPUT(file=str(path), line=number))
