@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from dual_bridge.config.textfile import decode, read_bytes
+from dual_bridge.config.textfile import read_text
 from dual_bridge.core.errors import files as errors
 from dual_bridge.core.phrase import UsageError
 
@@ -31,8 +32,17 @@ class _Rules(NamedTuple):
     spec: GitIgnoreSpec
 
     def ignores(self, path: Path, is_folder: bool) -> bool | None:
-        relative = path.relative_to(self.folder).as_posix()
+        relative = _composed(path.relative_to(self.folder).as_posix())
         return self.spec.check_file(relative + (_FOLDER if is_folder else _FILE)).include
+
+
+def _composed(name: str) -> str:
+    """A Mac may spell the é of a file's name as two characters, where a keyboard types one."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _fits(name: str, glob: str) -> bool:
+    return fnmatch(_composed(name), _composed(glob))
 
 
 def _ignored(rules: Sequence[_Rules], path: Path, is_folder: bool) -> bool:
@@ -42,7 +52,7 @@ def _ignored(rules: Sequence[_Rules], path: Path, is_folder: bool) -> bool:
 
 def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
     try:
-        return GitIgnoreSpec.from_lines(lines)
+        return GitIgnoreSpec.from_lines(map(_composed, lines))
     except (ValueError, re.error) as error:
         raise UsageError(errors.BAD_GLOB(pattern=", ".join(lines))) from error
 
@@ -83,16 +93,16 @@ def search(folder: Path, glob: Sequence[str], exclude: Sequence[str]) -> Iterato
         relative = path.relative_to(top)
         entries = _entries(path) if is_folder else None
         if entries is None:
-            if wanted.match_file(relative):
+            if wanted.match_file(_composed(relative.as_posix())):
                 yield folder / relative
             continue
         rules = [*_rules_of(path, ".gitignore"), *rules]
         depth = len(relative.parts)
         for name, is_folder in reversed(entries):
-            if name in _VERSION_CONTROL or (depth < len(fixed) and not fnmatch(name, fixed[depth])):
+            if name in _VERSION_CONTROL or (depth < len(fixed) and not _fits(name, fixed[depth])):
                 continue
             if not _ignored(rules, path / name, is_folder) and not any(
-                spec.match_file((start / relative / name).as_posix() + "/" * is_folder)
+                spec.match_file(_composed((start / relative / name).as_posix()) + "/" * is_folder)
                 for start, spec in excluded
             ):
                 pending.append((path / name, is_folder, rules))
@@ -135,7 +145,7 @@ def _rules_of(folder: Path, name: str | Path) -> list[_Rules]:
     if not os.path.isfile(file):  # noqa: PTH113  (Path's raises in a folder closed to us)
         return []
     found: list[Any] = []
-    for line in decode(read_bytes(file), str(file)).text.split("\n"):
+    for line in read_text(file).split("\n"):
         try:
             found += _patterns([_with_ending(line)]).patterns
         except UsageError:  # git passes over such a line too

@@ -10,7 +10,7 @@ import pytest
 from dual_bridge.config import context as module
 from dual_bridge.config.context import Context
 from dual_bridge.config.file_search import search
-from dual_bridge.core.phrase import UsageError
+from dual_bridge.core.phrase import BridgeWarning, UsageError
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40)
 KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "b3BlbnNzaC1r" * 6 + "\n"
@@ -171,6 +171,19 @@ def test_the_context_is_found_again_in_a_template_that_holds_it(tree):
     prompt = Context().add(["a.py"]).prompt("Review")
     assert prompt.with_text(f"Task: {prompt.text} Go.").context == prompt.context
     assert prompt.with_text("Something else").text_files == ()
+
+
+def test_a_name_as_a_mac_spells_it_matches_as_it_is_typed(tree):
+    kept, ignored, excluded = (f"src/{name}e\u0301.txt" for name in "abc")
+    tree({"src/.gitignore": "bé.txt", kept: "", ignored: "", excluded: ""})
+    assert list(search(Path("src"), ["*é.txt"], ["cé.txt"])) == [Path(kept)]
+
+
+def test_the_guessed_encoding_of_an_ignore_file_is_told(tree):
+    tree({"src/.gitignore": "секретные заметки.txt".encode("cp1251"), "src/a.txt": ""})
+    tree({"src/секретные заметки.txt": ""})
+    with pytest.warns(BridgeWarning, match="gitignore is not Unicode, .* WINDOWS-1251"):
+        assert list(search(Path("src"), ["*.txt"], [])) == [Path("src/a.txt")]
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
