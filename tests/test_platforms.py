@@ -1,6 +1,8 @@
 """Where other systems differ from Linux, simulated."""
 
+import contextlib
 import errno
+import functools
 import os
 import signal
 import socket
@@ -8,13 +10,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.app import App
 
 from dual_bridge.cli.app import exit_status
 from dual_bridge.config.atomic import private_dir, write_private
 from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.engine import BridgeThread
 from dual_bridge.server.run import listen
 from dual_bridge.tui.desktop import copy_natively
+from dual_bridge.tui.link import Link
+from dual_bridge.tui.run import run
+from tests.engine.fake import make_config
+from tests.tui.driver import Chats
 
 
 @pytest.fixture
@@ -80,3 +88,16 @@ def test_copied_text_arrives_whole_and_its_helper_stays_off_the_screen(
     copy_natively("Привет 好\n\t🙂")
     assert (tmp_path / "copied").read_text("utf-8") == "Привет 好\n\t🙂"
     assert capfd.readouterr() == ("", "")
+
+
+def test_textual_still_lets_us_keep_a_faults_variables_off_the_screen(home, monkeypatch, capfd):
+    def fails(app):
+        raise RuntimeError("planted")
+
+    monkeypatch.setattr(App, "run", functools.partialmethod(App.run, headless=True))
+    config = make_config(home)
+    link = Link(lambda on_event: BridgeThread(config, on_event, chats=Chats().open))
+    with contextlib.closing(link.engine), pytest.raises(BridgeError, match="RuntimeError"):
+        link.engine.start()
+        run(config, link, (), fails)
+    assert "planted" not in "".join(capfd.readouterr())
