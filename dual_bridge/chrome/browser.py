@@ -11,7 +11,7 @@ class Browser:
     def __init__(self, settings: Settings) -> None:
         self.link = Link(settings.browser, settings.timeouts.connect_s)
         self.own_tabs = OwnTabs(self.link)
-        self.selected: set[str] = set()
+        self.selected: set[str] = set()  # the tabs of all this bridge's windows
         self._needed = trio.Event()
 
     def connect(self) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 import trio
 
 from dual_bridge.chrome import protocol
-from dual_bridge.chrome.connection import CdpError
+from dual_bridge.chrome.connection import COMMAND_S, CdpError, CdpTimeout
 from dual_bridge.chrome.page import Dialog, PageText, ask
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.chrome.upload import UploadStep, check_unchanged, upload
@@ -17,9 +17,10 @@ from dual_bridge.core.errors import uploads as upload_errors
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError, Problem
 from dual_bridge.core.prompt import Attachment
-from dual_bridge.sites.profile import FillMethod, Profile
+from dual_bridge.sites.profile import FillMethod
 
 _SUBMIT_VALID_S = 3
+_UNWELL_S = 1
 _log = logging.getLogger("bridge.inject")
 
 Refusal = Literal[
@@ -66,9 +67,8 @@ class _Step(UploadStep):
 class Composer:
     """One prompt's use of the composer. The page gives it back by itself if we die meanwhile."""
 
-    def __init__(self, tab: Tab, profile: Profile, text: str, seconds: float) -> None:
+    def __init__(self, tab: Tab, text: str, seconds: float) -> None:
         self._tab = tab
-        self._profile = profile
         self._text = text.replace("\r\n", "\n").replace("\r", "\n")  # as every editor has them
         self._seconds = seconds
         self._lease = new_id()
@@ -97,7 +97,7 @@ class Composer:
         self._page_offset_ms = step.page_ms - trio.current_time() * 1000
 
     async def _fill_by_any(self, *, but: FillMethod | None) -> FillMethod:
-        for method in self._profile.fill:
+        for method in self._tab.profile.fill:
             if method != but and await self._fill(method):
                 return method
         raise BridgeError(errors.TEXT_NOT_TAKEN())
@@ -150,8 +150,15 @@ class Composer:
         return step
 
 
-async def read_draft(tab: Tab) -> str:
-    return (await ask(tab.script, _Step, "readDraft")).draft
+async def read_draft(tab: Tab) -> str | None:
+    """None if the page does not answer."""
+    if tab.crashed:
+        return ""
+    timeout = _UNWELL_S if tab.dialog or tab.trouble else COMMAND_S
+    try:
+        return (await ask(tab.script, _Step, "readDraft", timeout=timeout)).draft
+    except CdpError as error:
+        return None if isinstance(error, CdpTimeout) else ""
 
 
 async def put_draft(tab: Tab, draft: str) -> bool:

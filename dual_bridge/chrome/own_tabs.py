@@ -12,13 +12,11 @@ import trio
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.changes import Changes
-from dual_bridge.chrome.connection import CdpError, Connection, Session
+from dual_bridge.chrome.connection import CdpError, Connection
 from dual_bridge.chrome.front import FRONT_PAGE, first_page, is_front, open_beside
 from dual_bridge.chrome.link import Link
-from dual_bridge.chrome.tab import attached
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.sites.profile import Profile
 
 _LAST_S = 2
 _CLOSE_TRIES = 3
@@ -44,21 +42,13 @@ class OwnTabs:
         self._can_click = True
 
     async def open(
-        self,
-        connection: Connection,
-        profile: Profile,
-        take: Callable[[str], None],
-        timeout: float,
-        *,
-        blank: bool = False,
-    ) -> None:
+        self, connection: Connection, url: str | None, take: Callable[[str], None]
+    ) -> bool:
         """`take` gets the tab before another bridge can. From then on the caller must close it.
 
-        A `blank` tab is left for the caller to attach to, and then to `leave_blank`.
+        False if the tab is blank, as it is without `url`, or where no link can be clicked.
         """
-        by_link = profile.opens_by_link and not blank
-        first_url = profile.url if by_link else f"about:blank#{new_id()}"
-        order = _Order(connection, first_url, take)
+        order = _Order(connection, url or f"about:blank#{new_id()}", take)
         if self._can_click:
             self._orders.append(order)
             self._changes.announce()
@@ -70,23 +60,12 @@ class OwnTabs:
                 with trio.CancelScope(shield=True):
                     await self._changes.until(lambda: order not in self._orders, _LAST_S)
                 raise
-        if order.tab_id and by_link:
-            return
+        if order.tab_id and url:
+            return True
         tab_id = order.tab_id or await self._open_alone(order)
         # A blank page that lands after the site was asked for would look like leaving the site.
         await first_page(self._link, tab_id)
-        if not blank:
-            async with attached(connection, tab_id) as session:
-                await self.leave_blank(session, tab_id, profile.url, timeout)
-
-    async def leave_blank(self, session: Session, tab_id: str, url: str, timeout: float) -> None:
-        await session.call(protocol.navigate(url), timeout)
-
-        def left_blank() -> bool:  # a busy browser can be seconds late with the new address
-            tab = self._link.tabs.get(tab_id)
-            return not tab or tab.url.partition(":")[0] not in ("", "about")
-
-        await self._link.changes.until(left_blank, timeout)
+        return False
 
     async def close(self, tab_id: str, *, keep: bool) -> None:
         self._in_use.discard(tab_id)

@@ -11,6 +11,7 @@ from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.model import Frozen
 from dual_bridge.core.phrase import Problem
 from dual_bridge.core.plain import well_formed
+from dual_bridge.core.turn import Exchange
 
 PageText = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
 Report = TypeVar("Report", bound=Frozen)
@@ -78,6 +79,11 @@ class ShownExchange(Frozen):
 
 class Shown(Frozen):
     exchanges: tuple[ShownExchange, ...]
+
+    async def as_markdown(self) -> tuple[Exchange, ...]:
+        texts = await markdown_of(*(each.html for each in self.exchanges))
+        pairs = zip(self.exchanges, texts, strict=True)
+        return tuple(Exchange(prompt=each.prompt, text=text) for each, text in pairs)
 
 
 async def ask(

@@ -1,13 +1,24 @@
-"""One attached tab: its life, its navigations, and keeping it awake in the background."""
+"""One attached tab: its life, its page's state, and keeping it awake in the background."""
 
 import contextlib
+import json
+import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 
+import trio
+
 from dual_bridge.chrome import protocol
-from dual_bridge.chrome.connection import CdpError, Connection, Json, Session
-from dual_bridge.chrome.script import BINDING, Script
+from dual_bridge.chrome.connection import CdpError, CdpTimeout, Connection, Json, Session
+from dual_bridge.chrome.page import Notice, PageState, ask
+from dual_bridge.chrome.script import BINDING, DidNotLoad, Script
+from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.phrase import Problem
 from dual_bridge.core.status import TabInfo
 from dual_bridge.sites.profile import Profile, origin_of
+
+_HEARTBEAT_S = 10
+_UNWELL_RETRY_S = 0.5
+_invalid = logging.getLogger("bridge.invalid")
 
 
 class Tab:
@@ -19,9 +30,13 @@ class Tab:
         self.script = Script(session, profile)
         self.crashed = False
         self.dialog = False
+        self.page: PageState | None = None  # known only while it is watched
+        self.trouble: Problem | None = None  # why it is not
+        self.document_at = trio.current_time()
         self.on_change: Callable[[], None] = lambda: None
         self.on_navigated: Callable[[bool], None] = lambda new_document: None
-        self.on_notice: Callable[[str], None] = lambda payload: None
+        self.on_notice: Callable[[Notice], None] = lambda notice: None
+        self._look_due = trio.Event()
         self._frame_id = info.id
         self._painters = 0
         self._network_watchers = 0
@@ -37,6 +52,16 @@ class Tab:
         session.post(protocol.main_frame(), self._located)
         # Keeps a hidden tab's timers running, and keeps it from being frozen.
         session.post(protocol.emulate_focus(True))
+
+    @property
+    def blocked(self) -> Problem | None:
+        if self.crashed:
+            return errors.TAB_CRASHED()
+        return errors.TAB_DIALOG() if self.dialog else None
+
+    @property
+    def is_challenged(self) -> bool:
+        return bool(self.page and self.page.challenge)
 
     @property
     def is_painting(self) -> bool:
@@ -70,7 +95,32 @@ class Tab:
             if untapped and not self._network_watchers:
                 self.session.post(protocol.disable_network())
 
-    def wake(self) -> None:
+    async def watch_page(self) -> None:
+        """The page reports its own changes; this renews that, and notices a hung tab."""
+        while True:
+            self._look_due, told = trio.Event(), self.page
+            try:
+                state = await ask(self.script, PageState, "watch")
+                if self.page is not told:
+                    continue  # a report came meanwhile, and may be the newer of the two
+                self._noticed(Notice(kind="state", state=state))
+            except CdpTimeout:
+                self.trouble = errors.TAB_HUNG()
+                self._wake()
+            except DidNotLoad:
+                self.trouble = errors.DID_NOT_LOAD()
+            except CdpError:
+                self.page = None
+            self.on_change()
+            # A human check may start over whenever a script runs in its page.
+            well = self.page and (self.page.composer or self.page.challenge) and not self.trouble
+            with trio.move_on_after(_HEARTBEAT_S if well else _UNWELL_RETRY_S):
+                await self._look_due.wait()
+
+    def look_again(self) -> None:
+        self._look_due.set()
+
+    def _wake(self) -> None:
         self.session.post(protocol.unfreeze())
         self.session.post(protocol.emulate_focus(False))
         self.session.post(protocol.emulate_focus(True))
@@ -90,7 +140,10 @@ class Tab:
         self._frame_id = frame["id"]
         self.url = _url_of(frame)
         self.crashed = self.dialog = False
+        self.page = self.trouble = None
+        self.document_at = trio.current_time()
         self.script.forget()
+        self.look_again()
         self.on_navigated(True)
 
     def _moved(self, event: Json) -> None:
@@ -100,17 +153,29 @@ class Tab:
 
     def _set_dialog(self, is_open: bool) -> None:
         self.dialog = is_open
+        self.look_again()
         self.on_change()
 
     def _crashed(self, _: Json) -> None:
-        self.crashed = True
+        self.crashed, self.page = True, None
         self.script.forget()
         self.session.fail_waiting()
         self.on_change()
 
     def _notified(self, event: Json) -> None:
-        if event["name"] == BINDING:
-            self.on_notice(event["payload"])
+        if event["name"] != BINDING:
+            return
+        try:
+            notice = Notice.model_validate(json.loads(event["payload"]))
+        except ValueError:
+            _invalid.warning("dropped a notice from the page")
+        else:
+            self._noticed(notice)
+
+    def _noticed(self, notice: Notice) -> None:
+        if notice.state:
+            self.page, self.trouble = notice.state, None
+        self.on_notice(notice)
 
 
 def _url_of(frame: Json) -> str:

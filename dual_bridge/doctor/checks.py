@@ -102,7 +102,7 @@ def note_found(findings: Findings, subject: Subject, by: FoundBy) -> None:
 
 async def _try_composer(findings: Findings, tab: Tab, profile: Profile) -> None:
     """All of a send but its click."""
-    composer = Composer(tab, profile, _TRIAL_TEXT, _TRIAL_S)
+    composer = Composer(tab, _TRIAL_TEXT, _TRIAL_S)
     pick, refusal = findings.pick_command, None
     await tab.script.call("watch")  # so that what the person types meanwhile is not removed
     try:

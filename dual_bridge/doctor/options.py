@@ -1,7 +1,7 @@
 """The check of the steps that set the model, effort and search. It picks nothing."""
 
-from dual_bridge.chats.browser.options import Option, controls_of, not_found
 from dual_bridge.chrome.controls import ShownControl
+from dual_bridge.chrome.options import Option, controls_of, not_found
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.doctor.findings import Findings
 from dual_bridge.i18n import _

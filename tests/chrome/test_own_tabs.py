@@ -9,12 +9,12 @@ import pytest
 import trio
 from cdp import target
 
-from dual_bridge.chats.browser import attached
-from dual_bridge.chats.browser.selector import TabSelector
 from dual_bridge.chats.chat import Placement, StatusChanged
 from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome import front
 from dual_bridge.chrome.connection import CdpTimeout
+from dual_bridge.chrome.page import ask
+from dual_bridge.chrome.selector import TabSelector
 from tests.chats.browser.driver import PATIENCE_S, Driver, driving, driving_all, ending
 from tests.rig import aside
 from tests.rig.browser import Browser, virtual_display, wait_until
@@ -77,7 +77,7 @@ async def test_a_tab_that_is_not_claimed_yet_is_left_alone_by_other_bridges(rig,
     take, workers = TabSelector.take, []
 
     def look_first(selector, tab_id, **how):
-        workers.append([front.is_worker(selector._link, each) for each in (tab_id, persons)])
+        workers.append([front.is_worker(selector.link, each) for each in (tab_id, persons)])
         take(selector, tab_id, **how)
 
     monkeypatch.setattr(TabSelector, "take", look_first)
@@ -165,7 +165,7 @@ async def test_a_login_that_no_link_carries_is_kept_by_opening_blank_first(windo
 
 
 async def test_own_tabs_load_a_few_at_a_time_and_a_comparison_does_not_wait(rig, monkeypatch):
-    site, ask, slow = rig.site("qwen"), attached.ask, trio.Event()
+    site, slow = rig.site("qwen"), trio.Event()
 
     async def first_one_slow(script, *arguments):
         held = first.chat._attached
@@ -174,7 +174,7 @@ async def test_own_tabs_load_a_few_at_a_time_and_a_comparison_does_not_wait(rig,
         return await ask(script, *arguments)
 
     monkeypatch.setattr("dual_bridge.chats.browser.chat.LOADS_AT_ONCE", 1)
-    monkeypatch.setattr(attached, "ask", first_one_slow)
+    monkeypatch.setattr("dual_bridge.chrome.tab.ask", first_one_slow)
     async with open_chats(rig.config()) as chats, trio.open_nursery() as nursery:
         first = Driver(chats.create("qwen", Placement(own_tab=True)), nursery)
         await first.until(lambda: first.chat.status.tab)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dual_bridge.chats.browser.options import PROFILE_KEYS, controls_of
+from dual_bridge.chrome.options import PROFILE_KEYS, controls_of
 from tests.pages.static import script_in, showing
 from tests.pages.test_saved_pages import FOLDER, INDEX
 

@@ -24,33 +24,36 @@ class _Shown(Frozen):
     done: bool = False
 
 
-async def images_of(attached: AttachedTab, turn: Turn, patience: float) -> Images:
-    tab, title, moves = attached.tab, attached.profile.title, attached.moves
-    if not attached.profile.generated_image:
-        return Images(notes=(notes.NO_IMAGES_FROM(site=title),))
+async def images_of(attached: AttachedTab | None, turn: Turn, patience: float) -> Images:
+    not_shown = Images(notes=(notes.IMAGE_NOT_SHOWN(),))
+    if not attached or (turn.url and turn.url != attached.shared.place.url):
+        return not_shown
+    tab, moves = attached.tab, attached.moves
+    if not tab.profile.generated_image:
+        return Images(notes=(notes.NO_IMAGES_FROM(site=tab.profile.title),))
     try:
         with tab.painting():
-            shown, final = await _settled(attached, turn, patience)
+            shown = await _settled(attached, turn, patience)
     except CdpError:
-        return Images(notes=(notes.IMAGE_NOT_SHOWN(),))
+        return not_shown
     wanted = shown.loaded[:_MOST_IMAGES] if moves == attached.moves else ()
     taken = [await attached.images.content(url) for url in wanted]
     data = tuple(dict.fromkeys(filter(None, taken)))
     if not data:
-        return Images(notes=(notes.IMAGE_NOT_SHOWN(),))
+        return not_shown
     missing = shown.broken + len(shown.loaded) - sum(map(bool, taken))
-    said = [notes.IMAGES_MISSING(count=missing)] * bool(missing) + [notes.UNFINISHED()] * (
-        not final
-    )
+    said = [notes.IMAGES_MISSING(count=missing)] if missing else []
+    if shown.working or not shown.done:
+        said.append(notes.UNFINISHED())
     return Images(data, tuple(said))
 
 
-async def _settled(attached: AttachedTab, turn: Turn, patience: float) -> tuple[_Shown, bool]:
-    """What the page shows once it rests, and whether it calls that finished."""
-    shown, moves = _Shown(), attached.moves
+async def _settled(attached: AttachedTab, turn: Turn, patience: float) -> _Shown:
+    """What the page shows once it rests."""
+    shown, turns, moves = _Shown(), attached.turns, attached.moves
     began = changed_at = trio.current_time()
     while moves == attached.moves:
-        latest = bool(attached.last and attached.last.id == turn.id and not attached.turns.live)
+        latest = bool(turns.last and turns.last.id == turn.id and not turns.live)
         before = shown
         shown = await ask(attached.tab.script, _Shown, "generatedImages", turn.prompt.text, latest)
         now = trio.current_time()
@@ -61,4 +64,4 @@ async def _settled(attached: AttachedTab, turn: Turn, patience: float) -> tuple[
         if now - began >= patience or (rests and (shown.loaded or shown.broken or not shown.found)):
             break
         await trio.sleep(_POLL_S)
-    return shown, shown.done and not shown.working
+    return shown

@@ -1,40 +1,62 @@
 """Taking a tab to a conversation, or reloading it, when told to."""
 
 import contextlib
-import math
-from collections.abc import Callable
 
 import trio
 
 from dual_bridge.chats.browser.attached import AttachedTab
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.composer import put_draft, read_draft
-from dual_bridge.chrome.connection import CdpError, CdpTimeout
+from dual_bridge.chrome.connection import CdpError
+from dual_bridge.chrome.options import switch
 from dual_bridge.chrome.refusals import watching_refusals
 from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.errors.options import NOT_TEMPORARY
 from dual_bridge.core.phrase import BridgeError
-from dual_bridge.core.status import ChatState, ChatStatus
 from dual_bridge.sites.addresses import same_conversation
 
 _DRAFT_S = 1
 _MESSAGES_DUE_S = 10
+_REPORTED_S = 2  # for the page to report that it has changed
 
 
-async def load(
-    attached: AttachedTab, url: str | None, status: Callable[[], ChatStatus], *, insist: bool
-) -> None:
-    """Load `url`, or with None the same page again. The person's draft comes along.
+async def go_to(attached: AttachedTab, url: str | None) -> None:
+    """To a conversation, or with None to a new one in the same mode, unless the tab is there."""
+    place, page = attached.shared.place, attached.tab.page
+    # A conversation whose history was refused has its URL, but nothing to go on from.
+    loaded = place.has_turns or (page and page.has_messages)
+    there = place.url == url and loaded if url else place.is_new_chat
+    if there and page and not attached.shared.status.problem:
+        return
+    if url:
+        await load(attached, url)
+    else:
+        await new_chat(attached, temporary=place.is_temporary)
 
-    A page that does not hand its draft over is left only if we `insist`.
-    """
-    draft = await _draft_in(attached)
-    tab, moves = attached.tab, attached.moves
-    if draft is None and not insist:
+
+async def new_chat(attached: AttachedTab, *, temporary: bool) -> None:
+    shared, place = attached.shared, attached.shared.place
+    address = place.new_chat_url(temporary=temporary)
+    by_switch = temporary and shared.profile.temporary_switch
+    if not (by_switch and place.is_new_chat) or shared.status.problem:
+        await load(attached, address)
+        place.check_arrival(address)
+    if by_switch:
+        with attached.tab.painting():
+            await switch(attached.tab, "temporary", True)
+            if not await shared.changes.until(lambda: place.is_temporary, _REPORTED_S):
+                raise BridgeError(NOT_TEMPORARY(title=shared.profile.title))
+
+
+async def load(attached: AttachedTab, url: str | None) -> None:
+    """Load `url`, or with None the same page again. The person's draft comes along."""
+    tab, shared = attached.tab, attached.shared
+    draft, moves = await read_draft(tab), attached.moves
+    if draft is None and url and not shared.placement.own_tab:  # leaving could lose a draft
         raise BridgeError(errors.TAB_DIALOG() if tab.dialog else errors.TAB_HUNG())
 
     def arrived() -> bool:
-        moved = attached.moves != moves or tab.session.closed
-        return moved and status().state not in (ChatState.LOADING, ChatState.UNKNOWN)
+        return (attached.moves != moves or tab.session.closed) and not shared.status.passing
 
     attached.navigating = url is not None
     try:
@@ -43,12 +65,11 @@ async def load(
             tab.session.post(
                 protocol.navigate(url) if url and url != tab.url else protocol.reload()
             )
-            if not await attached.changes.until(arrived, attached.settings.timeouts.connect_s):
-                raise BridgeError(status().problem or errors.DID_NOT_LOAD())
-            if problem := status().problem:
-                raise BridgeError(problem)
-            if url and attached.profile.lasting_url(url) and not await _shows(attached, url):
-                problem = status().problem or refusals.problem(url)
+            in_time = await shared.changes.until(arrived, shared.settings.timeouts.connect_s)
+            if shared.status.problem or not in_time:
+                raise BridgeError(shared.status.problem or errors.DID_NOT_LOAD())
+            if url and tab.profile.lasting_url(url) and not await _shows(attached, url):
+                problem = shared.status.problem or refusals.problem(url)
                 raise BridgeError(problem or errors.CONVERSATION_GONE(url=url))
     finally:
         attached.navigating = False
@@ -57,35 +78,25 @@ async def load(
             with contextlib.suppress(CdpError), trio.move_on_after(_DRAFT_S, shield=True):
                 restored = await put_draft(tab, draft)
             if not restored:
-                attached.strand(draft)
-
-
-async def _draft_in(attached: AttachedTab) -> str | None:
-    """None if the page does not answer."""
-    tab = attached.tab
-    with trio.move_on_after(_DRAFT_S if tab.dialog or attached.trouble else math.inf):
-        try:
-            return "" if tab.crashed else await read_draft(tab)
-        except CdpError as error:
-            return None if isinstance(error, CdpTimeout) else ""
-    return None
+                shared.strand(draft)
 
 
 async def _shows(attached: AttachedTab, url: str) -> bool:
     """A site shows its composer first, and only then finds that the conversation is gone."""
-    can_tell = bool(attached.profile.prompt or attached.profile.answer)
+    tab, shared = attached.tab, attached.shared
+    can_tell = bool(tab.profile.prompt or tab.profile.answer)
 
     def there() -> bool:
-        return same_conversation(attached.place.url, url)
+        return same_conversation(shared.place.url, url)
 
     def drawn() -> bool:
-        has_messages = attached.page and attached.page.has_messages
-        return bool(attached.loaded_exchanges or has_messages or not can_tell)
+        has_messages = tab.page and tab.page.has_messages
+        return bool(attached.turns.loaded_exchanges or has_messages or not can_tell)
 
     def settled() -> bool:
-        return drawn() or not there() or bool(attached.page and attached.page.dialog)
+        return drawn() or not there() or bool(tab.page and tab.page.dialog)
 
-    due_s = min(_MESSAGES_DUE_S, attached.settings.timeouts.connect_s)
-    with attached.tab.painting():
-        await attached.changes.until(settled, due_s)
+    due_s = min(_MESSAGES_DUE_S, shared.settings.timeouts.connect_s)
+    with tab.painting():
+        await shared.changes.until(settled, due_s)
     return there() and drawn()

@@ -17,8 +17,6 @@ from dual_bridge.chats.browser.turns import Turns
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.page import Reading, ask, markdown_of
 from dual_bridge.chrome.script_loads import ScriptLoads
-from dual_bridge.chrome.tab import Tab
-from dual_bridge.config.settings import Timeouts
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.limits import MAX_ANSWER_CHARS
 from dual_bridge.core.notes import fallback
@@ -38,12 +36,12 @@ _REMARKS = {"unheard": notes.RELOAD_TO_STREAM, "no-marker": fallback.NO_MARKER}
 class PageTurn:
     """Polls the page for a live turn's answer, whenever that turn's state calls for it."""
 
-    def __init__(self, live: LiveTurn, turns: Turns, tab: Tab, timeouts: Timeouts) -> None:
+    def __init__(self, live: LiveTurn, turns: Turns) -> None:
         self._live = live
         self._turns = turns
-        self._tab = tab
-        self._profile = tab.profile
-        self._timeouts = timeouts
+        self._tab = turns.tab
+        self._profile = turns.tab.profile
+        self._resume_s = turns.shared.settings.timeouts.resume_s
         self._reading: Reading | None = None
         self._answer = Answer(capture="dom")
         self._looked_at = trio.current_time()
@@ -88,7 +86,7 @@ class PageTurn:
                 return "unheard"
             case Streaming() if live.from_page:
                 return "unreadable"
-            case Streaming() if tap and now - live.alive_at >= self._timeouts.resume_s:
+            case Streaming() if tap and now - live.alive_at >= self._resume_s:
                 if tap.is_open(live.stream):
                     return None
                 # A shared stream or a socket does not close at the end of a turn.
@@ -138,7 +136,7 @@ class PageTurn:
                 self._end(reading, "no-marker", TurnState.COMPLETED, confirmed=True)
             if not reading.busy:
                 return
-        hopeless = reading.error or self._unchanged_s >= self._timeouts.resume_s
+        hopeless = reading.error or self._unchanged_s >= self._resume_s
         if hopeless and isinstance(self._live.state, ReadingPage):
             self._turns.give_up()
 
@@ -157,7 +155,7 @@ class PageTurn:
     def _judge(self, reading: Reading, reason: PageReason) -> None:
         """The page is at rest."""
         live, profile, text, rested = self._live, self._profile, self._answer.text, self._idle_s
-        patience = max(profile.quiet_s, 2 * self._timeouts.resume_s)
+        patience = max(profile.quiet_s, 2 * self._resume_s)
         proved = reading.done and not live.severed
         if reading.error:
             state = TurnState.INCOMPLETE if text else TurnState.FAILED

@@ -2,8 +2,6 @@
 
 import contextlib
 import logging
-from collections.abc import Sequence
-from functools import partial
 
 import trio
 
@@ -13,10 +11,10 @@ from dual_bridge.chats.chat import Commit
 from dual_bridge.chrome.composer import Composer
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.errors.options import NOT_TEMPORARY
 from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.notes.uploads import FILES_LEFT
 from dual_bridge.core.phrase import BridgeError, Problem
-from dual_bridge.core.prompt import Attachment
 from dual_bridge.core.turn import Outcome, Turn, TurnState
 from dual_bridge.core.uploads import check_files, judged_by_files
 
@@ -30,129 +28,116 @@ def failed(problem: Problem) -> Outcome:
     return Outcome(state=TurnState.FAILED, error=problem)
 
 
-async def send(attached: AttachedTab, turn: Turn, commit: Commit) -> Outcome:
-    composer = Composer(
-        attached.tab, attached.profile, turn.prompt.text, attached.settings.timeouts.injection_s
-    )
-    live = LiveTurn("bridge", turn.prompt.text, turn.id, marked=True)
-    files = turn.prompt.attachments
-    if problem := check_files(files, attached.profile.file_limits, attached.profile.title):
-        return failed(problem)
-    try:
-        outcome = await _deliver(attached, composer, files, live, commit)
-        # A site may remount or empty its composer at any time in a turn, a new chat's above all.
-        safe = (live.accepted and not composer.draft and not files) or await composer.give_back()
-    except BaseException:
-        if attached.turns.live is live and not live.accepted:
-            # The page may not have read its composer yet: a draft put back now could be sent.
-            attached.in_background(_give_back_or_show, attached, composer, live)
-        else:
-            with trio.CancelScope(shield=True):
-                if not await composer.give_back(timeout=_CLEAN_UP_S):
-                    attached.in_background(_give_back_or_show, attached, composer, None)
-        raise
-    if not safe and outcome.error and outcome.error.retryable:  # a second try replaces its notes
-        attached.in_background(_give_back_or_show, attached, composer, None)
-    remarks = [notes.GUESSED(key=key) for key in composer.guessed]
-    if not safe:
-        remarks.append(notes.DRAFT_NOT_RESTORED(draft=composer.draft))
-    if composer.files_left:
-        remarks.append(FILES_LEFT())
-    if live.accepted:
-        outcome = judged_by_files(outcome, files, live.sent_files)
-    return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
+class Sending:
+    def __init__(self, attached: AttachedTab, turn: Turn) -> None:
+        self._attached = attached
+        self._prompt = turn.prompt
+        self._moves = attached.moves
+        self._timeouts = attached.shared.settings.timeouts
+        self._composer = Composer(attached.tab, turn.prompt.text, self._timeouts.injection_s)
+        self._live = LiveTurn("bridge", turn.prompt.text, turn.id, marked=True)
 
-
-async def _deliver(
-    attached: AttachedTab,
-    composer: Composer,
-    files: Sequence[Attachment],
-    live: LiveTurn,
-    commit: Commit,
-) -> Outcome:
-    tap = attached.turns.tap
-    with attached.tab.painting(), tap.holding() if tap else contextlib.nullcontext():
-        if problem := await _prepare(attached, composer, files):
-            _log.warning("turn %s was not sent: %s", live.id, problem.code)
+    async def run(self, commit: Commit) -> Outcome:
+        attached, composer, live = self._attached, self._composer, self._live
+        profile, files = attached.tab.profile, self._prompt.attachments
+        if problem := check_files(files, profile.file_limits, profile.title):
             return failed(problem)
-        moves = attached.moves
-        await commit()
-        await trio.lowlevel.checkpoint_if_cancelled()
-        if problem := _interruption(attached, moves):
-            return failed(problem)
-        if attached.ended or attached.tab.session.closed:
-            return failed(errors.TAB_TOO_SLOW())  # a second try finds what became of the tab
-        if attached.turns.live:
-            return failed(errors.PERSON_TYPING())
-        _submit(attached, composer, live)
-        # The paused request, if any, is let go as soon as its stream is switched on.
-        await live.changes.until(lambda: live.answering, _HOLD_S)
-    await _give_back_when_taken(composer, live)
-    await live.changes.until(lambda: live.outcome)
-    assert live.outcome
-    return live.outcome
-
-
-def _interruption(attached: AttachedTab, moves: int) -> Problem | None:
-    tab = attached.tab
-    if tab.crashed or tab.dialog:
-        return errors.TAB_CRASHED() if tab.crashed else errors.TAB_DIALOG()
-    return errors.PERSON_TYPING() if moves != attached.moves else None
-
-
-async def _prepare(
-    attached: AttachedTab, composer: Composer, files: Sequence[Attachment]
-) -> Problem | None:
-    interruption = partial(_interruption, attached, attached.moves)
-    timeouts = attached.settings.timeouts
-    problem: Problem | None = errors.TAB_TOO_SLOW()
-
-    async def fill(scope: trio.CancelScope) -> None:
-        nonlocal problem
         try:
-            await composer.prepare(files, timeouts.upload_s)
-            problem = None
-        except BridgeError as error:
-            problem = error.problem
-        except CdpError:
-            pass
-        scope.cancel()
+            outcome = await self._deliver(commit)
+            # A site may remount or empty its composer at any time, a new chat's above all.
+            safe = (live.accepted and not (composer.draft or files)) or await composer.give_back()
+        except BaseException:
+            # The page may not have read its composer yet: a draft put back now could be sent.
+            unread = attached.turns.live is live and not live.accepted
+            with trio.CancelScope(shield=True):
+                if unread or not await composer.give_back(timeout=_CLEAN_UP_S):
+                    attached.in_background(self._give_back_or_show, unread)
+            raise
+        if not safe and outcome.error and outcome.error.retryable:  # a retry replaces its notes
+            attached.in_background(self._give_back_or_show, False)
+        remarks = [notes.GUESSED(key=key) for key in composer.guessed]
+        if not safe:
+            remarks.append(notes.DRAFT_NOT_RESTORED(draft=composer.draft))
+        if composer.files_left:
+            remarks.append(FILES_LEFT())
+        if live.accepted:
+            outcome = judged_by_files(outcome, files, live.sent_files)
+        return outcome.model_copy(update={"notes": (*outcome.notes, *remarks)})
 
-    uploading_s = len(files) * (timeouts.upload_s + timeouts.injection_s)
-    with trio.move_on_after(timeouts.injection_s + 1 + uploading_s):
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(fill, nursery.cancel_scope)
-            await attached.changes.until(interruption)
+    async def _deliver(self, commit: Commit) -> Outcome:
+        attached, live, tap = self._attached, self._live, self._attached.turns.tap
+        with attached.tab.painting(), tap.holding() if tap else contextlib.nullcontext():
+            if problem := await self._prepare():
+                _log.warning("turn %s was not sent: %s", live.id, problem.code)
+                return failed(problem)
+            if self._prompt.options.temporary and not attached.shared.place.is_temporary:
+                return failed(NOT_TEMPORARY(title=attached.tab.profile.title))
+            await commit()
+            await trio.lowlevel.checkpoint_if_cancelled()
+            if problem := self._interruption():
+                return failed(problem)
+            if attached.ended or attached.tab.session.closed:
+                return failed(errors.TAB_TOO_SLOW())  # a second try finds what became of the tab
+            if attached.turns.live:
+                return failed(errors.PERSON_TYPING())
+            self._submit()
+            # The paused request, if any, is let go as soon as its stream is switched on.
+            await live.changes.until(lambda: live.answering, _HOLD_S)
+        await self._give_back_when_taken()
+        await live.changes.until(lambda: live.outcome)
+        assert live.outcome
+        return live.outcome
+
+    def _interruption(self) -> Problem | None:
+        moved = self._attached.moves != self._moves
+        return self._attached.tab.blocked or (errors.PERSON_TYPING() if moved else None)
+
+    async def _prepare(self) -> Problem | None:
+        timeouts, files = self._timeouts, self._prompt.attachments
+        problem: Problem | None = errors.TAB_TOO_SLOW()
+
+        async def end_if_interrupted() -> None:
+            await self._attached.shared.changes.until(self._interruption)
             nursery.cancel_scope.cancel()
-    return interruption() or problem
 
+        uploading_s = len(files) * (timeouts.upload_s + timeouts.injection_s)
+        with trio.move_on_after(timeouts.injection_s + 1 + uploading_s):
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(end_if_interrupted)
+                try:
+                    await self._composer.prepare(files, timeouts.upload_s)
+                    problem = None
+                except BridgeError as error:
+                    problem = error.problem
+                except CdpError:
+                    pass
+                nursery.cancel_scope.cancel()
+        return self._interruption() or problem
 
-def _submit(attached: AttachedTab, composer: Composer, live: LiveTurn) -> None:
-    """From here on there is no second try."""
-    attached.turns.open(live)
-    attached.refresh()
+    def _submit(self) -> None:
+        """From here on there is no second try."""
+        turns, live = self._attached.turns, self._live
 
-    def refused(problem: Problem) -> None:
-        if not live.accepted:
-            attached.turns.finish(live, failed(problem))
+        def refused(problem: Problem) -> None:
+            if not live.accepted:
+                turns.finish(live, failed(problem))
 
-    composer.submit(refused)
-    _log.info("turn %s was submitted", live.id)
+        turns.open(live)
+        turns.shared.refresh()
+        self._composer.submit(refused)
+        _log.info("turn %s was submitted", live.id)
 
+    async def _give_back_when_taken(self) -> None:
+        live = self._live
+        await live.changes.until(lambda: live.accepted or live.outcome)
+        if live.accepted:
+            self._composer.start_giving_back(patience=_EMPTIED_S)
+        else:
+            await self._composer.give_back()
 
-async def _give_back_when_taken(composer: Composer, live: LiveTurn) -> None:
-    await live.changes.until(lambda: live.accepted or live.outcome)
-    if live.accepted:
-        composer.start_giving_back(patience=_EMPTIED_S)
-    else:
-        await composer.give_back()
-
-
-async def _give_back_or_show(
-    attached: AttachedTab, composer: Composer, live: LiveTurn | None
-) -> None:
-    """For a send that has no outcome in which to say that the draft is not back."""
-    if live:
-        await _give_back_when_taken(composer, live)
-    if not await composer.give_back_when_free(attached.settings.timeouts.generation_s):
-        attached.strand(composer.draft)
+    async def _give_back_or_show(self, unread: bool) -> None:
+        """For a send that has no outcome in which to say that the draft is not back."""
+        if unread:
+            await self._give_back_when_taken()
+        if not await self._composer.give_back_when_free(self._timeouts.generation_s):
+            self._attached.shared.strand(self._composer.draft)

@@ -26,7 +26,7 @@ async def stop(attached: AttachedTab, wait_s: float) -> bool:
 async def _press(attached: AttachedTab, live: LiveTurn, done: trio.Event) -> None:
     """Press as soon as the button appears, and again while the site ignores it."""
     tab, turns = attached.tab, attached.turns
-    with trio.move_on_after(attached.settings.timeouts.injection_s), tab.painting():
+    with trio.move_on_after(attached.shared.settings.timeouts.injection_s), tab.painting():
         while not live.outcome:
             pressed = False
             streaming = isinstance(live.state, Requested | Streaming)

@@ -1,26 +1,41 @@
 """What a tab's conversation already holds: for the panel, and to read an answer again."""
 
+import contextlib
 import re
 from collections import Counter
 
-from dual_bridge.chrome.page import Shown, ask, markdown_of
-from dual_bridge.chrome.tab import Tab
+import trio
+
+from dual_bridge.chats.browser.turns import Turns
+from dual_bridge.chrome.connection import CdpError
+from dual_bridge.chrome.page import Shown, ask
 from dual_bridge.core.errors import tab as errors
 from dual_bridge.core.notes import tab as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.turn import Capture, Exchange, Outcome, Turn, TurnState
 
 _COMPARED = 60  # letters; a page folds a long prompt
+_DRAWN_S = 0.4  # a conversation that stays the same for this long is taken as drawn
+_HISTORY_S = 15
 
 
-async def shown_in(tab: Tab) -> Shown:
-    return await ask(tab.script, Shown, "readConversation")
-
-
-async def exchanges_of(shown: Shown) -> tuple[Exchange, ...]:
-    texts = await markdown_of(*(each.html for each in shown.exchanges))
-    pairs = zip(shown.exchanges, texts, strict=True)
-    return tuple(Exchange(prompt=each.prompt, text=text) for each, text in pairs)
+async def existing_exchanges(turns: Turns) -> tuple[Exchange, ...]:
+    tab, changes = turns.tab, turns.shared.changes
+    await changes.until(lambda: tab.page and tab.page.composer)
+    earlier, shown, url = turns.last, Shown(exchanges=()), turns.shared.place.url
+    with trio.move_on_after(_HISTORY_S):
+        while not await changes.until(lambda: turns.loaded_exchanges, _DRAWN_S):
+            live = turns.live
+            if turns.last is not earlier or (live and live.origin != "joined"):
+                break  # the page now holds turns that the panel has already
+            with contextlib.suppress(CdpError):
+                before, shown = shown, await ask(tab.script, Shown, "readConversation")
+                if shown == before and (shown.exchanges or not url):
+                    break
+                if live:
+                    shown = Shown(exchanges=shown.exchanges[:-1])
+                    break
+    return turns.loaded_exchanges or await shown.as_markdown()
 
 
 def _signs(markdown: str) -> str:
@@ -55,21 +70,19 @@ def _find(
     return found[0] if len(found) == 1 and (prompt or start) else None
 
 
-async def read_again(
-    turn: Turn,
-    tab: Tab,
-    loaded: tuple[Exchange, ...],
-    earlier: tuple[Exchange, ...],
-    *,
-    latest: bool,
-) -> Outcome:
-    """`loaded` is what the site sent the page of this conversation since the turn, if anything."""
+async def read_again(turns: Turns, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
+    """From what the site has sent the page of this conversation since, or else from the page."""
+    if turn.url and turn.url != turns.shared.place.url:
+        raise BridgeError(errors.NOT_IN_TAB())
+    exchanges, latest = turns.loaded_exchanges, not turns.last or turns.last.id == turn.id
     capture: Capture = "network"
-    index, done = _find(turn, loaded, earlier, latest=latest), True
-    exchanges = loaded
+    index, done = _find(turn, exchanges, earlier, latest=latest), True
     if index is None:
-        shown = await shown_in(tab)
-        capture, exchanges = "dom", await exchanges_of(shown)
+        try:
+            shown = await ask(turns.tab.script, Shown, "readConversation")
+        except CdpError:
+            raise BridgeError(turns.shared.status.problem or errors.TAB_HUNG()) from None
+        capture, exchanges = "dom", await shown.as_markdown()
         index = _find(turn, exchanges, earlier, latest=latest)
         if index is None or not exchanges[index].text:
             raise BridgeError(errors.NOT_IN_TAB())

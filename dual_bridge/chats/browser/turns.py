@@ -3,11 +3,10 @@
 import logging
 from collections import deque
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import trio
 
-from dual_bridge.chats.browser.fallbacks import Fallbacks
 from dual_bridge.chats.browser.live import (
     AwaitingResume,
     BytesArrived,
@@ -19,14 +18,19 @@ from dual_bridge.chats.browser.live import (
     StreamBroke,
     StreamFailed,
 )
+from dual_bridge.chats.browser.shared import Shared
+from dual_bridge.chats.chat import Amended, TabTurnEnded, TypedInTab
+from dual_bridge.chrome.page import PageState
 from dual_bridge.chrome.tab import Tab
 from dual_bridge.chrome.tap import Fault, Tap
 from dual_bridge.core.errors import browser as browser_errors
 from dual_bridge.core.errors import tab as errors
+from dual_bridge.core.notes.tab import SENT_AS_GUEST
 from dual_bridge.core.phrase import Problem
-from dual_bridge.core.turn import Answer, Outcome, TurnState
+from dual_bridge.core.turn import Answer, Exchange, Outcome, TurnState
 from dual_bridge.sites import decoder as seen
 from dual_bridge.sites.decoder import Decoder, StreamId, Traffic, TurnKey
+from dual_bridge.sites.registry import new_decoder
 
 T = TypeVar("T")
 
@@ -34,44 +38,47 @@ _AMENDABLE = 8  # ended turns that the site may still change
 _log = logging.getLogger("bridge.stream")
 
 
-class TurnListener(Protocol):
-    def turn_opened(self, live: LiveTurn) -> None: ...
-    def turn_requested(self, live: LiveTurn, began: seen.Began) -> None: ...
-    def turn_accepted(self, live: LiveTurn) -> None: ...
-    def turn_closed(self, live: LiveTurn) -> None: ...
-    def turn_amended(self, live: LiveTurn, outcome: Outcome) -> None: ...
-    def history_seen(self, history: seen.HistorySeen) -> None: ...
-
-
 class Turns:
     """Feeds a tab's traffic to its decoder, and what the decoder finds to the live turn."""
 
-    def __init__(
-        self, tab: Tab, decoder: Decoder | None, listener: TurnListener, fallbacks: Fallbacks
-    ) -> None:
-        self._profile = tab.profile
-        self._decoder = decoder
-        self._listener = listener
+    def __init__(self, tab: Tab, shared: Shared) -> None:
+        self.tab = tab
+        self.shared = shared
+        self.live: LiveTurn | None = None
+        self.last: LiveTurn | None = None  # of those that the site accepted
+        self.lingering = False  # the page still shows Stop for the last turn
+        self.tap: Tap | None = None
+        self._decoder = new_decoder(tab.profile.name) if tab.profile.capture == "network" else None
+        self._history: seen.HistorySeen | None = None
         self._ended: deque[tuple[TurnKey, LiveTurn]] = deque(maxlen=_AMENDABLE)
         self._feed_failed = False
-        self._fallbacks = fallbacks
-        self.live: LiveTurn | None = None
-        self.tap: Tap | None = None
-        if decoder:
+        if decoder := self._decoder:
             self.tap = Tap(tab.session, tab.profile, decoder.wants, self._traffic, self._fault)
+
+    @property
+    def loaded_exchanges(self) -> tuple[Exchange, ...]:
+        """The open conversation as the site sent it, unless a turn has begun since."""
+        history, url = self._history, self.shared.place.url
+        return history.exchanges if history and url and history.conversation in url else ()
 
     def open(self, live: LiveTurn) -> LiveTurn:
         self.give_up()
         self.live = live
         live.began_at = live.alive_at = trio.current_time()
-        self._listener.turn_opened(live)
+        self.shared.changes.announce()
         return live
 
     def accept(self, live: LiveTurn) -> None:
-        if not live.accepted:
-            live.accepted = True
-            self._listener.turn_accepted(live)
-            live.changes.announce()
+        if live.accepted:
+            return
+        shared, live.accepted, self._history = self.shared, True, None
+        shared.place.turn_seen(trio.current_time())
+        if live.origin == "tab":
+            shared.stranded_drafts.clear()
+        if live.origin != "bridge":
+            shared.emit(TypedInTab(live.id, live.prompt, joined=live.origin == "joined"))
+        shared.refresh()
+        live.changes.announce()
 
     def preview(self, live: LiveTurn) -> Answer:
         if live.from_page or not (key := live.key):
@@ -85,14 +92,25 @@ class Turns:
         if live is not self.live:
             return
         self._abandon(live)
+        shared = self.shared
         if outcome.confirmed and outcome.capture == "network":
-            self._fallbacks.stream_worked()
+            shared.fallbacks.stream_worked()
         elif reason and self.tap and not live.stop_pressed and live.origin != "joined":
-            live.notes += self._fallbacks.count(reason)
-        live.apply(Finished(_as_told(outcome, live)))
-        self.live = None
+            live.notes += shared.fallbacks.count(reason)
         _log.info("turn %s ended %s, by %s", live.id, outcome.state, outcome.capture)
-        self._listener.turn_closed(live)
+        live.apply(Finished(outcome := _as_told(outcome, live)))
+        # The page's last report can be older than the turn, so a Stop may be yet to be told.
+        self.live, self.lingering = None, True
+        self.tab.look_again()
+        if live.accepted:
+            self.last = live
+            if shared.place.has_turns:
+                shared.place.turn_seen(trio.current_time())
+            if _code(outcome) == "LOGIN_REQUIRED":
+                shared.login.turn_refused()
+            if live.origin != "bridge":
+                shared.emit(TabTurnEnded(live.id, outcome))
+        shared.refresh()
 
     def give_up(self, cause: Problem | None = None) -> None:
         """End the live turn, of which nothing more will come, with what there is."""
@@ -123,8 +141,14 @@ class Turns:
         else:
             self._decoded(live, outcome, "unheard" if state.how == "unheard" else "unreadable")
 
+    def page_seen(self, page: PageState) -> None:
+        self.lingering &= page.busy
+        if page.busy and not self.live and not self.lingering:
+            self.open(LiveTurn("joined"))
+
     def document_replaced(self) -> None:
         """The new page may still resume the stream; what the old one showed is gone."""
+        self.lingering = False
         if self.tap:
             self.tap.close_all()
         if (live := self.live) and live.key:
@@ -146,7 +170,7 @@ class Turns:
         try:
             return call(self._decoder)
         except Exception:
-            _log.exception("the decoder of %s failed", self._profile.name)
+            _log.exception("the decoder of %s failed", self.tab.profile.name)
             return None
 
     def _abandon(self, live: LiveTurn) -> Outcome | None:
@@ -166,7 +190,8 @@ class Turns:
             live = self.live
             match update:
                 case seen.HistorySeen():
-                    self._listener.history_seen(update)
+                    self._history = update
+                    self.shared.changes.announce()
                 case seen.Amended(key, outcome):
                     self._amend(key, outcome)
                 case seen.Began():
@@ -194,7 +219,10 @@ class Turns:
         live.apply(RequestSeen(began.key))
         _log.info("turn %s was requested (%s)", live.id, began.action)
         if not joined:
-            self._listener.turn_requested(live, began)
+            login, live.sent_files = self.shared.login, began.files
+            if began.guest and login.was_member:
+                live.notes.append(SENT_AS_GUEST())
+            login.turn_began(guest=began.guest)
         self.accept(live)
 
     def _advance(self, live: LiveTurn, update: seen.Alive | seen.Broken | seen.Ended) -> None:
@@ -219,7 +247,7 @@ class Turns:
     def _amend(self, key: TurnKey, outcome: Outcome) -> None:
         if live := dict(self._ended).get(key):
             _log.info("turn %s was amended to %s", live.id, outcome.state)
-            self._listener.turn_amended(live, _as_told(outcome, live))
+            self.shared.emit(Amended(live.id, _as_told(outcome, live)))
 
     def _fault(self, stream: StreamId | None, fault: Fault) -> None:
         live = self.live
@@ -244,7 +272,7 @@ class Turns:
     def _read_page(self, live: LiveTurn, reason: PageReason, fallback: Outcome) -> None:
         _log.warning("turn %s: the stream is not enough (%s)", live.id, reason)
         live.apply(StreamFailed(reason, fallback))
-        unprovable = reason == "no-marker" and (live.stop_pressed or not self._profile.done)
+        unprovable = reason == "no-marker" and (live.stop_pressed or not self.tab.profile.done)
         if live.off_page or unprovable:
             self.give_up()
 

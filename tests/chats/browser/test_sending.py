@@ -192,7 +192,7 @@ async def test_giving_the_composer_back_does_not_wait_for_a_dialog(rig, draft):
     tab = rig.open("qwen")
     tab.type(draft)
     async with driving(rig, "qwen") as chat:
-        composer = Composer(chat.chat._attached.tab, rig.config().profiles["qwen"], "Ours", 600)
+        composer = Composer(chat.chat._attached.tab, "Ours", 600)
         await composer.prepare()
         tab.alert()
         await chat.problem("TAB_BLOCKED")
@@ -258,9 +258,9 @@ async def test_an_overtaken_look_at_the_page_does_not_bring_an_ended_turn_back(r
     rig.open("qwen", stop_lingers_s=2)
     reported_idle, overtaken, noticed = trio.Event(), trio.Event(), AttachedTab._noticed
 
-    def watched(attached, payload):
-        noticed(attached, payload)
-        if attached.last and not attached.page.busy:
+    def watched(attached, notice):
+        noticed(attached, notice)
+        if attached.turns.last and not attached.tab.page.busy:
             reported_idle.set()
 
     async def slow_while_busy(*arguments):
@@ -271,7 +271,7 @@ async def test_an_overtaken_look_at_the_page_does_not_bring_an_ended_turn_back(r
         return state
 
     monkeypatch.setattr(AttachedTab, "_noticed", watched)
-    monkeypatch.setattr("dual_bridge.chats.browser.attached.ask", slow_while_busy)
+    monkeypatch.setattr("dual_bridge.chrome.tab.ask", slow_while_busy)
     async with driving(rig, "qwen") as chat:
         await chat.ask("One")
         await overtaken.wait()

@@ -3,8 +3,8 @@
 import pytest
 import trio
 
-from dual_bridge.chats.browser import attached
 from dual_bridge.chats.chat import ConversationRef, Switched
+from dual_bridge.chrome.page import ask
 from dual_bridge.core.phrase import BridgeError
 from tests.chats.browser.driver import driving, driving_all, ending, note_codes
 from tests.rig import aside
@@ -118,9 +118,11 @@ async def test_a_human_check_is_handed_to_the_person(rig, name):
 
 
 async def test_a_human_check_is_left_alone_and_its_end_is_still_seen(rig, monkeypatch):
-    calls, ask = [], attached.ask
-    monkeypatch.setattr(attached, "_UNWELL_RETRY_S", 0)  # any polling would show at once
-    monkeypatch.setattr(attached, "ask", lambda *call: calls.append(call) or ask(*call))
+    calls = []
+    monkeypatch.setattr("dual_bridge.chrome.tab._UNWELL_RETRY_S", 0)  # polling would show at once
+    monkeypatch.setattr(
+        "dual_bridge.chrome.tab.ask", lambda *call: calls.append(call) or ask(*call)
+    )
     tab = rig.open("claude", access="challenged")
     async with driving(rig, "claude", state=None) as chat:
         await chat.problem("HUMAN_CHECK")
