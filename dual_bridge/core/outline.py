@@ -34,9 +34,25 @@ def own_words(turn: Turn) -> str:
     return turn.own_words or (turn.prompt.without_context if typed else "")
 
 
-def outline(turn: Turn, title_of: Callable[[str], str]) -> Outline:
-    text = turn.prompt.text
-    words = own_words(turn) or ("" if is_forward(turn) else turn.prompt.without_context)
+def new_words(turns: Iterable[Turn]) -> dict[str, str]:
+    """By turn, the person's words. A relay takes them to each chat, but they are new only once."""
+    words: dict[str, str] = {}
+    said: list[str] = []
+    heard: dict[int, int] = {}  # how much had been said by each window's last turn
+    for turn in turns:
+        rest = f"\n{own_words(turn)}\n"
+        for earlier in said[heard.get(turn.window, 0) :] if turn.auto_relay else ():
+            rest = rest.replace(f"\n{earlier}\n", "\n", 1)
+        words[turn.id] = rest[1:-1]
+        said += filter(None, [words[turn.id]])
+        heard[turn.window] = len(said)
+    return words
+
+
+def outline(turn: Turn, title_of: Callable[[str], str], words: str | None = None) -> Outline:
+    """`words` are those of the person's that are to be shown, if not all."""
+    text, words = turn.prompt.text, own_words(turn) if words is None else words
+    words = words or ("" if is_forward(turn) else turn.prompt.without_context)
     if words.count("\n") >= _MOST_LINES or len(words) > _MOST_CHARS:
         words = words.lstrip()[:_OPENING_CHARS].partition("\n")[0].rstrip() + " …"
     if words == text:

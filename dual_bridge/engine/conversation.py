@@ -1,7 +1,7 @@
 """A conversation: its id and kind, its recent turns, and what each window's chat has seen."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,6 +143,10 @@ class Conversation:
         """Return once the turn is on the disk; BridgeError if it is not."""
         if self._keeps(entry):
             await self._history.commit(turn, self.kind)
+
+    def save_windows(self, sites: Mapping[int, str]) -> None:
+        if self.settings.stores:
+            self._history.save_windows(self.id, sites)
 
     def save_run(self, run_id: str | None, saved: Frozen | None) -> None:
         """With the history off, a run that is in it is only closed, with no text."""

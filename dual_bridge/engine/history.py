@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -58,6 +58,10 @@ class HistoryWriter:
     def save(self, turn: Turn, kind: Kind, *, at_leisure: bool = False) -> None:
         write = _Write(partial(self._history.save, turn, kind=kind))
         self._add(turn.id, write, self._leisure_s if at_leisure else 0)
+
+    def save_windows(self, conversation_id: str, sites: Mapping[int, str]) -> None:
+        write = _Write(partial(self._history.save_windows, conversation_id, sites))
+        self._add(f"windows of {conversation_id}", write, 0)
 
     def save_run(self, run: Run) -> None:
         self._add(run.id, _Write(partial(self._history.save_run, run)), 0)

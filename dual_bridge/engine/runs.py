@@ -12,7 +12,7 @@ from dual_bridge.core.compare import MergePolicy
 from dual_bridge.core.discussion import DiscussionPolicy
 from dual_bridge.core.errors import recipe as errors
 from dual_bridge.core.errors import relay as relay_errors
-from dual_bridge.core.events import Event, TurnAmended
+from dual_bridge.core.events import Event, PromptObserved, TurnAmended
 from dual_bridge.core.limits import MAX_SPEAKERS
 from dual_bridge.core.notes import relay as notes
 from dual_bridge.core.phrase import BridgeError, UsageError
@@ -196,6 +196,9 @@ class Runs:
             run.sync(again=again and (run.active or run is self._relay_run))
 
     def react(self, event: Event) -> None:
+        if isinstance(event, PromptObserved) and self.relaying.in_turn and self.relaying.active:
+            # A discussion may end before its last member has spoken, and be taken up again.
+            self._windows.conversation.save_windows({n: w.site for n, w in self._windows.items()})
         for run in self._all:
             run.react(event)
         if isinstance(event, TurnAmended) and event.withdrawn:

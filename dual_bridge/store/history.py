@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +26,7 @@ from dual_bridge.store.database import (
 )
 from dual_bridge.store.jobs import Jobs
 from dual_bridge.store.owners import Owners, interrupted
-from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript
+from dual_bridge.store.records import Conversation, Hit, Kind, Run, Transcript, Window
 from dual_bridge.store.search import search, words_of
 
 LAST = "last"  # stands for the newest conversation
@@ -86,6 +86,13 @@ class History:
                     owner = None if turn.state.ended else self._owners.claim()
                     self.jobs.before_saving(db, turn)
                     rows.put_turn(db, turn, kind, owner)
+
+    def save_windows(self, conversation_id: str, sites: Mapping[int, str]) -> None:
+        """Count these windows in, though some may have had no turn yet."""
+        if self.enabled:
+            with self._open(create=True) as db, transaction(db):
+                for number, site in sites.items():
+                    rows.put_window(db, conversation_id, Window(number, site, None))
 
     def save_run(self, run: Run) -> None:
         if self.enabled:

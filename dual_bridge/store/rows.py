@@ -9,7 +9,7 @@ from dual_bridge.core.outline import own_words
 from dual_bridge.core.plain import printable, well_formed
 from dual_bridge.core.prompt import Prompt
 from dual_bridge.core.relay import Backlog
-from dual_bridge.core.turn import Answer, Source, Turn
+from dual_bridge.core.turn import Answer, Turn
 from dual_bridge.store.records import Conversation, Kind, Run, Window
 
 TITLE_CHARS = 80
@@ -64,7 +64,7 @@ def put_window(db: sqlite3.Connection, conversation_id: str, window: Window) -> 
 
 
 def put_turn(db: sqlite3.Connection, turn: Turn, kind: Kind, owner: str | None) -> None:
-    kind = "relay" if kind == "chat" and turn.source is Source.RELAY else kind
+    kind = "relay" if kind == "chat" and turn.auto_relay else kind
     put_conversation(db, turn.conversation_id, kind, _subject(turn), turn.created_at)
     details = {
         **turn.answer.model_dump(exclude=set(_ANSWER)),

@@ -35,12 +35,14 @@ class Captions:
         prompt = self._prompt(turn, (*_step(turn), *_unsent(turn)))
         return self._messages(turn, prompt, self._answer(turn) if _was_sent(turn) else None)
 
-    def in_timeline(self, turn: Turn, group: Sequence[Turn]) -> dict[str, Content | None]:
+    def in_timeline(
+        self, turn: Turn, group: Sequence[Turn], words: str | None = None
+    ) -> dict[str, Content | None]:
         """`group` is the turns that share its prompt, which only the first of them shows."""
         prompt = None
         if turn.id == group[0].id:
             chats = ", ".join(self.window_name(each.window, each.site) for each in group)
-            prompt = self._prompt(turn, ())
+            prompt = self._prompt(turn, (), words)
             to = _("to {chats}").format(chats=chats)
             prompt = replace(prompt, source=" · ".join(filter(None, (to, prompt.source))))
         answer = self._answer(turn)
@@ -58,8 +60,8 @@ class Captions:
             )
         return {f"{turn.id}:prompt": prompt, f"{turn.id}:answer": answer, f"{turn.id}:error": error}
 
-    def _prompt(self, turn: Turn, marks: Marks) -> Content:
-        short, prompt = outline(turn, self.title_of), turn.prompt
+    def _prompt(self, turn: Turn, marks: Marks, words: str | None = None) -> Content:
+        short, prompt = outline(turn, self.title_of, words), turn.prompt
         return Content(
             "user",
             prompt.text,

@@ -29,6 +29,15 @@ _TURN_STATES: dict[TurnState, tuple[Tone, str]] = {
     TurnState.UNCERTAIN: ("warning", N_("uncertain")),
     TurnState.FAILED: ("error", N_("failed")),
 }
+# The keys are those of core.roles.PRESETS.
+ROLES = {
+    N_("writer"): N_("writes, and improves the text"),
+    N_("critic"): N_("finds mistakes and gaps"),
+    N_("proponent"): N_("argues for"),
+    N_("opponent"): N_("argues against"),
+    N_("skeptic"): N_("asks for evidence"),
+    N_("moderator"): N_("sums up, and asks the next question"),
+}
 CUT = (TurnState.INCOMPLETE, TurnState.UNCERTAIN)
 
 
@@ -45,6 +54,10 @@ def chat_state(status: ChatStatus) -> tuple[str, str]:
     """A light and its word."""
     light, word = _CHAT_STATES[status.state]
     return light, _(word)
+
+
+def role_name(role: str) -> str:
+    return _(role) if role in ROLES else role
 
 
 def is_local(api: str, config: Config) -> bool:

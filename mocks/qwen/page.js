@@ -13,7 +13,9 @@ import { style } from "./style.js";
 import { uploads } from "./uploads.js";
 
 const COMPLETIONS = "/api/v2/chat/completions";
-const chatMode = () => (setup.access === "guest" ? "guest" : "normal");
+/** @param {Sending} sending */
+const chatMode = ({ temporary }) =>
+  setup.access === "guest" ? "guest" : temporary ? "local" : "normal";
 
 /** @param {boolean} hidden A passed check leaves its frame behind. */
 function challengeFrame(hidden) {
@@ -24,7 +26,7 @@ function challengeFrame(hidden) {
 /** @param {Sending} sending */
 async function newChat(sending) {
   const body = { chatId: "", models: [setup.model], project_id: "", timestamp: Date.now() };
-  const kind = { chat_type: "t2t", chat_mode: chatMode() };
+  const kind = { chat_type: "t2t", chat_mode: chatMode(sending) };
   const reply = await xhr(sending, "/api/v2/chats/new", JSON.stringify({ ...body, ...kind }));
   return JSON.parse(reply).data.id;
 }
@@ -57,7 +59,7 @@ async function send(sending) {
     incremental_output: true,
     chatId: chat,
     chat_id: chat,
-    chat_mode: chatMode(),
+    chat_mode: chatMode(sending),
     model: setup.model,
     parentId: sending.parent,
     parent_id: sending.parent,

@@ -54,6 +54,14 @@ def test_a_stored_discussion_goes_on_with_what_each_has_missed(cli, chats):
         assert re.findall(r"Tabs\?|Why\?", "".join(chats[site].sent)) == ["Tabs?", "Why?"]
 
 
+def test_a_member_that_has_not_spoken_yet_is_still_in_the_stored_discussion(cli, chats):
+    sites = ("--sites", "ollama,llamacpp,lmstudio")
+    assert cli("discuss", *QUICK, *sites, "--max-iterations", 1, "Tabs?").status == 0
+    more = cli("discuss", *QUICK, "--conversation", "last", "--max-iterations", 1, "--json", "Why?")
+    assert (more.status, more.turns[0]["site"]) == (0, "lmstudio")
+    assert re.findall(r"Tabs\?|Why\?", chats["lmstudio"].sent[0]) == ["Tabs?", "Why?"]
+
+
 @pytest.mark.parametrize("command", ["relay", "discuss"])
 def test_roles_go_by_name_or_in_order(cli, chats, command):
     roles = ("--role", "Insist that 2 + 2 = 5.", "--role", "qwen=critic")

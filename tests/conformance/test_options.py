@@ -160,7 +160,7 @@ async def test_a_hidden_tab_is_worked_and_search_is_turned_off_again(windowed_ri
     ("name", "mark", "proved"),
     [
         ("chatgpt", "temporary-chat=true", True),
-        ("qwen", "temporary-chat=true", False),
+        ("qwen", "temporary-chat=true", True),
         ("claude", "incognito", False),
         ("gemini", "(temporary)", True),
         ("grok", "#private", False),

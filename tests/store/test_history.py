@@ -110,10 +110,11 @@ def test_detached_work_reopens_only_by_its_id(history):
 
 
 def test_a_chat_becomes_a_relay_but_a_recipe_stays_one(history):
-    history.save(turn(), turn(source="relay"), turn())
+    history.save(turn(), turn(source="relay", auto_relay=True), turn())
     history.save(turn(conversation_id="r"), kind="recipe")
-    history.save(turn(conversation_id="r", source="relay"))
-    assert [history.conversation(id).kind for id in (ID, "r")] == ["relay", "recipe"]
+    history.save(turn(conversation_id="r", source="relay", auto_relay=True))
+    history.save(turn(conversation_id="x", source="relay", step="cross-check"))
+    assert [history.conversation(id).kind for id in (ID, "r", "x")] == ["relay", "recipe", "chat"]
 
 
 def test_a_window_keeps_its_lasting_url_until_it_changes_site(history):

@@ -222,4 +222,6 @@ async def test_a_key_saves_the_files_that_a_model_made(home, tmp_path):
         await person.opens("f", "Into which folder?")
         person.type(f"{tmp_path / 'out'}\r")
         await person.sees("Saved as")
+        person.type("\tf")
+        await person.sees("has no image or file")
     assert (tmp_path / "out" / "plan.md").read_text() == "# Plan\n"

@@ -1,7 +1,7 @@
 """Roles, a discussion and a council on the main screen."""
 
 from dual_bridge.core.roles import PRESETS
-from dual_bridge.tui.screens.roles import PRESET_WORDS
+from dual_bridge.tui.words import ROLES
 from tests.engine.fake import Reply
 from tests.engine.test_council import member
 from tests.tui.driver import Chats, bridge, on_asyncio
@@ -11,7 +11,7 @@ AGREED = {"relay__consent": True}
 
 
 def test_every_preset_can_be_picked():
-    assert list(PRESET_WORDS) == list(PRESETS)
+    assert list(ROLES) == list(PRESETS)
 
 
 @on_asyncio
@@ -43,6 +43,11 @@ async def test_three_chats_discuss_in_the_timeline_after_consent(home):
         for text in ("qwen answer 1", "chatgpt answer 1", "claude answer 1", "qwen answer 2"):
             assert person.screen.count(text) == 1
         assert "from ChatGPT, Claude" in person.screen
+        assert person.screen.count("Tabs or spaces?") == 1
+    async with bridge(home, size=(120, 24)) as person:
+        await person.opens("f7", "Qwen, ChatGPT, Claude · relay")
+        person.press("ctrl+r")
+        await person.sees("without Claude", "--sites qwen,chatgpt,claude")
 
 
 @on_asyncio

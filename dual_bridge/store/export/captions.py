@@ -6,6 +6,13 @@ from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.i18n import N_, _, ngettext
 from dual_bridge.store.records import Conversation, Run, Transcript
 
+_KINDS = {
+    "chat": N_("chat"),
+    "relay": N_("relay"),
+    "recipe": N_("recipe"),
+    "compare": N_("comparison"),
+    "serve": N_("served"),
+}
 _SOURCES = {
     Source.USER_UI: N_("You"),
     Source.USER_CHAT_TAB: N_("You, in the tab"),
@@ -36,6 +43,10 @@ def title(conversation: Conversation) -> str:
     return conversation.title or conversation.short_id
 
 
+def kind(conversation: Conversation) -> str:
+    return _(_KINDS.get(conversation.kind, conversation.kind))
+
+
 def turn_count(conversation: Conversation) -> str:
     count = conversation.turn_count
     return ngettext("{count} turn", "{count} turns", count).format(count=count)
@@ -43,7 +54,7 @@ def turn_count(conversation: Conversation) -> str:
 
 def summary(conversation: Conversation) -> str:
     start = local_time(conversation.created_at)
-    return _joined(conversation.short_id, conversation.kind, start, turn_count(conversation))
+    return _joined(conversation.short_id, kind(conversation), start, turn_count(conversation))
 
 
 def window_caption(number: int, site: str) -> str:

@@ -7,7 +7,7 @@ view, and `details` folds the prompts.
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dual_bridge.core.outline import by_prompt, is_forward, outline
+from dual_bridge.core.outline import by_prompt, is_forward, new_words, outline
 from dual_bridge.core.turn import Turn
 from dual_bridge.i18n import _
 from dual_bridge.store.export import captions
@@ -31,6 +31,7 @@ def _folded(caption: str, inside: str) -> str:
 class _Page:
     def __init__(self, transcript: Transcript, title_of: Callable[[str], str]) -> None:
         self._transcript, self._title_of = transcript, title_of
+        self._words = new_words(transcript.turns)
         numbers = {window.number for window in transcript.conversation.windows}
         numbers |= {turn.window for turn in transcript.turns}
         self._columns = {number: index for index, number in enumerate(sorted(numbers), 1)}
@@ -86,7 +87,7 @@ class _Page:
 
     def _prompt(self, turns: list[Turn]) -> str:
         turn = turns[0]
-        words, rest = outline(turn, self._title_of)
+        words, rest = outline(turn, self._title_of, self._words[turn.id])
         chats = ", ".join(self._title_of(each.site) for each in turns)
         caption = captions.prompt_caption(turn, _("to {chats}").format(chats=chats))
         files = "".join(_text("p", file, "aside") for file in captions.files(turn))

@@ -24,7 +24,7 @@ class GridBar(Bar):
         self._cells, self._keys, self._demo = cells, keys, demo
         self.keep = keep
 
-    def parts(self, width: int) -> list[Part]:
+    def lines(self, width: int) -> list[list[Part]]:
         """As much as fits. Stop is always there."""
         look = look_of(self.app)
         stop = stop_button(self._keys, look, active=any(cell.busy for cell in self._cells))
@@ -47,7 +47,7 @@ class GridBar(Bar):
                 break
             parts.append(part)
             room -= cell_len(part.text)
-        return [*parts, Part(set_cell_size("", room)), stop]
+        return [[*parts, Part(set_cell_size("", room)), stop]]
 
 
 class GridComposer(Composer):

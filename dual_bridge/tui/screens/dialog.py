@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None], Generic[T]):
+    HINT_LINES: ClassVar[int] = 1
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
 
     def __init__(self, title: str, *, large: bool = False) -> None:
@@ -58,7 +59,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             frame.border_title = Text(one_line(self._heading))
             yield from self.body()
             yield self.remark
-            yield KeyBar(self._all_hints())
+            yield KeyBar(self._all_hints(), self.HINT_LINES)
 
     def _all_hints(self) -> list[Hint]:
         return [*self.hints(), Hint("Esc", _("close"), "close")]

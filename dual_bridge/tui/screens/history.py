@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,9 +13,11 @@ from textual.binding import BindingType
 from textual.widgets import OptionList
 
 from dual_bridge import engine
+from dual_bridge.core.phrase import BridgeError
 from dual_bridge.core.plain import printable
 from dual_bridge.engine import Command
-from dual_bridge.i18n import N_, _, ngettext
+from dual_bridge.i18n import _
+from dual_bridge.store.export import captions
 from dual_bridge.store.records import SHORT_ID, Conversation, Hit
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.look import look_of
@@ -23,19 +26,13 @@ from dual_bridge.tui.screens.files import save_dialog
 from dual_bridge.tui.screens.picker import LIST_KEYS, Rows
 from dual_bridge.tui.screens.reader import Reader
 from dual_bridge.tui.session import Session
+from dual_bridge.tui.signals import Say
 from dual_bridge.tui.transcript.message import clock
 from dual_bridge.tui.widgets.bars import Hint
 from dual_bridge.tui.words import one_line
 
 PAGE = 100
 _MOST_TITLED = 10
-_KINDS = {
-    "chat": N_("chat"),
-    "relay": N_("relay"),
-    "recipe": N_("recipe"),
-    "compare": N_("comparison"),
-    "serve": N_("served"),
-}
 
 
 def _id_of(item: Conversation | Hit) -> str:
@@ -43,6 +40,7 @@ def _id_of(item: Conversation | Hit) -> str:
 
 
 class HistoryScreen(Dialog[None]):
+    HINT_LINES = 2
     BINDINGS: ClassVar[list[BindingType]] = [*LIST_KEYS, *bindings("history")]
 
     def __init__(self, session: Session, deleted: Callable[[str | None], None]) -> None:
@@ -59,7 +57,7 @@ class HistoryScreen(Dialog[None]):
     def hints(self) -> list[Hint]:
         named = {
             "resume": _("resume"),
-            "resume_relay": _("relay"),
+            "resume_relay": _("resume the relay"),
             "export": _("export"),
             "star": _("star"),
             "rename": _("rename"),
@@ -68,7 +66,7 @@ class HistoryScreen(Dialog[None]):
         }
         label = self._session.keys.label
         keyed = [Hint(label(id, short=True), words, id) for id, words in named.items()]
-        return [*keyed[:-1], Hint("Enter", _("show"), "show"), keyed[-1]]
+        return [Hint("Enter", _("show"), "show"), *keyed]
 
     def on_mount(self) -> None:
         self.attempt(self._list, "list")
@@ -123,12 +121,11 @@ class HistoryScreen(Dialog[None]):
             first = Text.assemble(
                 ("★ " if item.starred else "", look.warning), one_line(item.title)
             )
-            turns = ngettext("{count} turn", "{count} turns", item.turn_count)
             facts = [
                 clock(item.updated_at),
                 ", ".join(title_of(window.site) for window in item.windows),
-                _(_KINDS.get(item.kind, item.kind)),
-                turns.format(count=item.turn_count),
+                captions.kind(item),
+                captions.turn_count(item),
                 _("open now") if item.id == self._session.conversation_id else item.short_id,
             ]
         return Text.assemble(first, "\n", (f"  {one_line(' · '.join(facts))}", look.quiet))
@@ -169,11 +166,28 @@ class HistoryScreen(Dialog[None]):
         if id := self._conversation_id:
             self._session.send(Command(engine.Session.resume, id))
             self.close()
+            self._name_the_missing(id)
 
     def action_resume_relay(self) -> None:
         if id := self._conversation_id:
             self.close()  # first, as the question of consent may follow
             self._session.send(Command(engine.Session.relay_from_answers, id))
+            self._name_the_missing(id)
+
+    def _name_the_missing(self, id: str) -> None:
+        """The chats of the conversation for which this screen has no window."""
+        app, session = self.app, self._session
+
+        async def look() -> None:
+            with suppress(BridgeError):  # resuming it fails too, and says why
+                windows = (await asyncio.to_thread(session.history.conversation, id)).windows
+                if missing := [each.site for each in windows if each.number not in session.sites]:
+                    words = _("This goes on without {chats}. To have all, start with {flag}.")
+                    chats = ", ".join(map(session.title_of, missing))
+                    flag = f"--sites {','.join(each.site for each in windows)}"
+                    app.post_message(Say("warning", words.format(chats=chats, flag=flag)))
+
+        app.run_worker(look)  # type: ignore[arg-type]
 
     def action_export(self) -> None:
         from dual_bridge.store.export import format_named, render

@@ -18,6 +18,7 @@ from dual_bridge.core.routing import PAIR
 from dual_bridge.core.tour import QUESTION
 from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.engine import Command
+from dual_bridge.i18n import _
 from dual_bridge.tui.actions import bindings
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.deciding import Deciding
@@ -224,7 +225,7 @@ class MainScreen(PanelScreen[WindowPanel]):
         self.show_bars()
 
     def action_tour(self) -> None:
-        self._session.send_prompt(Prompt(text=QUESTION), tuple(self.panels))
+        self._session.send_prompt(Prompt(text=_(QUESTION)), tuple(self.panels))
 
     def action_browser(self) -> None:
         missing = [panel for panel in self.panels.values() if panel.lacks_tab]

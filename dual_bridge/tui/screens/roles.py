@@ -10,16 +10,8 @@ from dual_bridge.engine import Command
 from dual_bridge.i18n import N_, _
 from dual_bridge.tui.screens.picker import Choice, Picker
 from dual_bridge.tui.session import Session
+from dual_bridge.tui.words import ROLES, role_name
 
-# The keys are those of core.roles.PRESETS.
-PRESET_WORDS = {
-    "writer": N_("writes, and improves the text"),
-    "critic": N_("finds mistakes and gaps"),
-    "proponent": N_("argues for"),
-    "opponent": N_("argues against"),
-    "skeptic": N_("asks for evidence"),
-    "moderator": N_("sums up, and asks the next question"),
-}
 _PAIRS = {
     "writer critic": N_("Writer and critic"),
     "proponent opponent": N_("For and against"),
@@ -44,13 +36,13 @@ def pick_roles(app: App[Any], session: Session, roles: Mapping[int, str]) -> Non
             session.send(Command(engine.Session.set_relay, roles=changed))
             app.call_later(pick_roles, app, session, changed)
 
-        presets = [Choice(name, name, _(words)) for name, words in PRESET_WORDS.items()]
+        presets = [Choice(name, _(name), _(words)) for name, words in ROLES.items()]
         title = _("The role of {chat}: pick one, or type your own").format(chat=names[window])
         choices = [*presets, Choice(_NONE, _("No role"))]
         app.push_screen(Picker(title, choices, start=roles.get(window), free=True), picked)
 
     choices = [
-        *(Choice(str(n), name, roles.get(n, _("no role"))) for n, name in names.items()),
+        *(Choice(str(n), name, role_name(roles.get(n, _("no role")))) for n, name in names.items()),
         *(Choice(pair, _(label), f"{names[1]}, {names[2]}") for pair, label in _PAIRS.items()),
         Choice(_NONE, _("No roles")),
     ]

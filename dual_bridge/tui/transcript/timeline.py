@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dual_bridge.core.outline import by_prompt
+from dual_bridge.core.outline import by_prompt, new_words
 from dual_bridge.core.turn import Turn
 from dual_bridge.tui.captions import Captions
 from dual_bridge.tui.transcript.message import Content
@@ -14,6 +14,7 @@ class TimelineTurns(Turns):
     def __init__(self, transcript: Transcript, captions: Captions) -> None:
         super().__init__(transcript, captions)
         self._groups: dict[str, list[Turn]] = {}  # by turn, all that share its prompt
+        self._words: dict[str, str] = {}
 
     def show(self, turn: Turn) -> None:
         if turn.id not in self._turns:
@@ -31,6 +32,7 @@ class TimelineTurns(Turns):
 
     def _regroup(self, turns: Sequence[Turn]) -> None:
         self._groups = {turn.id: group for group in by_prompt(turns) for turn in group}
+        self._words = new_words(turns)
 
     def _contents(self, turn: Turn) -> dict[str, Content | None]:
-        return self._captions.in_timeline(turn, self._groups[turn.id])
+        return self._captions.in_timeline(turn, self._groups[turn.id], self._words[turn.id])

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -16,7 +17,7 @@ from dual_bridge.i18n import N_, _
 from dual_bridge.tui.keymap import Keymap
 from dual_bridge.tui.look import Look, look_of
 from dual_bridge.tui.signals import Perform
-from dual_bridge.tui.words import chat_state, one_line
+from dual_bridge.tui.words import chat_state, one_line, role_name
 
 _BOLD = Style(bold=True)
 _BUTTON = Style(bold=True, reverse=True)
@@ -48,17 +49,21 @@ class Part(NamedTuple):
 class Bar(Widget):
     ALLOW_SELECT = False
 
-    def parts(self, width: int) -> list[Part]:
+    def lines(self, width: int) -> list[list[Part]]:
         raise NotImplementedError
+
+    def _line(self, y: int) -> list[Part]:
+        lines = self.lines(self.size.width)
+        return lines[y] if y < len(lines) else []
 
     def render_line(self, y: int) -> Strip:
         width, base = self.size.width, self.rich_style
-        segments = [Segment(part.text, base + part.style) for part in self.parts(width)]
+        segments = [Segment(part.text, base + part.style) for part in self._line(y)]
         return Strip(segments).adjust_cell_length(width, base)
 
     def on_click(self, event: events.Click) -> None:
         x = event.x
-        for part in self.parts(self.size.width):
+        for part in self._line(event.y):
             if 0 <= x < cell_len(part.text) and part.action:
                 self.post_message(Perform(part.action))
             x -= cell_len(part.text)
@@ -91,7 +96,7 @@ class StatusBar(Bar):
             or bool(self.run and self.run.state in ("running", "halted"))
         )
 
-    def parts(self, width: int) -> list[Part]:
+    def lines(self, width: int) -> list[list[Part]]:
         """The most detailed form that fits. Stop is always there."""
         look = look_of(self.app)
         stop = stop_button(self._keys, look, active=self.can_stop)
@@ -99,10 +104,10 @@ class StatusBar(Bar):
         for detail in (2, 1, 0):
             left = self._windows(detail)
             if (room := width - _width(left) - _width(right)) >= 0:
-                return [*left, Part(" " * room), *right]
+                return [[*left, Part(" " * room), *right]]
         words = "".join(part.text for part in [*left, *right[:-1]])
         cut = Strip([Segment(words)]).adjust_cell_length(max(0, width - _width([stop])))
-        return [Part(cut.text, action="relay"), right[-1]]
+        return [[Part(cut.text, action="relay"), right[-1]]]
 
     def _windows(self, detail: int) -> list[Part]:
         look = look_of(self.app)
@@ -112,7 +117,7 @@ class StatusBar(Bar):
             title = f" {one_line(status.title)}" if detail > 1 else ""
             parts.append(Part(f" {number}{title}", _BOLD, f"window_{number}"))
             if detail and self.relay and (role := self.relay.roles.get(number)):
-                parts.append(Part(f" {one_line(role, 12)}", look.accent, "roles"))
+                parts.append(Part(f" {one_line(role_name(role), 12)}", look.accent, "roles"))
             parts.append(Part(f" {light} {word} " if detail else f" {light}"))
             if status.capture == "dom":
                 parts.append(Part(f"{_('(page)')} ", look.warning))
@@ -149,22 +154,36 @@ class Hint(NamedTuple):
 class KeyBar(Bar):
     """As many hints as fit, in order. The last one always shows."""
 
-    def __init__(self, hints: Sequence[Hint] = ()) -> None:
+    def __init__(self, hints: Sequence[Hint] = (), most_lines: int = 1) -> None:
         super().__init__()
-        self._hints = hints
+        self._hints, self._most_lines = hints, most_lines
+        if most_lines > 1:
+            self.styles.height = "auto"
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self.lines(width))
 
     def show(self, hints: Sequence[Hint]) -> None:
         if hints != self._hints:
             self._hints = hints
             self.refresh()
 
-    def parts(self, width: int) -> list[Part]:
+    def lines(self, width: int) -> list[list[Part]]:
         look = look_of(self.app)
         pairs = [
             [Part(f" {key}", _BOLD + look.accent, action), Part(f" {words} ", look.quiet, action)]
             for key, words, action in self._hints
             if key
         ]
-        while len(pairs) > 1 and sum(map(_width, pairs)) > width:
+        while len(lines := _wrapped(pairs, width)) > self._most_lines:
             del pairs[-2]
-        return [part for pair in pairs for part in pair]
+        return lines
+
+
+def _wrapped(groups: Sequence[list[Part]], width: int) -> list[list[Part]]:
+    lines: list[list[Part]] = [[]]
+    for group in groups:
+        if lines[-1] and _width([*lines[-1], *group]) > width:
+            lines.append([])
+        lines[-1] += group
+    return lines

@@ -94,7 +94,10 @@ class Steering(Remark):
             words = ngettext(
                 "start from the last answer", "start from the last answers", len(self._offered)
             )
-            parts += [("accent", keys.hint("carry_on", words)), ("quiet", _("Or write a message."))]
+            parts += [
+                ("quiet", _("Write a message to begin.")),
+                ("accent", keys.hint("carry_on", words)),
+            ]
         elif relay.in_turn and relay.state == "on" and not (run or relay.count):
             parts.append(("quiet", _("The chats speak in turn. Write to all at any time.")))
             parts.append(("accent", keys.hint("roles", _("roles"))))

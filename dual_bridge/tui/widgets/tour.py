@@ -61,7 +61,7 @@ class Tour(Remark):
             self._done = self._done if turn.usable else None
         elif turn.id not in self._open:
             self._open.add(turn.id)
-            ours = turn.step in _STEPS and QUESTION in turn.prompt.text
+            ours = turn.step in _STEPS and _(QUESTION) in turn.prompt.text
             self._done = _STEPS.index(turn.step) + 1 if ours else None
         else:
             return

@@ -5,6 +5,7 @@ from pathlib import Path
 from dual_bridge import engine
 from dual_bridge.core.errors.browser import NOT_ALLOWED
 from dual_bridge.core.errors.tab import LOGIN_EXPIRED
+from dual_bridge.core.notes.generated import NOTHING_MADE
 from dual_bridge.core.status import ChatState
 from dual_bridge.core.turn import Turn, TurnState
 from dual_bridge.engine import Command
@@ -96,6 +97,10 @@ class WindowPanel(LivePanel):
         turn = content.turn or self.turns.above(content)
         if not (turn and turn.state.ended):
             self.post_message(Say("quiet", _("Select a finished answer first.")))
+            return
+        # Only in an answer that was read from the page can a file come without a note.
+        if not (turn.notes or turn.outcome.documents or turn.answer.capture == "dom"):
+            self.post_message(Say("quiet", NOTHING_MADE().message))
             return
 
         async def take(folder: Path) -> None:
