@@ -64,6 +64,8 @@ def outline(turn: Turn, title_of: Callable[[str], str], words: str | None = None
         what = _("forwarded")
     elif files := [file.name for file in turn.prompt.text_files]:
         what = "+ " + _some(files)
+    elif turn.own_words:
+        what = _("as sent")
     return Outline(words, f"{what}, {line_count(text)}" if what else line_count(text))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import string
 import sys
 from collections.abc import Mapping
 
@@ -30,6 +31,7 @@ def _key_of(character: str) -> str:
     return binding.key
 
 
+_PUNCTUATION = {_key_of(each): each for each in string.punctuation}
 _LATIN = dict(
     zip(
         "йцукенгшщзхъфывапролджэячсмитьбюёіїєТ",
@@ -57,19 +59,24 @@ def on_latin_layout(key: str) -> str:
     return modifiers + plus + _LATIN.get(last, last)
 
 
+def _character_of(key: str) -> str | None:
+    """Textual's own function forgets the names that it has shortened, such as "slash"."""
+    return _PUNCTUATION.get(key) or key_to_character(key)
+
+
 def _normal(key: str) -> str | None:
     key = key.strip()
     *modifiers, last = [key] if len(key) == 1 else key.lower().replace(" ", "").split("+")
     if len(last) == 1:
         last = on_latin_layout(last) if last.isalnum() else _key_of(last)
-    elif not (_NAMED.fullmatch(last) or (last and key_to_character(last))):
+    elif not (_NAMED.fullmatch(last) or (last and _character_of(last))):
         return None
     name = "+".join([*sorted(modifiers), last])
     return name if set(modifiers) <= _MODIFIERS and name not in _SAME_AS_ANOTHER else None
 
 
 def _types(key: str) -> bool:
-    character = key_to_character(key.removeprefix("shift+"))
+    character = _character_of(key.removeprefix("shift+"))
     return key in _EDITING or bool(character and character.isprintable())
 
 
@@ -145,7 +152,7 @@ class Keymap:
             return f"Tab,{self.label(id, typing=False)}"
         *modifiers, last = key.split("+")
         if not _NAMED.fullmatch(last):
-            last = key_to_character(last) or last
+            last = _character_of(last) or last
         if modifiers or len(last) > 1:
             last = _SHOWN.get(last, last.capitalize())
         label = "+".join([*(modifier.capitalize() for modifier in modifiers), last])

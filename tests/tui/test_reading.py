@@ -140,6 +140,7 @@ async def test_no_size_of_terminal_is_fatal(home, size):
 
 def test_a_key_of_the_persons_own_takes_a_spare_one():
     keys = Keymap({"copy": "v", "stop": "ctrl+b", "retry": "e", "new_chat": "ctrl+y"})
+    assert keys.label("search") == "/"
     assert keys.label("star") == "Ctrl+Y"  # on another screen
     assert [keys.action_for(key, "message") for key in "ve"] == ["copy", "retry"]
     assert (keys.label("timeline", typing=False), keys.label("save")) == ("Alt+V", "")

@@ -88,6 +88,7 @@ async def test_remapped_keys_work_and_are_the_ones_shown(home):
         ({"send": "ctrl+m"}, "not a key that a terminal can send"),
         ({"stop": "s"}, "needed for typing"),
         ({"help": "?"}, "needed for typing"),
+        ({"stop": "-"}, "needed for typing"),
         ({"stop": "f2"}, 'keys.relay and keys.stop are both "f2"'),
         ({"copy": "escape"}, "keys.copy and keys.stop"),
     ],

@@ -33,6 +33,10 @@ def rows(layout, height=10):
     return [Strip(row.line).text.rstrip() for row in layout.arrange(height)]
 
 
+def test_a_sign_is_shown_in_the_form_whose_width_terminals_agree_on():
+    assert shown("\u26a0\ufe0f Careful") == ["\u26a0 Careful"]
+
+
 @pytest.fixture
 def drawn(monkeypatch):
     """The text of every piece that is rendered."""

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from textual.widget import Widget
 
 from dual_bridge import engine
+from dual_bridge.core.compare import MERGE_STEP
 from dual_bridge.core.phrase import Problem
-from dual_bridge.core.turn import TurnState
+from dual_bridge.core.turn import Source, Turn, TurnState
 from dual_bridge.engine import Command
 from dual_bridge.i18n import _
 from dual_bridge.tui.compare.cell import Cell
@@ -21,14 +22,37 @@ class Merging:
         self._grid, self._cells, self._session = grid, cells, session
         self._due = session.plan.merging
         self._asked_for: Cell | None = None  # waits for consent
+        self._widened: Cell | None = None
 
     def begin_anew(self) -> None:
+        self._show_all()
         self._due = self._session.plan.merging
 
     def call_off(self) -> None:
         self._due = self._asked_for = None
 
-    def turn_ended(self) -> None:
+    def turn_began(self, turn: Turn) -> None:
+        """A merged answer has the whole screen, until the next message."""
+        if turn.step == MERGE_STEP:
+            cell = self._widened = self._cells[turn.window]
+            if any(each.has_focus_within for each in self._cells.values()):
+                self._grid.screen.set_focus(cell.transcript)
+            cell.maximise(True)
+            back = _("In this panel, {key}: {action}").format(
+                key=self._session.keys.label("maximise"), action=_("show all the chats")
+            )
+            self._grid.post_message(Say("accent", back))
+        elif turn.source is Source.USER_UI:
+            self._show_all()
+
+    def _show_all(self) -> None:
+        if self._widened:
+            self._widened.maximise(False)
+            self._widened = None
+
+    def turn_ended(self, ended: Turn) -> None:
+        if ended.step == MERGE_STEP and (view := self._cells[ended.window].transcript).following:
+            view.show_answer_start()
         turns = [self._cells[number].latest for number in self._session.plan.compared]
         if self._due and all(turn and turn.state.ended for turn in turns):
             self._ask(self._cells[self._due])

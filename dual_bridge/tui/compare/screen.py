@@ -131,10 +131,11 @@ class Grid(PanelScreen[Cell]):
     def _turn_shown(self, cell: Cell, event: events.TurnEvent) -> None:
         if isinstance(event, events.PromptObserved):
             self._clock.resume()
+            self._merging.turn_began(event.turn)
             if event.turn.source is not Source.USER_CHAT_TAB:
                 cell.transcript.follow()
         elif isinstance(event, events.ResponseDone):
-            self._merging.turn_ended()
+            self._merging.turn_ended(event.turn)
 
     def _tick(self) -> None:
         for cell in self.panels.values():

@@ -116,8 +116,8 @@ class Confirm(Dialog[bool]):
     def body(self) -> ComposeResult:
         yield Static(plain(self._text), classes="words")
 
-    def hints(self) -> list[Hint]:
-        return [Hint("y", _("yes"), "answer(True)"), Hint("n", _("no"), "answer(False)")]
+    def _all_hints(self) -> list[Hint]:
+        return [Hint("y", _("yes"), "answer(True)"), Hint("n, Esc", _("no"), "answer(False)")]
 
     def action_answer(self, agreed: bool) -> None:
         self.close(agreed)

@@ -35,7 +35,8 @@ class Block:
 
 
 def _piece_lines(piece: Piece, quiet: bool, width: int, look: Look) -> list[Line]:
-    text = printable(piece.text)
+    # Terminals disagree on the width of a sign that is asked to be an emoji, which tears its row.
+    text = printable(piece.text).replace("\N{VARIATION SELECTOR-16}", "")
     if piece.kind == "plain":
         style = look.quiet + Style(italic=True) if quiet else ""
         return wrap(Text(text.removesuffix("\n"), style), width)

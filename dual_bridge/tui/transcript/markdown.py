@@ -114,13 +114,13 @@ def _table(node: SyntaxTreeNode, width: int, look: Look) -> list[Line]:
 
     rows = [row for part in node.children for row in part.children]
     head, *body = [[_inline(cell, look) for cell in row.children] for row in rows]
-    columns = zip(head, *body, strict=True)
-    needed = sum(min(max(cell_len(cell.plain) for cell in column), 8) + 3 for column in columns)
-    if needed - 3 > width and body:
+    widths = [max(cell_len(cell.plain) for cell in each) for each in zip(head, *body, strict=True)]
+    if sum(min(each, 8) + 3 for each in widths) - 3 > width and body:
         return _records(head, body, width, look)
     table = Table(
         box=box.MINIMAL, show_edge=False, pad_edge=False, border_style=look.edge, header_style=_BOLD
     )
+    table.show_lines = sum(each + 3 for each in widths) - 3 > width  # wrapped rows would blend
     for title, cell in zip(head, rows[0].children, strict=True):
         right = cell.attrs.get("style") == "text-align:right"
         table.add_column(title, overflow="fold", justify="right" if right else "left")

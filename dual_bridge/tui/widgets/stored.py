@@ -177,9 +177,11 @@ class StoredPanel(Panel):
             self.post_message(Say("quiet", _("There is no newer match.")))
 
     def action_maximise(self) -> None:
+        self.maximise(not self.has_class("-maximised"))
+        self.transcript.focus()
+
+    def maximise(self, maximised: bool) -> None:
         assert self.parent
-        maximised = not self.has_class("-maximised")
         for panel in self.parent.query_children(Panel):
             panel.set_class(maximised and panel is self, "-maximised")
             panel.display = panel is self or not maximised
-        self.transcript.focus()

@@ -129,7 +129,8 @@ async def test_a_named_merger_merges_by_itself_and_is_not_one_of_all(home):
     async with grid(home, chats, THREE[:2], prompt=Prompt(text="Hi"), merger="claude") as person:
         await person.sees("Let it read")
         await person.closes("y")
-        await person.sees("merged")
+        await person.sees("merged", "m: show all the chats")
+        await person.until(lambda: "qwen answer 1" not in person.screen)
         await says(person, "More", "qwen answer 2", "chatgpt answer 2")
         assert len(chats["claude"].sent) == 1
 
