@@ -29,6 +29,16 @@ def display():
         yield name
 
 
+@contextlib.contextmanager
+def desktop(env):
+    """Wine closes its desktop when no program uses it, and one that is restarting loses a copy."""
+    source = "import ctypes, sys; print(ctypes.windll.user32.GetDesktopWindow()); sys.stdin.read()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["wine", PYTHON, "-u", "-c", source], env=env, **pipes) as holder:
+        assert int(holder.stdout.readline())
+        yield
+
+
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory, display):
     """Its variables. All that runs in its prefix ends with the module."""
@@ -45,7 +55,8 @@ def wine(tmp_path_factory, display):
     try:
         subprocess.run(["wine", "wineboot", "--init"], check=True, **quietly)
         subprocess.run(["wine", "winecfg", "/v", "win10"], check=True, **quietly)
-        yield variables
+        with desktop(env):
+            yield variables
     finally:
         subprocess.run(["wineserver", "--kill"], **quietly)
 
