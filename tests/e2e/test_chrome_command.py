@@ -1,11 +1,13 @@
 import contextlib
 import socket
+import sys
 
 import psutil
 import pytest
 
 from dual_bridge.chrome.address import Address
 from dual_bridge.chrome.launch import is_root
+from tests.bench.terminal import terminal
 from tests.rig.command import Command
 
 
@@ -27,23 +29,35 @@ def test_a_wrong_browser_path_is_wrong_usage(home, free_port):
     assert (result.status, "is not a program" in result.stderr) == (2, True)
 
 
-def test_chrome_starts_a_browser_with_both_sites_that_outlives_the_command(rig, free_port):
-    sites = [rig.site("qwen"), rig.site("chatgpt")]
+@pytest.fixture
+def flags(rig):
+    """For a browser that the command starts, which ends with the test."""
     flags = ["--headless", "--disable-background-networking", "--disable-component-update"]
     flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    flags += ["--no-sandbox"] if is_root() else []
+    yield flags + ["--no-sandbox"] * is_root()
     profile = f"--user-data-dir={rig.home / 'browser-profile'}"
-    try:
-        started = rig.run("chrome", "--cdp", free_port, *flags)
-        assert (started.status, "log in to each site once" in started.stdout) == (0, True)
-        assert rig.run("ask", "--cdp", free_port, "Hi").status == 0
-        assert [site.records.texts for site in sites] == [["Hi"], ["Hi"]]
-        rig.site("deepseek")
-        again = rig.run("chrome", "--cdp", free_port, "--sites", "qwen,deepseek")
-        assert "already listening" in again.stdout
-        assert len(Address.parse(free_port).tab_urls()) == 3
-    finally:
-        for process in psutil.process_iter(["cmdline"]):
-            if profile in " ".join(process.info["cmdline"] or ()):  # this test's own folder
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
+    for process in psutil.process_iter(["cmdline"]):
+        if profile in " ".join(process.info["cmdline"] or ()):  # this test's own folder
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+def test_chrome_starts_a_browser_with_both_sites_that_outlives_the_command(rig, free_port, flags):
+    sites = [rig.site("qwen"), rig.site("chatgpt")]
+    started = rig.run("chrome", "--cdp", free_port, *flags)
+    assert (started.status, "log in to each site once" in started.stdout) == (0, True)
+    assert rig.run("ask", "--cdp", free_port, "Hi").status == 0
+    assert [site.records.texts for site in sites] == [["Hi"], ["Hi"]]
+    rig.site("deepseek")
+    again = rig.run("chrome", "--cdp", free_port, "--sites", "qwen,deepseek")
+    assert "already listening" in again.stdout
+    assert len(Address.parse(free_port).tab_urls()) == 3
+
+
+def test_with_no_command_and_no_browser_one_key_leads_to_two_ready_windows(rig, free_port, flags):
+    rig.site("qwen")
+    rig.site("chatgpt")
+    rig.configure({"browser.cdp": free_port, "browser.flags": flags})
+    with terminal([sys.executable, "-m", "dual_bridge"], "Which? [1]") as screen:
+        screen.press("\n")
+        screen.wait_for("1 Qwen: ready", "2 ChatGPT: ready", "ready · browser", "ready · browser")
