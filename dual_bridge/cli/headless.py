@@ -8,19 +8,16 @@ from typing import NoReturn
 import trio
 import typer
 
-from dual_bridge.chrome.claim import Claim, claim_tab
 from dual_bridge.cli.printer import Printer, Style
 from dual_bridge.client.bridge import open_client
 from dual_bridge.client.results import TurnError
 from dual_bridge.client.session import SessionClient
 from dual_bridge.config.config import Config
 from dual_bridge.config.signals import INTERRUPTED, ending_signals
-from dual_bridge.core.errors import jobs as errors
 from dual_bridge.core.notes import window as notes
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.engine import Session, SessionOptions
 from dual_bridge.i18n import _
-from dual_bridge.store.records import SHORT_ID
 
 Work = Callable[[SessionClient, Printer], Awaitable[bool]]  # it says whether it got to its end
 
@@ -35,14 +32,7 @@ class Command:
     work: Work
 
     def run(self) -> NoReturn:
-        """Two commands in one conversation would each miss the other's turns, or repeat a step."""
-        id_ = str(self.options.conversation_id)
-        if not isinstance(claim := claim_tab(f"conversation {id_}"), Claim):
-            raise BridgeError(errors.STILL_RUNNING(id=id_[:SHORT_ID]))
-        try:
-            run_headless(self.config, self.options, Printer(self.style), self.work)
-        finally:
-            claim.release()
+        run_headless(self.config, self.options, Printer(self.style), self.work)
 
 
 def run_headless(config: Config, options: SessionOptions, printer: Printer, work: Work) -> NoReturn:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NoReturn
 
 from dual_bridge.chats.chat import Placement
+from dual_bridge.chats.conversation_lock import holding
 from dual_bridge.cli.headless import Command, Work
 from dual_bridge.cli.printer import Printer, Style
 from dual_bridge.cli.prompt_flags import PromptFlags
@@ -75,7 +76,8 @@ class Destination:
         id_ = self.stored.id if self.stored else options.conversation_id or new_id()
         command = Command(self.config, replace(options, conversation_id=id_), style, work)
         if not detach:
-            command.run()
+            with holding(id_):
+                command.run()
         from dual_bridge.cli.worker import start_worker
 
         start_worker(command, prompt.without_context)

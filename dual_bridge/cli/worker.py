@@ -11,10 +11,12 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+from dual_bridge.chats.conversation_lock import holding
 from dual_bridge.config.logs import start_logs
 from dual_bridge.config.signals import INTERRUPTED
 from dual_bridge.core.errors import jobs as errors
@@ -130,9 +132,10 @@ def main() -> None:
     set_language(config.settings.ui.language)
     # Only the running command listens: a KeyboardInterrupt can get lost in an import.
     signal.signal(signal.SIGINT, lambda *_signal: None)
-    with start_logs(config), History.of(config) as history:
+    with start_logs(config), History.of(config) as history, ExitStack() as held:
         problem = None
         try:
+            held.enter_context(holding(job[0]))
             history.jobs.start(*job)
         except BridgeError as error:
             problem = error.problem
@@ -143,7 +146,9 @@ def main() -> None:
             sys.stdout = _Stream(reporter.output, is_result=True)
             sys.stderr = _Stream(reporter.output, is_result=False)
             try:
-                reporter.end(_work(pickled, reporter))
+                with held:  # released before `wait` returns, and its script goes on
+                    status = _work(pickled, reporter)
+                reporter.end(status)
             except Exception:
                 log.exception("the worker failed")
 

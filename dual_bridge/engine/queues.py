@@ -18,14 +18,18 @@ T = TypeVar("T")
 class CallQueue:
     """The calls to one session. Each acts only once those before it have."""
 
-    def __init__(self) -> None:
+    def __init__(self, before_send: Callable[[], None]) -> None:
+        self._before_send = before_send
         self._lock = trio.StrictFIFOLock()
         self._may_send: dict[trio.lowlevel.Task, trio.CancelScope] = {}
         self._begun: set[trio.lowlevel.Task] = set()
 
     @asynccontextmanager
-    async def call(self, *, may_send: bool = False) -> AsyncIterator[None]:
-        """In a call that `may_send`, look for cancellation between any wait and a send."""
+    async def call(self, *, may_send: bool = False, leaves: bool = False) -> AsyncIterator[None]:
+        """In a call that `may_send`, look for cancellation between any wait and a send.
+
+        `before_send` may refuse such a call, unless that first `leaves` the conversation.
+        """
         task = trio.lowlevel.current_task()
         with trio.CancelScope() as scope:
             try:
@@ -36,6 +40,8 @@ class CallQueue:
                 except trio.WouldBlock:
                     await self._lock.acquire()
                 await trio.lowlevel.checkpoint_if_cancelled()
+                if may_send and not leaves:
+                    self._before_send()
                 self._begun.add(task)
                 yield
             finally:

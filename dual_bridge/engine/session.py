@@ -8,6 +8,7 @@ from pathlib import Path
 import trio
 
 from dual_bridge.chats.chat import OwnTabChat
+from dual_bridge.chats.conversation_lock import check_free, is_held_elsewhere
 from dual_bridge.config.config import Config
 from dual_bridge.config.recipes import find_recipe
 from dual_bridge.config.saving import usable_folder
@@ -51,7 +52,7 @@ class Session:
         self._on_event = on_event
         self.settings = SessionSettings(bridge, options)
         self.windows = Windows(bridge, options, self.settings, self.emit)
-        self._calls = CallQueue()
+        self._calls = CallQueue(lambda: check_free(self.conversation.id))
         self._runs = Runs(self.windows)
 
     @property
@@ -94,7 +95,7 @@ class Session:
         self, prompt: Prompt, to: Collection[int] | None = None, *, fresh: bool = False
     ) -> list[TurnHandle]:
         """Send once the windows have loaded. If one is not ready, each gets a failed turn."""
-        async with self._calls.call(may_send=True):
+        async with self._calls.call(may_send=True, leaves=fresh):
             prompt, targets = _checked(prompt), self.windows.named(to)
             if not self.options.independent:
                 failed = await self._prepare(prompt, targets, targets if fresh else [])
@@ -153,7 +154,7 @@ class Session:
         fresh: bool = False,
     ) -> Run:
         """Send a prompt, and forward each answer until none is left to forward."""
-        async with self._calls.call(may_send=True):
+        async with self._calls.call(may_send=True, leaves=fresh):
             prompt, targets = _checked(prompt), self.windows.named(to)
             roles = self._runs.checked_roles(roles or {})
             self._runs.check_start()
@@ -173,7 +174,7 @@ class Session:
         self, prompt: Prompt, *, roles: Mapping[int, str] | None = None, fresh: bool = False
     ) -> Run:
         """Have the windows discuss a prompt in turn. Each also gets what it missed before."""
-        async with self._calls.call(may_send=True):
+        async with self._calls.call(may_send=True, leaves=fresh):
             prompt, targets = _checked(prompt), self.windows.named(None)
             roles = self._runs.checked_roles(roles or {})
             self._runs.check_start(speakers=True)
@@ -195,7 +196,7 @@ class Session:
         wait: bool = True,
     ) -> Run:
         """Without `wait`, a window that is not ready refuses at once, as in `send`."""
-        async with self._calls.call(may_send=True):
+        async with self._calls.call(may_send=True, leaves=fresh):
             self._runs.check_start()
             name, recipe = find_recipe(name, self.config.paths, len(self.settings.sites))
             prompt = _checked(prompt)
@@ -242,7 +243,7 @@ class Session:
 
     async def relay_from_answers(self, conversation_id: str | None = None) -> None:
         """Turn the relay on and forward the last answers, here or in a stored conversation."""
-        async with self._calls.call(may_send=True):
+        async with self._calls.call(may_send=True, leaves=bool(conversation_id)):
             self._runs.check_start(speakers=True)
             if conversation_id:
                 moves = await self._resume(conversation_id)
@@ -342,6 +343,7 @@ class Session:
         await trio.lowlevel.checkpoint_if_cancelled()
         if stored is None:
             raise BridgeError(window_errors.NOTHING_STORED())
+        check_free(stored.conversation.id)
         self._leave()
         moves = self.windows.resume(stored)
         self._runs.restore(stored)
@@ -464,6 +466,8 @@ class Session:
                 if options.conversation_id:
                     raise
                 self.emit(events.Error(problem=error.problem))
+        if stored and not options.conversation_id and is_held_elsewhere(stored.conversation.id):
+            stored = None
         self.windows.open(stored)
         self.announce()
         if stored:

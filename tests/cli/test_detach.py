@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from dual_bridge.chats.conversation_lock import is_held_elsewhere
 from dual_bridge.store.history import History
 
 
@@ -59,3 +60,7 @@ def test_turns_added_after_a_job_are_not_its_result(cli, home, status):
         worker.jobs.report(id_, [], status)
     assert cli("ask", "--conversation", id_, "After").out == "ollama answer 2\n"
     assert [turn["text"] for turn in cli("wait", id_, "--json").turns] == ["ollama answer 1"]
+
+
+def test_the_conversation_is_held_from_when_its_id_is_printed(detach):
+    assert is_held_elsewhere(detach().out.strip())

@@ -1,0 +1,42 @@
+"""A conversation that another process's command holds."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from dual_bridge.chats.conversation_lock import holding
+from dual_bridge.core.phrase import BridgeError
+from dual_bridge.core.prompt import Prompt
+from tests.engine.test_history import recorded
+
+HI = Prompt(text="hi")
+
+
+@pytest.fixture(autouse=True)
+def as_another_process(monkeypatch):
+    monkeypatch.setattr("dual_bridge.chats.conversation_lock.os", SimpleNamespace(getpid=lambda: 1))
+
+
+async def test_it_is_not_sent_in_or_resumed_until_the_command_ends(home):
+    async with recorded(home) as d:
+        await d.ask("first")
+        session, id_ = d.session, d.session.conversation.id
+        with holding(id_):
+            for call in (session.send, session.ask, session.relay):
+                with pytest.raises(BridgeError, match="STILL_RUNNING"):
+                    await call(HI)
+            [handle] = await session.ask(Prompt(text="elsewhere"), [1], fresh=True)
+            await handle.wait()
+            with pytest.raises(BridgeError, match="STILL_RUNNING"):
+                await session.resume(id_)
+        await session.resume(id_)
+        assert (await d.ask("last")).conversation_id == id_
+    assert d.one.sent == ["first", "elsewhere", "last"]
+
+
+async def test_the_screen_starts_in_a_new_one_instead(home):
+    async with recorded(home) as d:
+        id_ = (await d.ask("first")).conversation_id
+    with holding(id_):
+        async with recorded(home, reopen=True) as d:
+            assert (await d.ask("second")).conversation_id != id_
