@@ -5,18 +5,20 @@ its site: a blank page first costs Chrome one more process.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import trio
 
 from dual_bridge.chrome import protocol
 from dual_bridge.chrome.changes import Changes
+from dual_bridge.chrome.claim import is_abandoned
 from dual_bridge.chrome.connection import CdpError, Connection
 from dual_bridge.chrome.front import FRONT_PAGE, first_page, is_front, open_beside
 from dual_bridge.chrome.link import Link
 from dual_bridge.core.model import new_id
 from dual_bridge.core.phrase import BridgeError
+from dual_bridge.sites.addresses import conversation_key
 
 _LAST_S = 2
 _CLOSE_TRIES = 3
@@ -72,6 +74,20 @@ class OwnTabs:
         front = None if self._orders else self._spare_front()
         await self._close([None if keep else tab_id, front])
 
+    async def close_abandoned(self, urls: Collection[str]) -> None:
+        """Close the tabs that a killed bridge left in these conversations, and their front page."""
+        if not (connection := self._link.connection):
+            return
+        tabs, keys = list(self._link.tabs.values()), set(map(conversation_key, urls))
+        there = (tab for tab in tabs if conversation_key(tab.url) in keys)
+        left = [tab.id for tab in there if is_abandoned(tab.id)]
+        with contextlib.suppress(CdpError):
+            windows = {await connection.root.call(protocol.window_of(each)) for each in left}
+            for front in filter(is_front, tabs):
+                if await connection.root.call(protocol.window_of(front.id)) in windows:
+                    left.append(front.id)
+        await self._close(left)
+
     async def run(self) -> None:
         while True:
             await self._changes.until(lambda: self._orders)
@@ -119,7 +135,7 @@ class OwnTabs:
         front, self._front = self._front, None
         return front if is_front(self._link.tabs.get(front or "")) else None
 
-    async def _close(self, tab_ids: list[str | None]) -> None:
+    async def _close(self, tab_ids: Collection[str | None]) -> None:
         async with trio.open_nursery() as nursery:
             for each in filter(None, tab_ids):
                 nursery.start_soon(self._close_one, each)

@@ -130,6 +130,11 @@ async def _read_again(config: Config, turns: Sequence[Turn], printer: Printer) -
                 work = partial(read, bridge, turn)
                 if not await unless((partial(anext, signals),), lambda: None, work):
                     return None
+            # A tab whose answer could not be read may be the only place that shows it.
+            stored = await bridge.engine.read(lambda past: past.turns(turns[0].conversation_id))
+            last = {turn.window: turn for turn in stored}.values()
+            done = [turn.url for turn in last if turn.url and turn.usable]
+            await bridge.engine.chats.close_abandoned_tabs(done)
     return True
 
 

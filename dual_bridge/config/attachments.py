@@ -6,10 +6,13 @@ import hashlib
 import mimetypes
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from dual_bridge.config.atomic import write_private
+from dual_bridge.config.atomic import folder_mode, write_failed, write_private
 from dual_bridge.config.textfile import reading
+from dual_bridge.core.model import new_id
 from dual_bridge.core.prompt import Attachment
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
@@ -24,6 +27,7 @@ _MISSING_FROM_PYTHON = {
     ".md": "text/markdown",
 }
 UNKNOWN_TYPE = "application/octet-stream"
+_FOLDER_PREFIX = "dual-bridge-files-"
 
 
 @functools.cache
@@ -51,9 +55,37 @@ def attachment_of(path: Path) -> Attachment:
 
 @functools.cache
 def _temporary_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="dual-bridge-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    """It is made only once its lock is held, so one whose lock is free has been abandoned."""
+    remove_abandoned_folders()
+    folder, stack = Path(tempfile.gettempdir(), _FOLDER_PREFIX + new_id()), ExitStack()
+    atexit.register(stack.close)
+    try:
+        stack.enter_context(_owning(folder))
+        folder.mkdir(mode=folder_mode())
+    except OSError as error:
+        raise write_failed(folder, error) from error
+    return folder
+
+
+def remove_abandoned_folders() -> None:
+    """Delete the temporary attachments of processes that were killed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
+        if not folder.suffix:
+            with suppress(OSError), _owning(folder):
+                pass
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[None]:
+    """Hold the folder's lock, and remove both at the end. OSError if another has it."""
+    from filelock import FileLock
+
+    lock = folder.with_suffix(".lock")
+    with FileLock(lock, timeout=0, mode=0o600, thread_local=False):
+        yield
+        shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        lock.unlink()
 
 
 def temporary_attachment(name: str, data: bytes) -> Attachment:

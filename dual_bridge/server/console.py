@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import trio
 
+from dual_bridge.config.attachments import remove_abandoned_folders
 from dual_bridge.config.config import Config
 from dual_bridge.config.signals import ending_signals
 from dual_bridge.core.errors import serve as errors
@@ -27,6 +28,7 @@ def serve(config: Config, sites: Sequence[str]) -> int:
     models = Models({name: config.profiles[name] for name in sites})
     token, kept_in = find_token(config.paths)
     State(config.paths).read()
+    remove_abandoned_folders()
 
     async def until_signal() -> int:
         with (

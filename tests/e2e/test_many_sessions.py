@@ -138,3 +138,4 @@ def test_an_answer_that_outlives_its_worker_is_followed_and_kept_once(rig, worke
     assert (result.status, result.stdout) == (0, "Half and the rest.\n"), result.stderr
     assert len(rig.run("history", "show", id_, "--json").turns) == 1
     assert site.records.texts == ["One"] and "NOTHING_TO" not in result.stderr
+    rig.browser.wait_for_pages(1)
