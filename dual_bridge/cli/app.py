@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 import warnings
@@ -11,7 +12,7 @@ from typing import Annotated
 import typer
 
 from dual_bridge import __version__
-from dual_bridge.cli import commands
+from dual_bridge.cli import commands, completion
 from dual_bridge.cli.help import WholeSummaries
 from dual_bridge.cli.process import tune_process
 from dual_bridge.i18n import set_language
@@ -102,6 +103,8 @@ def _format_warning(message: Warning | str, *_where: object, **_more: object) ->
 
 
 def _run_arguments() -> None:
+    if os.environ.get("_DUAL_BRIDGE_COMPLETE") == "complete_bash":
+        completion.rejoin_bash_words()
     if sys.argv[1:] or not all(each and each.isatty() for each in (sys.stdin, sys.stdout)):
         # On Windows, Typer would put the values of $NAME and %NAME% into the text of a prompt.
         build_app(*sys.argv[1:2])(prog_name="dual-bridge", windows_expand_args=False)

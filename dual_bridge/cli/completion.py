@@ -1,5 +1,7 @@
 """What the shell offers for a site, a recipe or an ID. With broken settings it offers nothing."""
 
+import os
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -7,6 +9,15 @@ if TYPE_CHECKING:
     from dual_bridge.config.config import Config
 
 _RECENT = 30
+
+
+def rejoin_bash_words() -> None:
+    """Bash hands `--to=cha` over as three lines, and replaces only the last."""
+    words = os.environ.get("COMP_WORDS", "").split("\n")
+    if not 0 < (at := int(os.environ.get("COMP_CWORD") or 0)) < len(words):
+        return
+    before = re.sub(r"\n([=:])\n", r"\1", "\n".join(words[:at])).removesuffix("\n=").split("\n")
+    os.environ.update(COMP_WORDS="\n".join([*before, words[at]]), COMP_CWORD=str(len(before)))
 
 
 def _found(look: Callable[["Config"], list[str]]) -> list[str]:

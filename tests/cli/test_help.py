@@ -29,6 +29,9 @@ def test_no_description_is_cut_short(cli, group):
     ("typed", "offered"),
     [
         ("ask --to ch", ["chatgpt"]),
+        ("ask --to = ch", ["chatgpt"]),
+        ("run --cdp = localhost : 1 sec", ["second-opinion"]),
+        ("serve --sites cl", ["claude"]),
         ("compare --sites qwen,cl", ["qwen,claude"]),
         ("run sec", ["second-opinion"]),
         ("ask hello --conv", ["--conversation"]),
@@ -40,6 +43,6 @@ def test_the_shell_is_offered_sites_recipes_and_ids(cli, monkeypatch, typed, off
     cli("ask", "hi")
     id_ = cli("history", "list").out.split()[0]
     monkeypatch.setenv("_DUAL_BRIDGE_COMPLETE", "complete_bash")
-    monkeypatch.setenv("COMP_WORDS", f"dual-bridge {typed}")
+    monkeypatch.setenv("COMP_WORDS", f"dual-bridge {typed}".replace(" ", "\n"))
     monkeypatch.setenv("COMP_CWORD", str(len(typed.split(" "))))
     assert cli().out.split() == [each.replace("ID", id_) for each in offered]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dual_bridge.cli import completion
 from dual_bridge.cli.options import Cdp, Demo
 
 app = typer.Typer()
@@ -19,7 +20,12 @@ def serve(
         ),
     ] = None,
     sites: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Offer only these sites. [default: all]")
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="Offer only these sites. [default: all]",
+            autocompletion=completion.sites,
+        ),
     ] = None,
     ignore_sampling: Annotated[
         bool,
