@@ -85,6 +85,13 @@ def _is_piped() -> bool:
     if not stat.S_ISFIFO(status.st_mode):
         return stat.S_ISREG(status.st_mode) and status.st_size > 0
     if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        try:
+            _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))
+        except OSError:  # closed, and empty
+            return False
         return True
     (pipe := select.poll()).register(descriptor, select.POLLIN)
     return pipe.poll(0) != [(descriptor, select.POLLHUP)]  # closed, and empty

@@ -206,6 +206,16 @@ print(child.stderr.read().decode(), child.wait())
     assert said.endswith("1") and "Error" not in said
 
 
+@pytest.mark.parametrize(("piped", "warned"), [("a diff", True), ("", False)])
+def test_only_a_pipe_with_something_in_it_is_named(rig, piped, warned):
+    source = """
+import subprocess, sys
+command = [sys.executable, "-P", "-m", "dual_bridge", "ask", "--dry-run", "Hi"]
+print(subprocess.run(command, input=sys.argv[1], capture_output=True, check=True, text=True).stderr)
+"""
+    assert ("Standard input was not sent" in python(source, piped)) is warned
+
+
 def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
     source = """
 import pathlib, sys, threading
