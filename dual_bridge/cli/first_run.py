@@ -18,6 +18,7 @@ from dual_bridge.config.signals import INTERRUPTED
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.errors.browser import NOT_YET_ALLOWED
 from dual_bridge.core.events import Error, Event, TabStatus
+from dual_bridge.core.limits import MAX_WINDOWS
 from dual_bridge.core.phrase import BridgeError, BridgeWarning, UsageError
 from dual_bridge.core.plain import printable
 from dual_bridge.core.status import ChatStatus
@@ -31,7 +32,7 @@ _NO_TAB = ("TAB_NOT_FOUND", "SECOND_TAB_NEEDED")
 
 def guide() -> None:
     try:
-        with configured(window_count=(2, 2)) as config:
+        with configured(window_count=(2, MAX_WINDOWS)) as config:
             status = _guide(config)
     except KeyboardInterrupt:
         print()
@@ -74,7 +75,7 @@ def _guide(config: Config) -> int | None:
     from dual_bridge.tui.link import Link
 
     # The check and the screen share one connection: the everyday profile asks about each.
-    windows = _Windows()
+    windows = _Windows(len(config.settings.windows))
     options = SessionOptions(reopen=True)
     link = Link(lambda on_event: BridgeThread(config, windows.beside(on_event), options))
     try:
@@ -152,9 +153,10 @@ def _wait_for_everyday_browser(config: Config) -> None:
 
 
 class _Windows:
-    """The two windows' statuses, as the engine's thread reports them."""
+    """The windows' statuses, as the engine's thread reports them."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int) -> None:
+        self.count = count
         self._statuses: dict[int, ChatStatus] = {}
         self._unanswered: set[str] = set()
         self._changed = threading.Event()
@@ -182,7 +184,7 @@ class _Windows:
             changed = self._changed.wait(_STEADY_S)
             self._changed.clear()
             statuses = self._statuses.values()
-            loading = len(statuses) < 2 or any(status.passing for status in statuses)
+            loading = len(statuses) < self.count or any(status.passing for status in statuses)
             if any(status.problem == NOT_YET_ALLOWED() for status in statuses):
                 deadline = time.monotonic() + seconds
             elif not (changed or loading or self._unanswered):
@@ -191,10 +193,10 @@ class _Windows:
 
 
 def _check(config: Config, windows: _Windows, send: Callable[[Command], None]) -> None:
-    """Until both windows are ready, or the person goes on without."""
+    """Until all windows are ready, or the person goes on without."""
     seconds, told_of_guests = config.settings.timeouts.connect_s, False
     while True:
-        print(_("\nChecking the two windows..."))
+        print(_("\nChecking the windows..."))
         for number, status in windows.settled(seconds).items():
             if status.problem and status.problem.code in _NO_TAB:
                 send(windows.expect_answer(Command(Session.show_tab, number)))
@@ -202,7 +204,7 @@ def _check(config: Config, windows: _Windows, send: Callable[[Command], None]) -
         statuses = windows.settled(0)
         for number, status in statuses.items():
             print(printable(f"  {number} {status.title}: {_in_words(status)}"), flush=True)
-        if len(statuses) < 2 or any(status.obstacle for status in statuses.values()):
+        if len(statuses) < windows.count or any(status.obstacle for status in statuses.values()):
             if _ask(_("See to that, then press Enter to check again; or type 0 to go on.")) == "0":
                 return
             if any(s.problem and s.problem.code == "NO_BROWSER" for s in statuses.values()):

@@ -38,6 +38,14 @@ def test_it_opens_the_tabs_waits_for_the_login_and_goes_on_over_the_same_connect
         assert chrome.dialogs == 2
 
 
+def test_it_checks_every_window_of_the_settings(rig):
+    for name in (names := ["qwen", "chatgpt", "deepseek"]):
+        rig.site(name)
+    rig.configure({"windows": names})
+    with terminal(PROGRAM, "Checking the windows") as screen:
+        screen.wait_for("3 DeepSeek: ready", "3 for one")
+
+
 def test_a_newcomer_chooses_the_sites_once_and_a_wrong_name_is_asked_again(home, monkeypatch):
     from dual_bridge.cli import first_run
 
