@@ -1,7 +1,7 @@
 """What a session tells its front end, in order."""
 
-import time
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from dual_bridge.core.delta import Delta
@@ -16,7 +16,7 @@ RunState = Literal["running", "halted", "done", "stopped"]
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    time: float = field(default_factory=time.time, compare=False)
+    time: float = field(default_factory=lambda: datetime.now(UTC).timestamp(), compare=False)
     window: int | None = None
     site: str | None = None
     command_id: str | None = None  # of the command that it answers
