@@ -9,7 +9,9 @@ from dual_bridge.i18n import set_language
 pytest_plugins = ["tests.rig.plugin"]
 
 # Speed is the benchmarks' business: a busy machine must not fail a property.
-settings.register_profile("suite", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.register_profile(
+    "suite", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("suite")
 
 # Under nohup or a script's `&`, the programs that we signal would ignore it too. A handler is not

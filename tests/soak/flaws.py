@@ -125,7 +125,8 @@ FLAWS = (
         "relay properties: a cut answer is forwarded",
         "core/relay.py",
         "elif turn.state is TurnState.COMPLETED:",
-        "elif turn.state in (TurnState.COMPLETED, TurnState.INCOMPLETE):",
+        "elif turn.state in (TurnState.COMPLETED, TurnState.INCOMPLETE):\n"
+        "            turn = turn.model_copy(update={'state': TurnState.COMPLETED})",
         _RELAY_PROPERTIES,
     ),
     Flaw(
@@ -133,7 +134,7 @@ FLAWS = (
         "wire/values.py",
         "except ValueError:",
         "except json.JSONDecodeError:",
-        "sites/test_every_format.py::test_any_bytes_give_an_answer_or_a_named_error",
+        "sites/test_damage.py::test_any_bytes_give_a_named_error_or_every_piece_that_they_spared",
     ),
     Flaw(
         "fuzzing: a cut number in protobuf escapes as an exception",

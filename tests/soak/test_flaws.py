@@ -13,3 +13,10 @@ def test_every_flaw_has_exactly_one_place():
         return (top / file).read_text("utf-8")
 
     assert [flaw.name for flaw in FLAWS if source(flaw.file).count(flaw.right) != 1] == []
+
+
+def test_every_flaw_names_a_test_that_exists():
+    for check in {flaw.check for flaw in FLAWS if isinstance(flaw.check, str)}:
+        file, _, name = check.partition("::")
+        source = (ROOT / "tests" / file).read_text("utf-8")
+        assert not name or f"def {name}(" in source, check
