@@ -61,13 +61,22 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
 
 
 def _encoding_of(data: bytes) -> str:
-    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
-    if not (sample := _ASCII_LINES.sub(b"", data)):
+    wide = b"\0" in data  # as UTF-16 is, whose bytes cannot be split into lines
+    if not wide and _meant_as_utf8(data):
         return "UTF-8"
     import chardet
 
+    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
+    sample = data if wide else _ASCII_LINES.sub(b"", data)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
     return found["encoding"] or "UTF-8"  # it names none for what looks binary
+
+
+def _meant_as_utf8(data: bytes) -> bool:
+    """Also with a few broken bytes: read as a code page, all the rest would be garbled."""
+    whole = data.decode("utf-8", "ignore")
+    broken = len(data) - len(whole.encode())
+    return 3 * broken <= len(whole) - len(whole.encode("ascii", "ignore"))
 
 
 def looks_binary(text: str) -> bool:

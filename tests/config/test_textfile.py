@@ -25,6 +25,7 @@ UNICODE = [
     ('# coding: cp1251\n<meta charset="koi8-r">да', "utf-8"),
     ("Пароль: " + "x" * 300_000 + "я", "utf-8"),
     ("\x1b[31mred\x1b[0m\n", "utf-8"),
+    *((text, "utf-8") for text in ("one\fpage", "a\x7fb", "a line of a log " * 20 + "\x1b[0m")),
     ("", "utf-8"),
 ]
 LEGACY = [
@@ -93,9 +94,15 @@ def test_binary_data_is_refused_by_name(data):
         decode_text(data, "photo")
 
 
-def test_utf8_with_a_broken_byte_is_not_garbled_as_a_code_page():
+@pytest.mark.parametrize("rest", [b"", b" and on", "\nещё строка\n".encode()])
+def test_utf8_with_a_broken_byte_is_not_garbled_as_a_code_page(rest):
     with pytest.raises(UsageError, match="UTF-8 with broken bytes in line 2"):
-        decode_text("Привет\nмир".encode()[:-1], "f")
+        decode_text("Привет\nмир".encode()[:-1] + rest, "f")
+
+
+def test_utf16_that_starts_with_an_empty_line_keeps_its_byte_order():
+    text = "\nhello world again\n"
+    assert decode_text(text.encode("utf-16-le"), "f") == text
 
 
 def test_a_missing_huge_or_wrong_kind_of_file_is_named(tmp_path):
