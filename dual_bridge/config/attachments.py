@@ -68,9 +68,13 @@ def _temporary_folder() -> Path:
 
 
 def remove_abandoned_folders() -> None:
-    """Delete the temporary attachments of processes that were killed."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
-        if not folder.suffix:
+    """Delete the temporary attachments of processes that were killed.
+
+    A folder with no lock beside it is the person's, or a cleaner took a live process's lock.
+    """
+    any_id = "[0-9a-f]" * len(new_id())
+    for folder in Path(tempfile.gettempdir()).glob(_FOLDER_PREFIX + any_id):
+        if folder.with_suffix(".lock").exists():
             with suppress(OSError), _owning(folder):
                 pass
 

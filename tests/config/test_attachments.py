@@ -28,3 +28,14 @@ def test_only_a_killed_process_loses_its_files_and_an_ended_one_leaves_none(tmp_
         remove_abandoned_folders()
         assert [file.exists() for file in files] == [True, False]
     assert list(folder.iterdir()) == []
+
+
+def test_a_folder_of_the_persons_with_a_like_name_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    for name in ("saved", "0123456789abcdef"):
+        (tmp_path / f"dual-bridge-files-{name}").mkdir()
+        (tmp_path / f"dual-bridge-files-{name}" / "image.png").touch()
+    (tmp_path / "dual-bridge-files-saved.lock").touch()
+    before = set(tmp_path.rglob("*"))
+    remove_abandoned_folders()
+    assert set(tmp_path.rglob("*")) == before
