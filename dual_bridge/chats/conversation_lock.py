@@ -24,7 +24,8 @@ def holding(id_: str) -> Iterator[None]:
 
 def is_held_elsewhere(id_: str) -> bool:
     holder = holder_of(f"conversation {id_}")
-    return bool(holder and holder.pid != os.getpid())
+    # A full disk leaves the holder unnamed, and it may be this process.
+    return bool(holder and holder.pid and holder.pid != os.getpid())
 
 
 def check_free(id_: str) -> None:

@@ -1,5 +1,6 @@
 """A conversation that another process's command holds."""
 
+import errno
 from types import SimpleNamespace
 
 import pytest
@@ -40,3 +41,15 @@ async def test_the_screen_starts_in_a_new_one_instead(home):
     with holding(id_):
         async with recorded(home, reopen=True) as d:
             assert (await d.ask("second")).conversation_id != id_
+
+
+async def test_a_full_disk_does_not_keep_a_command_out_of_its_own(home, monkeypatch):
+    def no_space(path, *_text):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    async with recorded(home) as d:
+        monkeypatch.setattr("pathlib.Path.write_text", no_space)
+        with holding(d.session.conversation.id):
+            await d.ask("first")
+    assert d.one.sent == ["first"]
