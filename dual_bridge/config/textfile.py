@@ -29,7 +29,8 @@ _ENCODINGS = [
     *("cp850", "cp866", "koi8-r", "koi8-u", "iso8859-7", "mac-roman"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
-_ASCII_LINES = re.compile(rb"^[\t\r -~]*(\n|\Z)", re.MULTILINE)
+_LEAST_CONFIDENCE = 0.005  # chardet has less for UTF-8 with a broken byte, which is to be refused
+_ASCII_LINES = re.compile(rb"^[\x01-\t\v-\x7f]*(\n(?!\0)|\Z)", re.MULTILINE)
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
@@ -61,22 +62,13 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
 
 
 def _encoding_of(data: bytes) -> str:
-    wide = b"\0" in data  # as UTF-16 is, whose bytes cannot be split into lines
-    if not wide and _meant_as_utf8(data):
+    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
+    if not (sample := _ASCII_LINES.sub(b"", data)):
         return "UTF-8"
     import chardet
 
-    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
-    sample = data if wide else _ASCII_LINES.sub(b"", data)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
-    return found["encoding"] or "UTF-8"  # it names none for what looks binary
-
-
-def _meant_as_utf8(data: bytes) -> bool:
-    """Also with a few broken bytes: read as a code page, all the rest would be garbled."""
-    whole = data.decode("utf-8", "ignore")
-    broken = len(data) - len(whole.encode())
-    return 3 * broken <= len(whole) - len(whole.encode("ascii", "ignore"))
+    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "UTF-8"
 
 
 def looks_binary(text: str) -> bool:
