@@ -158,7 +158,7 @@ class SessionClient:
         self.engine.stop()
 
     def stop_if_busy(self) -> None:
-        if self.engine.windows.handles or ((run := self.engine.run) and run.state == "running"):
+        if self.engine.busy:
             self.stop_now()
 
     async def result_of(self, run: engine.Run) -> RunResult:

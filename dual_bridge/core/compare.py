@@ -84,19 +84,13 @@ def last_round(turns: Iterable[Turn]) -> list[Turn]:
 
 
 class MergePolicy(Policy):
-    """One window merges the completed ones of `turns`: now, or with `wait` once all have ended."""
+    """One window merges the completed ones of `turns`."""
 
     def __init__(
-        self,
-        window: int,
-        turns: Sequence[Turn],
-        titles: Mapping[int, str],
-        rules: Rules,
-        *,
-        wait: bool,
+        self, window: int, turns: Sequence[Turn], titles: Mapping[int, str], rules: Rules
     ) -> None:
         super().__init__(rules, new_id())
-        self._window, self._titles, self._wait = window, titles, wait
+        self._window, self._titles = window, titles
         self._turns = {turn.id: turn for turn in turns}
         self._state: RunState = "running"
         self._taken = False
@@ -108,7 +102,7 @@ class MergePolicy(Policy):
 
     @property
     def due(self) -> Due | None:
-        return Due(0) if self._state == "running" and not (self._taken or self._waiting) else None
+        return Due(0) if self._state == "running" and not self._taken else None
 
     def owns(self, turn: Turn) -> bool:
         return super().owns(turn) and turn.step == MERGE_STEP
@@ -161,12 +155,8 @@ class MergePolicy(Policy):
     def _whole(self) -> list[Turn]:
         return [turn for turn in self._turns.values() if turn.usable]
 
-    @property
-    def _waiting(self) -> bool:
-        return self._wait and not all(turn.state.ended for turn in self._turns.values())
-
     def _check(self) -> None:
-        if not (self._taken or self._waiting) and len(self._whole) < FEWEST_CHATS:
+        if not self._taken and len(self._whole) < FEWEST_CHATS:
             self.pause(errors.NOTHING_TO_MERGE())
 
     def _author(self, turn: Turn) -> str:

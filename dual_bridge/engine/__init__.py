@@ -7,7 +7,7 @@ from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.run import Run
 from dual_bridge.engine.session import Session, open_session
 from dual_bridge.engine.thread import BridgeThread, RemoteSession
-from dual_bridge.engine.turn import TurnHandle, raise_if_not_sent, updates
+from dual_bridge.engine.turn import TurnHandle, raise_if_not_sent
 from dual_bridge.engine.window import Window
 
 __all__ = [
@@ -26,5 +26,4 @@ __all__ = [
     "open_session",
     "problem_of",
     "raise_if_not_sent",
-    "updates",
 ]

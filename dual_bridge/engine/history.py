@@ -115,20 +115,16 @@ class HistoryWriter:
 
     async def _run(self, scope: trio.CancelScope) -> None:
         with scope:
-            await self._write_for_ever()
-
-    async def _write_for_ever(self) -> None:
-        while True:
-            with trio.CancelScope(deadline=self._due) as self._alarm:
-                await trio.sleep_forever()
-            self._due = math.inf
-            for _ in range(len(self._waiting)):
-                key = next(iter(self._waiting))
-                write = self._waiting.pop(key)
-                await self._write(write)
-                if write.problem and write.problem.code == history_errors.BUSY.code:
-                    self._put_back(key, write)
-                    break
+            while True:
+                with trio.CancelScope(deadline=self._due) as self._alarm:
+                    await trio.sleep_forever()
+                self._due = math.inf
+                for _ in range(len(self._waiting)):
+                    key = next(iter(self._waiting))
+                    await self._write(write := self._waiting.pop(key))
+                    if write.problem and write.problem.code == history_errors.BUSY.code:
+                        self._put_back(key, write)
+                        break
 
     def _put_back(self, key: str, failed: _Write) -> None:
         """A locked file loses nothing: all is tried again, in order. Only a commit gives up."""

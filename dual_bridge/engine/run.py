@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 
 import trio
 
@@ -13,7 +13,7 @@ from dual_bridge.core.phrase import BridgeError, Note, Problem
 from dual_bridge.core.run import Due, Policy
 from dual_bridge.core.turn import Source, Turn
 from dual_bridge.engine import repair
-from dual_bridge.engine.turn import TurnHandle, updates
+from dual_bridge.engine.turn import TurnHandle
 from dual_bridge.engine.windows import Windows
 
 log = logging.getLogger("bridge.relay")
@@ -57,18 +57,6 @@ class Run:
             lambda: self.state != "running" and all(handle.ended for handle in self.handles)
         )
         return self.state
-
-    def updates(self) -> AsyncIterator[Turn]:
-        """Its turns each time that one changes, until `wait` would return."""
-        return updates(self.handles, self._windows.bridge, lambda: self.state == "running")
-
-    async def turns(self) -> AsyncIterator[Turn]:
-        """Its turns as they end. One that is amended comes again."""
-        given: dict[str, object] = {}
-        async for turn in self.updates():
-            if turn.state.ended and given.get(turn.id) != (turn.state, turn.answer.text):
-                given[turn.id] = turn.state, turn.answer.text
-                yield turn
 
     def react(self, event: events.Event) -> None:
         policy = self.policy

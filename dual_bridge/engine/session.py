@@ -64,10 +64,8 @@ class Session:
         return self.windows.conversation
 
     @property
-    def run(self) -> Run | None:
-        """The run that is going on, or that halted and can be carried on."""
-        run = self._runs.current
-        return run if run.active or self._runs.relay.can_carry_on else None
+    def busy(self) -> bool:
+        return bool(self.windows.handles) or self._runs.current.state == "running"
 
     @property
     def last_run(self) -> Run | None:
@@ -221,14 +219,14 @@ class Session:
                     handle.cut(absent[handle.turn.window])
             return run
 
-    async def merge(self, window: int, *, wait: bool = False) -> Run:
-        """Have a window merge the answers to the last shared prompt; with `wait`, all of them."""
+    async def merge(self, window: int) -> Run:
+        """Have a window merge the answers to the last shared prompt."""
         async with self._calls.call(may_send=True):
             self._runs.check_consent()
             if any(each.turn.step == MERGE_STEP for each in self.windows.one(window).handles):
                 raise BridgeError(compare_errors.ALREADY_MERGING(window=window))
             turns = last_round(self.conversation.turns)
-            policy = MergePolicy(window, turns, self.windows.titles(), self._runs.rules, wait=wait)
+            policy = MergePolicy(window, turns, self.windows.titles(), self._runs.rules)
             if isinstance(policy.reason, Problem):
                 raise BridgeError(policy.reason)
             self._runs.check_start()
@@ -361,19 +359,10 @@ class Session:
 
     # Windows and settings
 
-    async def assign(
-        self, window: int, *, site: str | None = None, tab_id: str | None = None
-    ) -> None:
-        """Give a window another site or API endpoint, which is remembered, or another tab."""
+    async def use_tab(self, window: int, tab_id: str) -> None:
         async with self._calls.call():
-            chosen = self.windows.one(window, free=True)
-            if site is not None:
-                sites = dict(enumerate(self.settings.sites, 1))
-                sites |= {n: each.site for n, each in self.windows.items()} | {window: site}
-                self.windows.change_settings({"windows": list(sites.values())})
-            move = None if tab_id is None else chosen.use_tab(tab_id)
-        if move:
-            await move.wait()
+            move = self.windows.one(window, free=True).use_tab(tab_id)
+        await move.wait()
 
     async def change_settings(self, changes: Mapping[str, object]) -> None:
         """Apply and remember settings by dotted key, all or none, for every session."""

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import trio
@@ -165,23 +165,6 @@ class TurnHandle:
             stream_log.error("turn %s: %s", turn.id, turn.error.code)
         if self.bridge.config.settings.log.chat_text:
             stream_log.info("turn %s: %r was answered by %r", turn.id, turn.prompt.text, text)
-
-
-async def updates(
-    handles: Sequence[TurnHandle],
-    bridge: Bridge | None = None,
-    more_to_come: Callable[[], bool] = lambda: False,
-) -> AsyncIterator[Turn]:
-    """A turn each time that it changes, until all have ended. A slow reader skips previews."""
-    given: dict[TurnHandle, Turn] = {}
-    while True:
-        if changed := next((h for h in handles if given.get(h) is not h.turn), None):
-            given[changed] = changed.turn
-            yield changed.turn
-        elif more_to_come() or not all(handle.ended for handle in handles):
-            await (bridge or handles[0].bridge).changes.wait()
-        else:
-            return
 
 
 def raise_if_not_sent(handles: Sequence[TurnHandle]) -> None:

@@ -4,7 +4,6 @@ import socket
 
 import pytest
 
-from dual_bridge.engine import Command, Session
 from dual_bridge.mocks import Fail
 from tests.chats.api.endpoint import MockEndpoint
 from tests.chats.api.running import api_config
@@ -27,9 +26,9 @@ async def test_a_window_goes_to_an_api_only_when_told_and_takes_its_conversation
         await driver.ask("One")
         assert (await driver.ask("Capped")).error.code == "RATE_LIMITED"
         assert endpoint.requests == []
-        await driver.must(Command(Session.assign, 1, site="local"))
+        await driver.must(driver.assigning(1, "local"))
         through_api = await driver.ask("Two")
-        await driver.must(Command(Session.assign, 1, site="qwen"))
+        await driver.must(driver.assigning(1, "qwen"))
         back = await driver.ask("Three")
 
     (request,) = endpoint.requests

@@ -65,6 +65,11 @@ class Driver:
     async def steer(self, **fields):
         await self.must(Command(Session.set_relay, **fields))
 
+    def assigning(self, window, site):
+        """The command with which the screen gives a window another site or API."""
+        sites = {number: each.site for number, each in self.session.windows.items()}
+        return Command(Session.change_settings, {"windows": [*(sites | {window: site}).values()]})
+
     def stop(self):
         self.session.stop()
 

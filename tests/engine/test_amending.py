@@ -27,7 +27,7 @@ async def test_a_withdrawn_answer_leaves_the_handle_the_history_and_an_apis_cont
         [handle] = await d.session.ask(HI, [1])
         d.one.amend((await handle.wait()).id, WITHDRAWN)
         await d.until(lambda: d.of(events.TurnAmended))
-        await d.session.assign(1, site="ollama")
+        await d.must(d.assigning(1, "ollama"))
         await d.ask("go on")
     assert (handle.turn.state, handle.turn.answer.text) == ("failed", "")
     assert stored(home)[1] == handle.turn == d.of(events.TurnAmended)[0].turn

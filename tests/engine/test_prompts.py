@@ -44,7 +44,7 @@ async def test_a_retry_on_another_site_keeps_temporary_and_no_model(home, autoju
     async with driven(home, options={"options": chosen}) as d:
         d.one.script(Reply(state=TurnState.FAILED, error=problem("RATE_LIMITED")))
         capped = await d.ask("hi")
-        await d.session.assign(1, site="claude")
+        await d.must(d.assigning(1, "claude"))
         await (await d.session.retry(capped.id)).wait()
     assert d.chats["claude"].prompts[0].options == Options(temporary=True)
 

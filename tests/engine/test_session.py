@@ -20,7 +20,6 @@ from dual_bridge.engine import (
     Session,
     SessionOptions,
     open_session,
-    updates,
 )
 from dual_bridge.engine.runs import Runs
 from dual_bridge.store.history import History
@@ -41,20 +40,12 @@ class WithOwnTabs(FakeChats):
         return self[f"own {name}"] if placement.own_tab else chat
 
 
-async def test_previews_and_turns_come_as_a_stream(home, autojump_clock):
-    async with driven(home) as d:
-        d.one.script(Reply("Hello", previews=("Hel",), answer_s=1))
-        handles = await d.session.ask(HI, [1])
-        seen = [(turn.state, turn.answer.text) async for turn in updates(handles)]
-    assert seen[-2:] == [("generating", "Hel"), ("completed", "Hello")]
-
-
 async def test_a_relay_gives_its_turns_and_forwards_nothing_after_its_end(home, autojump_clock):
     async with driven(home) as d:
         d.one.script("same", "same")
         run = await d.session.relay(HI)
-        assert [turn.window async for turn in run.turns()] == [1, 2, 1]
-        assert (run.state, d.session.run) == ("done", None)
+        assert (await run.wait(), d.session.busy) == ("done", False)
+        assert [handle.turn.window for handle in run.handles] == [1, 2, 1]
         await d.ask("private")
         await trio.sleep(100)
     assert d.two.sent == ["same"]
@@ -66,15 +57,6 @@ async def test_a_run_that_cannot_start_names_the_cause_and_fails_each_turn(home,
         with pytest.raises(NotSent, match="LOGIN_REQUIRED") as refused:
             await d.session.run_recipe("debate", HI)
     assert ([turn.state for turn in refused.value.turns], d.one.sent) == (["failed"] * 2, [])
-
-
-async def test_a_merge_can_wait_for_every_answer(home, autojump_clock):
-    async with driven(home) as d:
-        d.two.script(Reply("late", answer_s=60))
-        await d.session.ask(HI)
-        run = await d.session.merge(1, wait=True)
-        assert (await run.wait(), run.result) == ("done", "qwen answer 2")
-    assert "late" in d.one.sent[1]
 
 
 async def test_a_forward_needs_consent_and_is_stored_as_forwarded(home, autojump_clock):
@@ -170,7 +152,7 @@ async def test_a_context_outlasts_the_turns_that_are_kept_whole(home, autojump_c
     async with driven(home) as d:
         for number in range(60):
             await d.ask(str(number))
-        await d.session.assign(1, site="ollama")
+        await d.must(d.assigning(1, "ollama"))
         await d.ask("go on")
         assert len(d.session.conversation.turns) == 50
     [given] = d.chats["ollama"].opened

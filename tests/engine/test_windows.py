@@ -24,13 +24,13 @@ async def test_the_conversation_so_far_carries_over_into_an_api(home, autojump_c
         await trio.sleep(1)
         await d.say("hi", 2)
         await trio.sleep(1)
-        await d.must(Command(Session.assign, 2, site="ollama"))
+        await d.must(d.assigning(2, "ollama"))
         await d.say("go on", 2)
         await trio.sleep(1)
         await d.bridge.save_settings()
         assert "ollama" in (home / "config.toml").read_text()
         assert await d.refused(Command(Session.show_tab, 2)) == "NOT_A_TAB"
-        await d.must(Command(Session.assign, 2, site="chatgpt"))
+        await d.must(d.assigning(2, "chatgpt"))
         await d.say("back", 2)
         await trio.sleep(1)
     [given] = d.chats["ollama"].opened
@@ -47,15 +47,15 @@ async def test_a_window_is_not_given_away_in_mid_turn_or_to_an_unknown_site(home
     async with driven(home) as d:
         d.one.script(Reply(answer_s=math.inf))
         await d.say("hi")
-        assert await d.refused(Command(Session.assign, 1, site="ollama")) == "WINDOW_BUSY"
-        assert isinstance(await d.do(Command(Session.assign, 2, site="nope")), events.Error)
+        assert await d.refused(d.assigning(1, "ollama")) == "WINDOW_BUSY"
+        assert isinstance(await d.do(d.assigning(2, "nope")), events.Error)
         assert [window.site for window in d.session.windows.values()] == ["qwen", "chatgpt"]
     assert not (home / "config.toml").exists()
 
 
 async def test_tab_commands_reach_their_window(home, autojump_clock):
     async with driven(home) as d:
-        await d.must(Command(Session.assign, 2, tab_id="other"))
+        await d.must(Command(Session.use_tab, 2, "other"))
         await d.must(Command(Session.show_tab, 2))
         await d.must(Command(Session.reload_tab, 2))
         await d.must(Command(Session.start_browser))
@@ -126,7 +126,7 @@ async def test_another_tab_halts_a_recipe(home, autojump_clock):
     async with driven(home) as d:
         await d.must(Command(Session.run_recipe, "debate", Prompt(text="Why?"), wait=False))
         await trio.sleep(0.5)
-        await d.must(Command(Session.assign, 2, tab_id="other"))
+        await d.must(Command(Session.use_tab, 2, "other"))
         await trio.sleep(100)
         assert (d.run.state, d.run.reason.code, d.two.sent) == ("halted", "CHAT_SWITCHED", [])
 

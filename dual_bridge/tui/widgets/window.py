@@ -141,7 +141,7 @@ class WindowPanel(LivePanel):
 
         def assign(tab_id: str | None) -> None:
             if tab_id:  # the one in use too: that lets an expired login go on as a guest
-                self._session.send(Command(engine.Session.assign, self.number, tab_id=tab_id))
+                self._session.send(Command(engine.Session.use_tab, self.number, tab_id))
 
         choices = [Choice(other.id, other.title, other.url) for other in others]
         if tab:
