@@ -211,7 +211,7 @@ class BridgeApp(App[None]):
         self.post_message(Say("quiet", copied.format(count=len(text))))
 
     def action_stop(self) -> None:
-        self.session.send(Command(engine.Session.stop))
+        self.session.stop()
         for screen in self.screen_stack:
             if stopped := getattr(screen, "stopped", None):
                 stopped()

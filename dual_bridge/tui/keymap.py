@@ -5,6 +5,7 @@ import re
 import string
 import sys
 from collections.abc import Mapping
+from functools import cache
 
 from textual.binding import Binding
 from textual.keys import key_to_character
@@ -106,6 +107,7 @@ class Keymap:
             self.changed[id] = ",".join(self._keys[id])
         self._give_way()
         self._refuse_clashes(file)
+        self.label = cache(self._label)  # the footer asks for a dozen at every change of state
 
     def _give_way(self) -> None:
         own = {id: self._keys[id] for id in self.changed}
@@ -138,7 +140,7 @@ class Keymap:
         ids = (id for id, keys in self._keys.items() if key in keys and ACTIONS[id].scope == scope)
         return next(ids, None)
 
-    def label(self, id: str, *, short: bool = False, typing: bool = True) -> str:
+    def _label(self, id: str, *, short: bool = False, typing: bool = True) -> str:
         """An action's best key in this terminal, as people write it: "Ctrl+J", or "^J".
 
         Outside the input, which `typing` False means, a plain letter will do.

@@ -19,6 +19,7 @@ class Link:
         self._waiting: dict[object, Event] = {}
         self._open: dict[str, Turn] = {}  # to which previews are applied
         self._wake: Callable[[], object] | None = None
+        self._awaited: str | None = None  # the command until whose answer nothing is taken
         self.engine = make_engine(self._put)
 
     def listen(self, wake: Callable[[], object] | None) -> None:
@@ -28,8 +29,15 @@ class Link:
             if wake and self._waiting:
                 wake()
 
+    def hold(self, command_id: str) -> None:
+        """Give all that this command brings about at once, with its answer."""
+        with self._lock:
+            self._awaited = command_id
+
     def take(self) -> list[Event]:
         with self._lock:
+            if self._awaited:
+                return []
             events, self._waiting = self._waiting, {}
         return list(events.values())
 
@@ -45,5 +53,7 @@ class Link:
             first = not self._waiting
             self._waiting.pop(key, None)  # the new preview goes to the end
             self._waiting[key] = event
-            if self._wake and first:
+            if self._awaited and event.command_id == self._awaited:
+                self._awaited, first = None, True
+            if self._wake and first and not self._awaited:
                 self._wake()

@@ -35,6 +35,12 @@ class Session:
         self._asked[command.id] = (command, then)
         self.link.engine.send(command)
 
+    def stop(self) -> None:
+        """Its effects make one frame, drawn before the sites' own Stop has the browser busy."""
+        command = Command(engine.Session.stop)
+        self.link.hold(command.id)
+        self.send(command)
+
     def send_prompt(
         self, prompt: Prompt, targets: tuple[int, ...], then: Answered | None = None
     ) -> None:

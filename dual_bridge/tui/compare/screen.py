@@ -149,7 +149,7 @@ class Grid(PanelScreen[Cell]):
 
     def stopped(self) -> None:
         self._merging.call_off()
-        self._session.send(Command(engine.Session.stop))
+        self._session.stop()
 
     def on_say(self, message: Say) -> None:
         message.stop()

@@ -88,7 +88,7 @@ class Transcript(ScrollView, can_focus=True, inherit_bindings=False):
     def _arrange_soon(self) -> None:
         if not self._due:
             self._due = True
-            self.call_later(self._arrange)
+            self.app.call_next(self._arrange)  # all that change together, for the same frame
 
     def _arrange(self) -> None:
         self._due = False

@@ -1,10 +1,11 @@
 """One chat: its name and status, what is wrong with it, and its transcript."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.geometry import Region
 from textual.timer import Timer
 
 from dual_bridge.core.status import ChatState, ChatStatus
@@ -22,6 +23,8 @@ class Panel(Vertical):
     """It only shows: what its keys do is up to the screen, or to a subclass."""
 
     TURNS: ClassVar[type[Turns]] = Turns
+    _labels = ("", "")
+    _relabelling = False
 
     def __init__(self, number: int, site: str, captions: Captions) -> None:
         super().__init__()
@@ -33,7 +36,6 @@ class Panel(Vertical):
         self._unconfirmed = False
         self._banner = Remark()
         self._clock: Timer | None = None
-        self._labels = ("", "")
 
     def compose(self) -> ComposeResult:
         yield self.transcript
@@ -90,8 +92,18 @@ class Panel(Vertical):
         self._banner.show(self.remarks(), "\n")
         labels = (" · ".join(filter(None, self.names())), " · ".join(filter(None, self.marks())))
         if labels != self._labels:
-            self._labels = labels
-            self.border_title, self.border_subtitle = Text(labels[0]), Text(labels[1])
+            self._relabelling = True
+            if labels[0] != self._labels[0]:
+                self.border_title = Text(labels[0])
+            self.border_subtitle = Text(labels[1])
+            self._labels, self._relabelling = labels, False
+
+    def refresh(self, *regions: Region, **how: bool) -> Self:
+        """For a new title, Textual would draw all that the border holds again."""
+        if self._relabelling and self.is_mounted:
+            width, height = self.outer_size
+            regions = (Region(-1, -1, width, 1), Region(-1, height - 2, width, 1))
+        return super().refresh(*regions, **how)
 
     def names(self) -> list[str]:
         return [f"{self.number} {one_line(self.status.title)}", one_line(self.model or "")]
@@ -100,7 +112,6 @@ class Panel(Vertical):
         status = self.status
         return [
             " ".join(chat_state(status)),
-            # With the status, not before: a new edge repaints the whole panel, and slows Stop.
             "" if status.state is ChatState.GENERATING else ending(self.turns.last_sent),
             _("api") if status.capture == "api" else _("browser"),
             _("guest") if status.guest else "",
