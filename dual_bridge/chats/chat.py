@@ -23,6 +23,7 @@ class ConversationRef:
 
     url: str | None = None
     exchanges: tuple[Exchange, ...] = ()
+    stale: bool = False  # a tab that is there already loads it again
 
 
 @dataclass(frozen=True, slots=True)

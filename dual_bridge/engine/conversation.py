@@ -19,6 +19,7 @@ from dual_bridge.engine.settings import SessionSettings
 from dual_bridge.store import records
 
 _ENDED_KEPT = 50  # per window; older turns are in the history
+_LOOKED_AT = 10
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +50,10 @@ class WindowContext:
         self._earlier, self.interrupted = Memory(exchanges), None
         for entry in self.entries.values():
             entry.seen = entry.wants_url = False
+
+    def add(self, turns: Iterable[Turn]) -> None:
+        entries = [*self.entries.values(), *(TurnEntry(turn, seen=True) for turn in turns)]
+        self.entries = {e.turn.id: e for e in sorted(entries, key=lambda e: e.turn.created_at)}
 
     def trim(self) -> None:
         ended = [entry for entry in self.entries.values() if entry.turn.state.ended]
@@ -116,6 +121,15 @@ class Conversation:
     def entry(self, turn_id: str) -> TurnEntry | None:
         found = (context.entries.get(turn_id) for context in self.contexts.values())
         return next(filter(None, found), None)
+
+    async def missed(self, window: int) -> list[Turn]:
+        """The turns that another program has sent in it since the window's first."""
+        known = self.contexts[window].entries
+        if len(known) < 2 or not self.settings.stores:
+            return []
+        since = next(iter(known.values())).turn.created_at
+        last = await self._history.read(lambda past: past.page(self.id, window, limit=_LOOKED_AT))
+        return [t for t in last if t.id not in known and t.arrived and t.created_at > since]
 
     def check_standing(self, turn_ids: Iterable[str]) -> None:
         """Refuse to pass on the answers of these turns if a site has withdrawn one."""

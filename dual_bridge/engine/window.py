@@ -11,6 +11,7 @@ import trio
 
 from dual_bridge.chats import chat as updates
 from dual_bridge.chats.chat import Chat, ConversationRef, Placement, TabChat, until_loaded
+from dual_bridge.chats.conversation_lock import check_free
 from dual_bridge.config.fitting import fitted
 from dual_bridge.core import events
 from dual_bridge.core.errors import history as history_errors
@@ -319,11 +320,28 @@ class Window:
                     raise BridgeError(prompt)
                 if self._owes_fresh:
                     await self._open(None)
+                elif not handle.turn.iteration:  # a forward follows its last turn too closely
+                    await self._catch_up()
                 async with self._bridge.chats.slot(self.site, None if at_once else waits):
                     await trio.lowlevel.checkpoint_if_cancelled()
+                    check_free(handle.turn.conversation_id)
                     await handle.send(self.chat, prompt)
             except Exception as error:
                 handle.cut(problem_of(error))
+
+    async def _catch_up(self) -> None:
+        """A page that lacks the newest turns would branch the conversation before them."""
+        context, missed = self.context, await self.conversation.missed(self.number)
+        url = self.status.url
+        if missed := [t for t in missed if t.site == self.site and t.url == url]:
+            if url:
+                await self._open(ConversationRef(url, stale=True))
+            elif self.is_tab:  # with no address, they were in another chat
+                return
+            context.add(missed)
+            if not url:
+                await self._open(ConversationRef(exchanges=context.exchanges()))
+            self.remark(notes.WENT_ON_ELSEWHERE(window=self.number))
 
     async def _ready(self) -> Problem | None:
         since = trio.current_time()

@@ -61,6 +61,15 @@ def test_the_manuals_examples_run_in_tabs_of_their_own(rig, capsys, example, pri
     assert re.fullmatch(printed, out := capsys.readouterr().out), out
 
 
+def test_a_stream_gives_the_previews_and_then_the_ended_turn(chats):
+    chats["qwen"].script(Reply("Hello", previews=("Hel",), answer_s=math.inf))
+    with dual_bridge.connect() as bridge, bridge.session(["qwen"]) as session:
+        stream = session.stream("Hi")
+        assert next(turn.state for turn in stream if turn.text == "Hel") == "generating"
+        session.stop()
+        assert [(turn.state, turn.text) for turn in stream][-1] == ("stopped", "Hel")
+
+
 def test_importing_loads_nothing_and_using_changes_no_logging_or_signals():
     program = """
 import logging, signal, sys

@@ -42,3 +42,19 @@ async def test_beside_a_held_tab_a_session_opens_its_own_and_waits_for_the_sites
     )
     assert len({prompt.conversation for prompt in site.records.prompts}) == 3
     await aside(rig.browser.wait_for_pages, 2)
+
+
+async def test_a_tab_loads_the_turns_that_another_session_sent_before_it_sends(rig):
+    tab = rig.open("qwen")
+    beside = SessionOptions(["qwen"], placement=Placement(own_tab=True))
+    with trio.fail_after(2 * PATIENCE_S):
+        async with connected(rig.config(), SessionOptions(["qwen"])) as d:
+            first = await d.ask("One")
+            await d.session.windows[1].lasting_url()
+            async with open_session(d.bridge, beside) as other:
+                await other.resume(first.conversation_id)
+                await (await other.ask(Prompt(text="Elsewhere")))[0].wait()
+            assert (await d.ask("Two")).state == "completed"
+            assert "Elsewhere" in await aside(tab.evaluate, "document.body.innerText")
+    assert d.notices == ["WENT_ON_ELSEWHERE"]
+    assert len({prompt.conversation for prompt in tab.site.records.prompts}) == 1

@@ -53,3 +53,27 @@ async def test_a_full_disk_does_not_keep_a_command_out_of_its_own(home, monkeypa
         with holding(d.session.conversation.id):
             await d.ask("first")
     assert d.one.sent == ["first"]
+
+
+async def test_a_forward_does_not_leave_once_a_command_has_taken_it(home):
+    async with recorded(home) as d:
+        await d.steer(on=True, paused=True)
+        first = await d.ask("first")
+        await d.steer(paused=False, step_mode=True)
+        await d.until(lambda: d.relay.held)
+        await d.session.resolve_forward(d.relay.held.id)
+        with holding(first.conversation_id):
+            await d.until(lambda: len(d.done) == 2)
+    assert (d.done[1].error.code, d.two.sent) == ("STILL_RUNNING", [])
+
+
+async def test_an_api_is_told_the_turns_that_another_program_sent(home):
+    async with recorded(home, windows=["ollama", "chatgpt"]) as d:
+        await d.ask("first")
+        async with recorded(home, reopen=True, windows=["ollama", "chatgpt"]) as other:
+            await other.ask("elsewhere")
+        await d.ask("second")
+        await d.ask("third")
+    [given] = d.chats["ollama"].opened
+    assert [each.prompt for each in given.exchanges] == ["first", "elsewhere"]
+    assert d.notices == ["WENT_ON_ELSEWHERE"]

@@ -197,7 +197,8 @@ class BrowserChat:
         url = conversation.url if conversation else None
         if url and not shared.profile.lasting_url(url):
             raise BridgeError(errors.CONVERSATION_GONE(url=url))
-        await navigation.go_to(await self._wait_attached(), url)
+        go = navigation.load if conversation and conversation.stale else navigation.go_to
+        await go(await self._wait_attached(), url)
 
     async def use_tab(self, tab_id: str) -> None:
         self._selector.take(tab_id)

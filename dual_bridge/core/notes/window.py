@@ -22,6 +22,10 @@ OWN_TAB = NoteWording(
     "No tab of {site} is free, so window {window} opens one of its own, "
     "with a fresh conversation unless you named one.",
 )
+WENT_ON_ELSEWHERE = NoteWording(
+    "WENT_ON_ELSEWHERE",
+    "Another program went on in this conversation, so window {window} loaded it again.",
+)
 WAITING_FOR_SITE = NoteWording(
     "WAITING_FOR_SITE",
     "{site} is already generating its limit of answers at once ({limit}). This message waits.",
