@@ -19,19 +19,20 @@ TARGET_SHARE = 0.33
 RELEASE_SLOWEST = "from tests.bench.decoding import *; print(seconds('chatgpt-socket', SIZES[-1]))"
 
 
-def seconds(name, size):
-    """The best of several runs, each checked against the answer."""
+def seconds(name):
+    """The best time for each size. The sizes take turns, since the machine's speed drifts."""
     site, _, write = FORMATS[name]
-    answer = (PROSE * (size // len(PROSE) + 1))[:size]
-    body = write([answer[start : start + PIECE] for start in range(0, size, PIECE)])
-    times = []
+    answers = [(PROSE * (size // len(PROSE) + 1))[:size] for size in SIZES]
+    bodies = [write([a[at : at + PIECE] for at in range(0, len(a), PIECE)]) for a in answers]
+    times = [[] for _ in SIZES]
     for _ in range(RUNS):
-        gc.collect()
-        began = time.process_time()
-        outcome = decoded(site, body)
-        times.append(time.process_time() - began)
-        assert (outcome.state, outcome.text) == ("completed", answer), name
-    return min(times)
+        for answer, body, taken in zip(answers, bodies, times, strict=True):
+            gc.collect()
+            began = time.process_time()
+            outcome = decoded(site, body)
+            taken.append(time.process_time() - began)
+            assert (outcome.state, outcome.text) == ("completed", answer), name
+    return [min(taken) for taken in times]
 
 
 def slowest_in_the_release():
@@ -41,7 +42,7 @@ def slowest_in_the_release():
 
 
 def rows(_browser):
-    times = {name: [seconds(name, size) for size in SIZES] for name in FORMATS}
+    times = {name: seconds(name) for name in FORMATS}
     worst = max(times, key=lambda name: times[name][1] / times[name][0])
     small, large = times[worst]
     yield Row(
