@@ -3,6 +3,8 @@
 import gc
 import subprocess
 import time
+from collections import defaultdict
+from itertools import product
 
 from tests.sites.tab import decoded
 from tests.sites.wires import FORMATS
@@ -14,25 +16,25 @@ SIZES = (100_000, 1_000_000)
 TARGET_RATIO = 12
 PROSE = "A line of **plain** words, with `code` and a [link](https://example.org/).\n"
 PIECE = 16  # characters in a frame
-RUNS = 3
+RUNS = 5
 TARGET_SHARE = 0.33
-RELEASE_SLOWEST = "from tests.bench.decoding import *; print(seconds('chatgpt-socket', SIZES[-1]))"
+RELEASE_SLOWEST = (
+    "from tests.bench import decoding as d; d.RUNS = 1;"
+    "print(d.seconds('chatgpt-socket', d.SIZES[-1]))"
+)
 
 
-def seconds(name):
-    """The best time for each size. The sizes take turns, since the machine's speed drifts."""
+def seconds(name, size):
+    """One run, checked against the answer."""
     site, _, write = FORMATS[name]
-    answers = [(PROSE * (size // len(PROSE) + 1))[:size] for size in SIZES]
-    bodies = [write([a[at : at + PIECE] for at in range(0, len(a), PIECE)]) for a in answers]
-    times = [[] for _ in SIZES]
-    for _ in range(RUNS):
-        for answer, body, taken in zip(answers, bodies, times, strict=True):
-            gc.collect()
-            began = time.process_time()
-            outcome = decoded(site, body)
-            taken.append(time.process_time() - began)
-            assert (outcome.state, outcome.text) == ("completed", answer), name
-    return [min(taken) for taken in times]
+    answer = (PROSE * (size // len(PROSE) + 1))[:size]
+    body = write([answer[start : start + PIECE] for start in range(0, size, PIECE)])
+    gc.collect()
+    began = time.process_time()
+    outcome = decoded(site, body)
+    taken = time.process_time() - began
+    assert (outcome.state, outcome.text) == ("completed", answer), name
+    return taken
 
 
 def slowest_in_the_release():
@@ -42,7 +44,13 @@ def slowest_in_the_release():
 
 
 def rows(_browser):
-    times = {name: seconds(name) for name in FORMATS}
+    # Formats, sizes and the release take turns, since the machine's speed drifts.
+    taken, released = defaultdict(list), []
+    for _ in range(RUNS):
+        released.append(slowest_in_the_release())
+        for name, size in product(FORMATS, SIZES):
+            taken[name, size].append(seconds(name, size))
+    times = {name: [min(taken[name, size]) for size in SIZES] for name in FORMATS}
     worst = max(times, key=lambda name: times[name][1] / times[name][0])
     small, large = times[worst]
     yield Row(
@@ -53,7 +61,7 @@ def rows(_browser):
         large <= TARGET_RATIO * small,
     )
     slowest = max(times, key=lambda name: times[name][1])
-    now, before = times[slowest][1], slowest_in_the_release()
+    now, before = times[slowest][1], min(released)
     yield Row(
         "Decoding 1 MB, the slowest format",
         f"≤ {TARGET_SHARE}×",
