@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -13,6 +14,9 @@ settings.register_profile(
     "suite", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("suite")
+
+# A worker holds every module and test, so searching it for cycles as often as usual is slow.
+gc.set_threshold(20_000)
 
 # Under nohup or a script's `&`, the programs that we signal would ignore it too. A handler is not
 # inherited.
@@ -34,3 +38,14 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     set_language("en")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _untuned_process(monkeypatch):
+    """A command or screen that runs in this process would set the collector for all later tests.
+
+    Frozen objects are hidden from Hypothesis, and from the tests that count what is retained.
+    """
+    monkeypatch.setattr("dual_bridge.cli.app.tune_process", lambda: None)
+    monkeypatch.setattr(gc, "freeze", lambda: None)
+    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
