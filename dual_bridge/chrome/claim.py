@@ -49,6 +49,11 @@ class Claim:
         self.tab_id = tab_id
         self._lock = lock
 
+    def give_to_person(self) -> None:
+        """Should we be killed now, the next bridge may take the tab."""
+        with contextlib.suppress(OSError), _guarded():
+            _name_holder(_stem(self.tab_id), own_tab=False)
+
     def release(self) -> None:
         with contextlib.suppress(OSError), _guarded():
             self._lock.release()
@@ -60,15 +65,12 @@ def claim_tab(
     tab_id: str, *, own_tab: bool = False, opening_beside: Sequence[str] = ()
 ) -> Claim | Holder:
     stem = _stem(tab_id)
-    # Only the subcommand: later arguments can be a prompt.
-    verb = next((word for word in sys.argv[1:2] if word.isalpha()), "")
-    holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab, opening_beside)
     with _reporting(), _guarded():
         _sweep_once(stem.parent)
         if not (lock := _try_lock(stem)):
             return _last_holder(stem) or Holder()
         with contextlib.suppress(OSError):
-            stem.with_suffix(".owner").write_text(json.dumps(vars(holder)), "utf-8")
+            _name_holder(stem, own_tab=own_tab, opening_beside=opening_beside)
         return Claim(tab_id, lock)
 
 
@@ -139,6 +141,13 @@ def _is_held(stem: Path) -> bool:
         lock.release()
         stem.with_suffix(".lock").unlink(missing_ok=True)
     return lock is None
+
+
+def _name_holder(stem: Path, *, own_tab: bool, opening_beside: Sequence[str] = ()) -> None:
+    # Only the subcommand: later arguments can be a prompt.
+    verb = next((word for word in sys.argv[1:2] if word.isalpha()), "")
+    holder = Holder(os.getpid(), f"dual-bridge {verb}".strip(), own_tab, opening_beside)
+    stem.with_suffix(".owner").write_text(json.dumps(vars(holder)), "utf-8")
 
 
 def _last_holder(stem: Path) -> Holder | None:

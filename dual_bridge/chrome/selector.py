@@ -113,6 +113,13 @@ class TabSelector:
             self.own_id = None
             await self._own_tabs.close(tab_id, keep=keep)
 
+    async def give_own(self) -> None:
+        """From now on it is the person's tab."""
+        self.searches = True
+        if self._claim:
+            self._claim.give_to_person()
+        await self.close_own(keep=True)
+
     async def show(self, *, new: bool) -> bool:
         """Bring the tab to the front, or open a `new` one for the person, if that can be."""
         from cdp import target
@@ -132,7 +139,8 @@ class TabSelector:
 
     def _find(self) -> Problem | None:
         url = self._profile.url
-        problem = errors.TAB_CLOSED(url=url) if self._last_url else errors.TAB_NOT_FOUND(url=url)
+        missing = errors.TAB_NOT_FOUND(url=url)
+        problem = errors.TAB_CLOSED(url=url) if self._last_url else missing
         if away := self.tab:
             parts = urlsplit(away.url)
             # A login runs through several hosts, of which only the first need look like one.
@@ -144,10 +152,13 @@ class TabSelector:
         if self._wanted in self.link.tabs:
             candidates = [tab for tab in candidates if tab.id == self._wanted]
         # Among equals the link's order holds, which is that of the person's use.
-        candidates.sort(key=lambda tab: (is_abandoned(tab.id), tab.url != self._last_url))
+        candidates.sort(key=lambda tab: tab.url != self._last_url)
         for tab in candidates if self.searches else ():
             if tab.id in self._selected:
                 problem = errors.SECOND_TAB_NEEDED(url=url)
+            elif is_abandoned(tab.id):  # it holds some other program's conversation
+                if problem == missing:
+                    problem = errors.TAB_ABANDONED(url=url)
             elif not is_worker(self.link, tab.id):
                 try:
                     self.take(tab.id)

@@ -66,8 +66,8 @@ class BrowserChat:
         self._shared.placement = replace(self._shared.placement, keep=keep)
 
     async def give_tab(self) -> None:
-        self._shared.placement, self._selector.searches = Placement(), True
-        await self._selector.close_own(keep=True)
+        self._shared.placement = Placement()
+        await self._selector.give_own()
 
     async def run(self) -> None:
         selector = self._selector

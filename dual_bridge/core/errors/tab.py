@@ -5,6 +5,11 @@ from dual_bridge.core.phrase import ErrorWording
 TAB_NOT_FOUND = ErrorWording(
     "TAB_NOT_FOUND", "No tab shows {url}. Open it in the browser.", retryable=True
 )
+TAB_ABANDONED = ErrorWording(
+    "TAB_NOT_FOUND",
+    "The tab at {url} was left by a bridge that was killed. Open another in the browser.",
+    retryable=True,
+)
 SECOND_TAB_NEEDED = ErrorWording(
     "TAB_NOT_FOUND",
     "The other window has the only tab of {url}. Open a second one in the browser.",

@@ -5,6 +5,7 @@ import pytest
 from dual_bridge.chats.browser import navigation
 from dual_bridge.chats.chat import ConversationRef, Switched
 from dual_bridge.chrome.address import Address
+from dual_bridge.chrome.claim import holder_of
 from dual_bridge.core.phrase import BridgeError
 from dual_bridge.mocks import Gate, Reply
 from tests.chats.browser.driver import driving, ending
@@ -157,8 +158,9 @@ async def test_a_browser_without_a_list_of_tabs_gives_the_one_in_front(windowed_
             assert chat.chat.status.tab.id == tab.target_id
 
 
-def test_a_killed_comparisons_tab_is_not_preferred_to_the_persons(rig):
-    site, gate = open_at(rig, "qwen", "/p/mine").site, Gate()
+async def test_a_killed_comparisons_tab_is_taken_only_when_picked(rig):
+    mine, gate = open_at(rig, "qwen", "/p/mine"), Gate()
+    site = mine.site
     rig.site("chatgpt")
     site.script(Reply("Half", gate))
     command = rig.start("compare", "--sites", "qwen,chatgpt", "Hi")
@@ -168,6 +170,23 @@ def test_a_killed_comparisons_tab_is_not_preferred_to_the_persons(rig):
     assert len(rig.browser.tabs(site)) == 2
     assert rig.run("ask", "--sites", "qwen", "Mine").status == 0
     assert places(site, 2)[1] == "/p/mine"
+    mine.close()
+    assert rig.run("ask", "--sites", "qwen", "Fresh").status == 0
+    assert len({prompt.conversation for prompt in site.records.prompts}) == 3
+    async with driving(rig, "qwen", state="tab-not-found") as chat:
+        assert "left by a bridge that was killed" in chat.chat.status.problem.message
+        (left,) = chat.chat.status.other_tabs
+        await chat.chat.use_tab(left.id)
+        await chat.state("ready")
+
+
+async def test_an_own_tab_that_was_given_to_the_person_is_held_as_theirs(rig):
+    rig.site("qwen")
+    async with driving(rig, "qwen", own_tab=True) as chat:
+        tab_id = chat.chat.status.tab.id
+        assert holder_of(tab_id).own_tab
+        await chat.chat.give_tab()
+        assert not holder_of(tab_id).own_tab
 
 
 @pytest.mark.parametrize("fill", ["paragraphs", "insert"])
