@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import math
 from collections.abc import AsyncIterator, Callable, Iterator
 
 import trio
@@ -32,7 +33,7 @@ class Tab:
         self.dialog = False
         self.page: PageState | None = None  # known only while it is watched
         self.trouble: Problem | None = None  # why it is not
-        self.document_at = trio.current_time()
+        self.loaded_at = math.inf  # when this document first said that it had loaded
         self.on_change: Callable[[], None] = lambda: None
         self.on_navigated: Callable[[bool], None] = lambda new_document: None
         self.on_notice: Callable[[Notice], None] = lambda notice: None
@@ -141,7 +142,7 @@ class Tab:
         self.url = _url_of(frame)
         self.crashed = self.dialog = False
         self.page = self.trouble = None
-        self.document_at = trio.current_time()
+        self.loaded_at = math.inf
         self.script.forget()
         self.look_again()
         self.on_navigated(True)
@@ -175,6 +176,8 @@ class Tab:
     def _noticed(self, notice: Notice) -> None:
         if notice.state:
             self.page, self.trouble = notice.state, None
+            if notice.state.loaded:
+                self.loaded_at = min(self.loaded_at, trio.current_time())
         self.on_notice(notice)
 
 

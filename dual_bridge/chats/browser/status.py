@@ -78,7 +78,7 @@ def _in_tab(turns: Turns) -> ChatState | Problem:
     if page.composer:
         return ChatState.READY
     due_s = min(_COMPOSER_DUE_S, turns.shared.settings.timeouts.connect_s / 2)
-    overdue = page.loaded and trio.current_time() - tab.document_at > due_s
+    overdue = trio.current_time() - tab.loaded_at > due_s
     return errors.COMPOSER_NOT_FOUND() if overdue else ChatState.LOADING
 
 
