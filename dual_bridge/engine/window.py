@@ -320,7 +320,7 @@ class Window:
                     raise BridgeError(prompt)
                 if self._owes_fresh:
                     await self._open(None)
-                elif not handle.turn.iteration:  # a forward follows its last turn too closely
+                else:
                     await self._catch_up()
                 async with self._bridge.chats.slot(self.site, None if at_once else waits):
                     await trio.lowlevel.checkpoint_if_cancelled()

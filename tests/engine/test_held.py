@@ -77,3 +77,19 @@ async def test_an_api_is_told_the_turns_that_another_program_sent(home):
     [given] = d.chats["ollama"].opened
     assert [each.prompt for each in given.exchanges] == ["first", "elsewhere"]
     assert d.notices == ["WENT_ON_ELSEWHERE"]
+
+
+async def test_a_forward_after_a_pause_follows_the_turns_that_another_program_sent(home):
+    windows = ["chatgpt", "ollama"]
+    async with recorded(home, windows=windows) as d:
+        await d.ask("first", 2)
+        await d.steer(on=True, paused=True, direction="1to2")
+        await d.ask("pass this on")
+        async with recorded(home, reopen=True, windows=windows) as other:
+            await other.ask("elsewhere", 2)
+        await d.steer(paused=False)
+        await d.until(lambda: len(d.done) == 3)
+    assert d.done[2].iteration == 1
+    [given] = d.chats["ollama"].opened
+    assert [each.prompt for each in given.exchanges] == ["first", "elsewhere"]
+    assert "WENT_ON_ELSEWHERE" in d.notices
