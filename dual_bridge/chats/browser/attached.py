@@ -29,6 +29,7 @@ class AttachedTab:
         self.turns = Turns(tab, shared)
         self.images = LoadedImages(tab)
         self.navigating = False  # on the bridge's own order
+        self.documents = 0
         self.moves = 0  # new documents and other conversations
         self._nursery = nursery
         self._reading_transcript = trio.CancelScope()
@@ -76,6 +77,7 @@ class AttachedTab:
 
     def _navigated(self, new_document: bool) -> None:
         if new_document:
+            self.documents += 1
             self.moves += 1
             self.shared.login.page_left()
             self.turns.document_replaced()

@@ -1,6 +1,7 @@
 """Taking a tab to a conversation, or reloading it, when told to."""
 
 import contextlib
+from urllib.parse import urldefrag
 
 import trio
 
@@ -51,23 +52,17 @@ async def new_chat(attached: AttachedTab, *, temporary: bool) -> None:
 async def load(attached: AttachedTab, url: str | None) -> None:
     """Load `url`, or with None the same page again. The person's draft comes along."""
     tab, shared = attached.tab, attached.shared
-    draft, moves = await read_draft(tab), attached.moves
+    draft = await read_draft(tab)
     if draft is None and url and not shared.placement.own_tab:  # leaving could lose a draft
         raise BridgeError(errors.TAB_DIALOG() if tab.dialog else errors.TAB_HUNG())
-
-    def arrived() -> bool:
-        return (attached.moves != moves or tab.session.closed) and not shared.status.passing
-
     attached.navigating = url is not None
     try:
         with watching_refusals(tab) as refusals:
             # Going to the same URL with a fragment would only scroll.
-            tab.session.post(
-                protocol.navigate(url) if url and url != tab.url else protocol.reload()
-            )
-            in_time = await shared.changes.until(arrived, shared.settings.timeouts.connect_s)
-            if shared.status.problem or not in_time:
-                raise BridgeError(shared.status.problem or errors.DID_NOT_LOAD())
+            reloads = url == tab.url and "#" in tab.url
+            await _navigate(attached, None if reloads else url)
+            if reloads and url != tab.url:  # the site named the old chat just before the reload
+                await _navigate(attached, url)
             if url and tab.profile.lasting_url(url) and not await _shows(attached, url):
                 problem = shared.status.problem or refusals.problem(url)
                 raise BridgeError(problem or errors.CONVERSATION_GONE(url=url))
@@ -79,6 +74,22 @@ async def load(attached: AttachedTab, url: str | None) -> None:
                 restored = await put_draft(tab, draft)
             if not restored:
                 shared.strand(draft)
+
+
+async def _navigate(attached: AttachedTab, url: str | None) -> None:
+    """Wait for a new document, since the old one may yet move by itself."""
+    tab, shared = attached.tab, attached.shared
+    documents, moves = attached.documents, attached.moves
+    only_fragment = url and "#" in url and urldefrag(url).url == urldefrag(tab.url).url
+
+    def arrived() -> bool:
+        left = attached.moves != moves if only_fragment else attached.documents != documents
+        return (left or tab.session.closed) and not shared.status.passing
+
+    tab.session.post(protocol.navigate(url) if url else protocol.reload())
+    in_time = await shared.changes.until(arrived, shared.settings.timeouts.connect_s)
+    if shared.status.problem or not in_time:
+        raise BridgeError(shared.status.problem or errors.DID_NOT_LOAD())
 
 
 async def _shows(attached: AttachedTab, url: str) -> bool:

@@ -52,7 +52,8 @@ class Place:
 
         With `temporary_switch`, a temporary one starts there too, and is then switched.
         """
-        profile, page, start = self._profile, self._page, self._start
+        profile, page = self._profile, self._page
+        start = self._start if self._address else profile.url  # it has shown only a login page
         if page and page.project and profile.owns(project := urljoin(profile.url, page.project)):
             start = project
         if not start:

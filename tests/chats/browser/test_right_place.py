@@ -46,6 +46,62 @@ async def test_a_new_chat_starts_where_the_last_one_did(rig, name, start):
     assert len({prompt.conversation for prompt in site.records.prompts}) == 2
 
 
+def move_just_before_a_load(monkeypatch, tab, url):
+    read_draft = navigation.read_draft
+
+    async def read_draft_then_move(bridges_tab):
+        draft = await read_draft(bridges_tab)
+        # This blocks, so the bridge hears of it only after giving its order.
+        tab.evaluate(f"history.pushState(null, '', '{url}')")
+        return draft
+
+    monkeypatch.setattr(navigation, "read_draft", read_draft_then_move)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "named"),
+    [
+        ("chatgpt", "/?temporary-chat=true", "/c/{}?temporary-chat=true"),
+        ("grok", "/c#private", "/c/{}#private"),
+        ("deepseek", "/", "/a/chat/s/{}"),
+    ],
+)
+async def test_a_chat_that_gets_its_url_just_as_it_is_left_is_still_left(
+    rig, monkeypatch, name, start, named
+):
+    rig.site(name, temporary_url_s=60)
+    tab = rig.open(name, url=rig.sites[name].url + start)
+    async with driving(rig, name) as chat:
+        await chat.ask("One")
+        move_just_before_a_load(
+            monkeypatch, tab, named.format(tab.site.records.prompts[0].conversation)
+        )
+        await chat.chat.open(None)
+        await chat.ask("Two")
+    assert places(tab.site, 2) == [start, start]
+    assert len({prompt.conversation for prompt in tab.site.records.prompts}) == 2
+
+
+async def test_a_switch_within_the_old_page_is_not_the_new_chats_arrival(rig, monkeypatch):
+    tab = rig.open("chatgpt")
+    tab.go(tab.site.seed(("Earlier", "Yes")))
+    move_just_before_a_load(monkeypatch, tab, tab.site.seed(("Private", "Matters")))
+    async with driving(rig, "chatgpt") as chat:
+        await chat.chat.open(None)
+        assert chat.chat.status.url is None
+
+
+async def test_a_tab_seen_only_at_the_login_page_starts_a_new_chat_at_the_usual_place(rig):
+    tab = rig.open("deepseek", access="logged-out")
+    assert tab.evaluate("location.pathname") == "/sign_in"
+    async with driving(rig, "deepseek", state="unauthenticated") as chat:
+        assert ending(await chat.ask("Hi")) == ("failed", "", "LOGIN_REQUIRED")
+        await aside(tab.site.set, access="user")
+        await chat.chat.open(None)
+        assert (await chat.ask("Hi")).state == "completed"
+    assert places(tab.site, 1) == ["/"]
+
+
 async def test_a_project_that_only_the_page_names_is_kept(rig):
     tab = open_at(rig, "claude", "/project/5e")
     tab.ask("Earlier")
