@@ -20,7 +20,8 @@ class Place:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._address = ""
-        self._start: str | None = None  # remembered, since a conversation's URL may not tell it
+        # Remembered, since a conversation's URL may not tell it, and a login page's never does.
+        self._start: str | None = profile.url
         self._page: PageState | None = None
         self._turn_seen_at: float | None = None
         self._began_empty = False
@@ -52,8 +53,7 @@ class Place:
 
         With `temporary_switch`, a temporary one starts there too, and is then switched.
         """
-        profile, page = self._profile, self._page
-        start = self._start if self._address else profile.url  # it has shown only a login page
+        profile, page, start = self._profile, self._page, self._start
         if page and page.project and profile.owns(project := urljoin(profile.url, page.project)):
             start = project
         if not start:

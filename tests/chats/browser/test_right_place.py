@@ -12,8 +12,8 @@ from tests.chats.browser.driver import driving, ending
 from tests.rig import aside
 
 
-def open_at(rig, name, path):
-    return rig.open(name, url=rig.site(name).url + path)
+def open_at(rig, name, path, **options):
+    return rig.open(name, url=rig.site(name, **options).url + path)
 
 
 def places(site, count):
@@ -69,8 +69,7 @@ def move_just_before_a_load(monkeypatch, tab, url):
 async def test_a_chat_that_gets_its_url_just_as_it_is_left_is_still_left(
     rig, monkeypatch, name, start, named
 ):
-    rig.site(name, temporary_url_s=60)
-    tab = rig.open(name, url=rig.sites[name].url + start)
+    tab = open_at(rig, name, start, temporary_url_s=60)
     async with driving(rig, name) as chat:
         await chat.ask("One")
         move_just_before_a_load(
