@@ -49,9 +49,8 @@ export function thoughts(view, attributes = {}) {
  */
 export function pictures(view, address, asBlob = false) {
   function image(/** @type {string} */ id) {
-    const shown = h("img", { src: asBlob ? null : address(id), alt: "Generated image", width: "96", height: "96", loading: "lazy" });
-    if (asBlob) blobOf(address(id)).then((url) => shown.setAttribute("src", url));
-    return shown;
+    const src = asBlob ? blobOf(id, address(id)) : address(id);
+    return h("img", { src, "data-ui-image": id, alt: "Generated image", width: "96", height: "96", loading: "lazy" });
   }
   return view.images && h("div", {}, ...view.images.map(image));
 }
@@ -70,12 +69,22 @@ export function loginLink(attributes) {
   return h("a", attributes, label("Log in", "Войти", "登录"));
 }
 
-/** @type {Map<string, Promise<string>>} */
+/** @type {Map<string, string | null>} */
 const blobs = new Map();
 
-/** @param {string} address */
-function blobOf(address) {
-  const url = blobs.get(address) ?? fetch(address).then(async (reply) => URL.createObjectURL(await reply.blob()));
-  blobs.set(address, url);
-  return url;
+/**
+ * Null until it is fetched. The element is then looked up, since a redraw may have kept an older one.
+ * @param {string} id
+ * @param {string} address
+ */
+function blobOf(id, address) {
+  if (!blobs.has(id)) {
+    blobs.set(id, null);
+    fetch(address).then(async (reply) => {
+      const url = URL.createObjectURL(await reply.blob());
+      blobs.set(id, url);
+      for (const shown of document.querySelectorAll(`[data-ui-image="${id}"]`)) shown.setAttribute("src", url);
+    });
+  }
+  return blobs.get(id);
 }
