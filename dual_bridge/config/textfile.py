@@ -22,15 +22,14 @@ from dual_bridge.i18n import _
 
 MAX_TEXT_BYTES = 4 * MAX_PROMPT_CHARS
 
-# Among every known code page, a short text too often fits one that nobody uses.
+# Each further code page costs the common ones: with Mac Roman, “doesn’t” is read as “doesnít”.
 _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1258", "cp874"),
-    *("cp850", "cp866", "koi8-r", "koi8-u", "iso8859-7", "mac-roman"),
-    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1258", "cp866"),
+    *("koi8-r", "koi8-u", "iso8859-7", "gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
-_LEAST_CONFIDENCE = 0.005  # chardet has less for UTF-8 with a broken byte, which is to be refused
-_ASCII_LINES = re.compile(rb"^[\x01-\t\v-\x7f]*(\n(?!\0)|\Z)", re.MULTILINE)
+_ASCII = re.compile(rb"[\x01-\x7f]+")
+_CONTEXT = 30  # bytes
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
@@ -57,18 +56,28 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     if looks_binary(text):
         raise UsageError(errors.FILE_NOT_TEXT(file=name))
     guessed = not encoding and not used.upper().startswith(("ASCII", "UTF"))
+    if guessed:
+        _refuse_damaged_utf8(data, name)
     guess = notes.READ_AS(file=name, encoding=used.upper()) if guessed else None
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), "\r\n" in text, guess)
 
 
 def _encoding_of(data: bytes) -> str:
-    # Lines of ASCII say nothing of the encoding, and in a source file would drown the others.
-    if not (sample := _ASCII_LINES.sub(b"", data)):
+    if not data or _ASCII.fullmatch(data):
         return "UTF-8"
     import chardet
 
+    # A few words beside a lone accent tell its language; a page of them drowns a Russian comment.
+    sample = _ASCII.sub(lambda run: run[0][:_CONTEXT] + run[0][_CONTEXT:][-_CONTEXT:], data)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
-    return (found["confidence"] >= _LEAST_CONFIDENCE and found["encoding"]) or "UTF-8"
+    return found["encoding"] or "UTF-8"
+
+
+def _refuse_damaged_utf8(data: bytes, name: str) -> None:
+    """One broken byte makes it fit some code page, in which all the rest would be garbled."""
+    whole = data.decode(errors="ignore")
+    if 3 * (len(data) - len(whole.encode())) <= len(whole) - len(whole.encode("ascii", "ignore")):
+        decode(data, name, "UTF-8")
 
 
 def looks_binary(text: str) -> bool:

@@ -18,10 +18,12 @@ from dual_bridge.core.phrase import BridgeWarning, UsageError
 
 MARKED = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 UNMARKED = ["utf-16-le", "utf-16-be"]
+NOTES = "These are the notes of the meeting.\n" * 50 + "{}\n" + "We will meet again soon.\n" * 50
 UNICODE = [
     *((text, name) for text in ("hi", "Привет", "你好，世界\n", "a😀\n") for name in MARKED),
     *((text, name) for text in ("Why?\nПочему нет?\n", "a😀\n") for name in UNMARKED),
     ("上不上\nਪੰਜਾਬੀ\n上上", "utf-16"),
+    ("上" * 100 + "一 上", "utf-16"),
     ('# coding: cp1251\n<meta charset="koi8-r">да', "utf-8"),
     ("Пароль: " + "x" * 300_000 + "я", "utf-8"),
     ("\x1b[31mred\x1b[0m\n", "utf-8"),
@@ -40,6 +42,12 @@ LEGACY = [
     ("È già così, perché più", "cp1252"),
     ("It’s 20 °C – and 5 €", "cp1252"),
     ("Dziękuję bardzo za pomoc, proszę sprawdzić błędy.", "cp1250"),
+    *(
+        (text, "cp1252")
+        for text in ("PATRÓN", "10×13", "Acme™ Widget®", "it doesn’t implement that")
+    ),
+    *((NOTES.format(line), "cp1252") for line in ("naïve résumé", "price: £5", "Zoë and Chloé")),
+    (NOTES.format("Не забудьте про счёт"), "cp1251"),
 ]
 # Too few letters to tell the encoding by.
 AMBIGUOUS = [
@@ -98,6 +106,17 @@ def test_binary_data_is_refused_by_name(data):
 def test_utf8_with_a_broken_byte_is_not_garbled_as_a_code_page(rest):
     with pytest.raises(UsageError, match="UTF-8 with broken bytes in line 2"):
         decode_text("Привет\nмир".encode()[:-1] + rest, "f")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Größe, Länge und Höhe der Tür ändern", "Zażółć gęślą jaźń", "先检查数据，再比较两个回答"],
+)
+def test_utf8_that_lost_any_one_byte_is_refused(line):
+    data = NOTES.format(line).encode()
+    for at in (at for at, byte in enumerate(data) if byte > 127):
+        with pytest.raises(UsageError, match="UTF-8 with broken bytes in line 51"):
+            decode_text(data[:at] + data[at + 1 :], "f")
 
 
 def test_utf16_that_starts_with_an_empty_line_keeps_its_byte_order():
