@@ -133,6 +133,14 @@ class Chat(Protocol):
         """
 
 
+@dataclass(frozen=True, slots=True)
+class Images:
+    """The bytes of each, and notes on those that are missing or in doubt."""
+
+    data: tuple[bytes, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
 @runtime_checkable
 class TabChat(Chat, Protocol):
     """What only a chat in a browser tab can do."""
@@ -146,27 +154,11 @@ class TabChat(Chat, Protocol):
     async def reread(self, turn: Turn, earlier: tuple[Exchange, ...]) -> Outcome:
         """Read this turn's answer from the page, sending nothing. It is none of the `earlier`."""
 
-
-@dataclass(frozen=True, slots=True)
-class Images:
-    """The bytes of each, and notes on those that are missing or in doubt."""
-
-    data: tuple[bytes, ...] = ()
-    notes: tuple[Note, ...] = ()
-
-
-@runtime_checkable
-class ImageChat(Protocol):
     async def images(self, turn: Turn, patience: float) -> Images:
         """Those that the model made in an ended turn, waiting at most so many seconds."""
 
-
-@runtime_checkable
-class OwnTabChat(Protocol):
-    """A chat that can have a tab of the bridge's own."""
-
     def keep_tab(self, keep: bool) -> None:
-        """Whether that tab stays open at the end."""
+        """Whether a tab of the bridge's own stays open at the end."""
 
     async def give_tab(self) -> None:
         """Make it the person's tab now, and go on in it."""

@@ -56,9 +56,6 @@ class ChatSource:
         for chat in self._made:
             chat.reconfigure(config)
 
-    async def close_abandoned_tabs(self, urls: list[str]) -> None:
-        await self.browser.own_tabs.close_abandoned(urls)
-
     async def start_browser(self) -> None:
         self.browser.link.ask_again()
         await trio.to_thread.run_sync(start_dedicated, self._config, abandon_on_cancel=True)

@@ -134,7 +134,7 @@ async def _read_again(config: Config, turns: Sequence[Turn], printer: Printer) -
             stored = await bridge.engine.read(lambda past: past.turns(turns[0].conversation_id))
             last = {turn.window: turn for turn in stored}.values()
             done = [turn.url for turn in last if turn.url and turn.usable]
-            await bridge.engine.chats.close_abandoned_tabs(done)
+            await bridge.engine.chats.browser.own_tabs.close_abandoned(done)
     return True
 
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 import trio
 from cdp import browser
 
-from dual_bridge.chats.source import open_chats
 from dual_bridge.chrome.connection import CdpError
 from dual_bridge.chrome.link import Link
 from dual_bridge.config.config import Config
@@ -89,12 +88,8 @@ async def _examine(
     config: Config, work: Callable[[Examination], Awaitable[T]]
 ) -> T | BridgeError | None:
     with trio.open_signal_receiver(*ending_signals()) as signals:
-        async with (
-            open_chats(config) as chats,
-            open_bridge(config, chats=lambda config: contextlib.nullcontext(chats)) as bridge,
-            open_session(bridge) as session,
-        ):
-            examination = Examination(config, session, chats.browser.link)
+        async with open_bridge(config) as bridge, open_session(bridge) as session:
+            examination = Examination(config, session, bridge.chats.browser.link)
             try:
                 return await _unless(partial(anext, signals), partial(work, examination))
             finally:

@@ -3,11 +3,10 @@
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import trio
 
-from dual_bridge.chats.chat import Chat, Placement
 from dual_bridge.chrome.changes import Changes
 from dual_bridge.config.config import Config
 from dual_bridge.config.load import with_changes
@@ -18,30 +17,15 @@ from dual_bridge.engine.errors import problem_of
 from dual_bridge.engine.history import HistoryWriter
 from dual_bridge.store.history import History
 
+if TYPE_CHECKING:
+    from dual_bridge.chats.source import ChatSource
+
 T = TypeVar("T")
 
 log = logging.getLogger("bridge")
 
 OnEvent = Callable[[Event], None]  # called for every event, in order; it must not block
-
-
-class Chats(Protocol):
-    """Where chats come from: `chats.source.ChatSource`."""
-
-    def create(self, name: str, placement: Placement = ...) -> Chat: ...
-
-    def slot(
-        self, name: str, on_wait: Callable[[int], None] | None
-    ) -> AbstractAsyncContextManager[None]: ...
-
-    async def start_browser(self) -> None: ...
-
-    async def close_abandoned_tabs(self, urls: list[str]) -> None: ...
-
-    def reconfigure(self, config: Config) -> None: ...
-
-
-OpenChats = Callable[[Config], AbstractAsyncContextManager[Chats]]
+OpenChats = Callable[[Config], AbstractAsyncContextManager["ChatSource"]]
 
 
 class Bridge:
@@ -52,7 +36,7 @@ class Bridge:
         self.history = HistoryWriter(History.of(config), self._report)
         self.changes = Changes()  # announced whenever anything in any session has changed
         self.on_settings: list[Callable[[], None]] = []
-        self.chats: Chats
+        self.chats: ChatSource
         self.nursery: trio.Nursery  # windows run here, so that they can move between sessions
         self._on_event = on_event
         self._unsaved: dict[str, object] = {}

@@ -1,7 +1,7 @@
 """A conversation: its id and kind, its recent turns, and what each window's chat has seen."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ from dual_bridge.engine.bridge import OnEvent
 from dual_bridge.engine.history import HistoryWriter
 from dual_bridge.engine.settings import SessionSettings
 from dual_bridge.store import records
+from dual_bridge.store.history import History
 
 _ENDED_KEPT = 50  # per window; older turns are in the history
 _LOOKED_AT = 10
@@ -144,23 +145,23 @@ class Conversation:
     def publish(self, entry: TurnEntry, turn: Turn, kind: type[TurnEvent], **more: Any) -> None:
         entry.turn = turn
         if self._keeps(entry):
-            self._history.save(turn, self.kind)
+            self._history.write(turn.id, self._saving(turn))
         self.emit(kind.of(turn, **more))
 
     def preview(self, entry: TurnEntry, chunk: ResponseChunk) -> None:
         entry.turn = chunk.apply(entry.turn)
         if self._keeps(entry):
-            self._history.save(entry.turn, self.kind, at_leisure=True)
+            self._history.write(entry.turn.id, self._saving(entry.turn), at_leisure=True)
         self.emit(chunk)
 
     async def commit(self, entry: TurnEntry, turn: Turn) -> None:
         """Return once the turn is on the disk; BridgeError if it is not."""
         if self._keeps(entry):
-            await self._history.commit(turn, self.kind)
+            await self._history.commit(turn.id, self._saving(turn))
 
     def save_windows(self, sites: Mapping[int, str]) -> None:
         if self.settings.stores:
-            self._history.save_windows(self.id, sites)
+            self._history.write(f"windows {self.id}", lambda h: h.save_windows(self.id, sites))
 
     def save_run(self, run_id: str | None, saved: Frozen | None) -> None:
         """With the history off, a run that is in it is only closed, with no text."""
@@ -173,10 +174,14 @@ class Conversation:
                 (saved.state, saved.result) if self.settings.stores else ("stopped", None)
             )
             run = records.Run(str(run_id), self.id, saved.name, state, result, saved.progress)
-            self._history.save_run(run)
+            self._history.write(run.id, lambda h: h.save_run(run))
         else:
             backlog = saved if self.settings.stores and isinstance(saved, Backlog) else None
-            self._history.save_backlog(self.id, backlog)
+            self._history.write(f"backlog {self.id}", lambda h: h.save_backlog(self.id, backlog))
+
+    def _saving(self, turn: Turn) -> Callable[[History], None]:
+        kind = self.kind
+        return lambda history: history.save(turn, kind=kind)
 
     def _keeps(self, entry: TurnEntry) -> bool:
         """A turn that is in the history is stored to its end, or it would stay there as cut off."""

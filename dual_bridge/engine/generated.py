@@ -5,7 +5,7 @@ from pathlib import Path
 
 import trio
 
-from dual_bridge.chats.chat import Chat, ImageChat, Images
+from dual_bridge.chats.chat import Chat, Images, TabChat
 from dual_bridge.config.attachments import temporary_attachment
 from dual_bridge.config.saving import image_suffix, save_new
 from dual_bridge.core.notes import answer as answer_notes
@@ -47,7 +47,7 @@ async def with_files(chat: Chat, turn: Turn, folder: Path | None, patience: floa
 
 
 async def _images(chat: Chat, turn: Turn, patience: float) -> Images:
-    if not isinstance(chat, ImageChat):
+    if not isinstance(chat, TabChat):
         return Images()
     if any(note.template == answer_notes.IMAGE.template for note in turn.notes):
         # Beside a text, it may be a picture from the web, which is not worth a long wait.

@@ -2,10 +2,9 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TypeVar
 
 import trio
@@ -13,11 +12,8 @@ import trio
 from dual_bridge.core.errors import history as history_errors
 from dual_bridge.core.errors import window as errors
 from dual_bridge.core.phrase import BridgeError, Problem
-from dual_bridge.core.relay import Backlog
-from dual_bridge.core.turn import Turn
 from dual_bridge.store.database import BUSY_WAIT_S
 from dual_bridge.store.history import History
-from dual_bridge.store.records import Kind, Run
 
 T = TypeVar("T")
 
@@ -30,14 +26,14 @@ _SHARE_OF_TIME = 0.1  # a huge answer is saved less often
 
 @dataclass
 class _Write:
-    call: Callable[[], None]
+    call: Callable[[History], None]
     awaited: bool = False
     done: trio.Event = field(default_factory=trio.Event)
     problem: Problem | None = None
 
 
 class HistoryWriter:
-    """One writer, so writes land in order; a newer state of a turn replaces a waiting one."""
+    """One writer, so writes land in order; a write replaces a waiting one with its key."""
 
     def __init__(self, history: History, on_problem: Callable[[Problem], None]) -> None:
         history.enabled = True  # what is stored, each conversation decides
@@ -51,36 +47,19 @@ class HistoryWriter:
         self._failing: str | None = None
         self._used = False
 
-    def prepare(self) -> None:
-        """Open the file now, so that the first send does not wait for that."""
-        self._add("", _Write(self._history.check), 0)
+    def write(self, key: str, call: Callable[[History], None], *, at_leisure: bool = False) -> None:
+        self._add(key, _Write(call), self._leisure_s if at_leisure else 0)
 
-    def save(self, turn: Turn, kind: Kind, *, at_leisure: bool = False) -> None:
-        write = _Write(partial(self._history.save, turn, kind=kind))
-        self._add(turn.id, write, self._leisure_s if at_leisure else 0)
-
-    def save_windows(self, conversation_id: str, sites: Mapping[int, str]) -> None:
-        write = _Write(partial(self._history.save_windows, conversation_id, sites))
-        self._add(f"windows of {conversation_id}", write, 0)
-
-    def save_run(self, run: Run) -> None:
-        self._add(run.id, _Write(partial(self._history.save_run, run)), 0)
-
-    def save_backlog(self, conversation_id: str, backlog: Backlog | None) -> None:
-        write = _Write(partial(self._history.save_backlog, conversation_id, backlog))
-        self._add(f"backlog of {conversation_id}", write, 0)
-
-    async def commit(self, turn: Turn, kind: Kind) -> None:
-        """Return once the turn is on the disk; BridgeError if it is not."""
-        write = _Write(partial(self._history.save, turn, kind=kind), awaited=True)
-        self._add(turn.id, write, 0)
+    async def commit(self, key: str, call: Callable[[History], None]) -> None:
+        """Return once it is on the disk; BridgeError if it is not."""
+        self._add(key, write := _Write(call, awaited=True), 0)
         await write.done.wait()
         if write.problem:
             raise BridgeError(write.problem)
 
     async def read(self, query: Callable[[History], T]) -> T:
         await self.flush()
-        return await self._in_thread(partial(query, self._history))
+        return await self._in_thread(query)
 
     async def flush(self) -> None:
         self._ring_in(0)
@@ -111,7 +90,7 @@ class HistoryWriter:
             self._report(history_errors.BUSY(file=str(self._history.path)))
             raise
         if self._used:
-            await self._in_thread(self._history.close)
+            await self._in_thread(History.close)
 
     async def _run(self, scope: trio.CancelScope) -> None:
         with scope:
@@ -136,9 +115,9 @@ class HistoryWriter:
                 self._waiting[each] = _Write(write.call)
         self._ring_in(PREVIEW_EVERY_S)
 
-    async def _in_thread(self, call: Callable[[], T]) -> T:
+    async def _in_thread(self, call: Callable[[History], T]) -> T:
         self._used = True
-        return await trio.to_thread.run_sync(call, abandon_on_cancel=True)
+        return await trio.to_thread.run_sync(call, self._history, abandon_on_cancel=True)
 
     def _add(self, key: str, write: _Write, delay: float) -> None:
         if replaced := self._waiting.get(key):

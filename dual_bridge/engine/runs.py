@@ -203,7 +203,7 @@ class Runs:
             run.react(event)
         if isinstance(event, TurnAmended) and event.withdrawn:
             for handle in self._windows.built_on(event.turn.id):
-                handle.call_off(notes.CALLED_OFF(window=event.turn.window))
+                handle.stop(notes.CALLED_OFF(window=event.turn.window))
 
     async def drive(self) -> None:
         with self._driving:

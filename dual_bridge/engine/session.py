@@ -7,7 +7,6 @@ from pathlib import Path
 
 import trio
 
-from dual_bridge.chats.chat import OwnTabChat
 from dual_bridge.chats.conversation_lock import check_free, is_held_elsewhere
 from dual_bridge.config.config import Config
 from dual_bridge.config.recipes import find_recipe
@@ -39,7 +38,7 @@ from dual_bridge.engine.settings import SessionSettings
 from dual_bridge.engine.turn import TurnHandle, raise_if_not_sent
 from dual_bridge.engine.window import Window
 from dual_bridge.engine.windows import Moves, Windows
-from dual_bridge.store.history import Stored
+from dual_bridge.store.history import History, Stored
 from dual_bridge.store.records import Kind
 
 
@@ -392,8 +391,8 @@ class Session:
         async with self._calls.call():
             for number, window in self.windows.items():
                 window.placement = replace(window.placement, keep=number in windows)
-                if isinstance(window.chat, OwnTabChat):
-                    window.chat.keep_tab(number in windows)
+                if window.is_tab:
+                    window.tab.keep_tab(number in windows)
 
     def announce(self) -> None:
         """Emit how everything stands."""
@@ -462,7 +461,7 @@ class Session:
         if stored:
             self._runs.restore(stored)
         if self.settings.stores:
-            self.bridge.history.prepare()
+            self.bridge.history.write("", History.check)  # or the first send waits for the file
 
     async def _close(self) -> None:
         self.bridge.on_settings.remove(self._settings_changed)

@@ -65,15 +65,11 @@ class TurnHandle:
         await self.bridge.changes.until(lambda: self.ended)
         return self.turn
 
-    def stop(self) -> None:
+    def stop(self, *why: Note) -> None:
         """End this turn now. If the site has it, the site's Stop is pressed afterwards."""
         if self.sent and not self.ended:
             self._press_stop(self.entry)
-        self.end(Outcome(**dict(self.turn.answer), state=TurnState.STOPPED))
-
-    def call_off(self, why: Note) -> None:
-        """Stop a turn that is not sent yet, and say why."""
-        self.end(Outcome(**dict(self.turn.answer), state=TurnState.STOPPED, notes=(why,)))
+        self.end(Outcome(**dict(self.turn.answer), state=TurnState.STOPPED, notes=why))
 
     def cut(self, problem: Problem) -> None:
         """End it in the state that says how far it got."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import trio
 
-from dual_bridge.chats.chat import ConversationRef, OwnTabChat, Placement
+from dual_bridge.chats.chat import ConversationRef, Placement
 from dual_bridge.config.load import with_changes
 from dual_bridge.config.windows import check_windows
 from dual_bridge.core.errors import prompt as prompt_errors
@@ -253,9 +253,9 @@ class Windows(dict[int, Window]):
                 turn = old.turn.model_copy(update=moved)
                 entry = window.context.entries[turn.id] = TurnEntry(turn, True, old.wants_url)
                 self.conversation.publish(entry, turn, TurnChanged)
-            if isinstance(window.chat, OwnTabChat) and (tab := window.status.tab):
+            if window.is_tab and (tab := window.status.tab):
                 window.placement = Placement(tab_id=tab.id)
-                window.queue.add(window.chat.give_tab, urgent=True)
+                window.queue.add(window.tab.give_tab, urgent=True)
 
     def _enter(self, id_: str, kind: Kind, stored: Stored | None = None) -> None:
         emit = self.conversation.emit

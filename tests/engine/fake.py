@@ -9,6 +9,7 @@ import trio
 
 from dual_bridge.chats.chat import (
     Amended,
+    Images,
     Placement,
     Previews,
     StatusChanged,
@@ -183,6 +184,15 @@ class FakeChat(FakeApi):
     async def reread(self, turn, earlier):
         await trio.lowlevel.checkpoint()
         return self.on_page
+
+    async def images(self, turn, patience):
+        return Images()
+
+    def keep_tab(self, keep):
+        self.calls.append(("keep_tab", keep))
+
+    async def give_tab(self):
+        self.calls.append(("give_tab",))
 
 
 class FakeChats:

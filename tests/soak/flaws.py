@@ -23,8 +23,8 @@ _SENDING = "chats/browser/test_sending.py"
 _STOP_SPARES_THE_RELAY = ("engine/session.py", 'self._runs.end("stopped")', "pass")
 _STOP_SPARES_THE_QUEUE = (
     "engine/turn.py",
-    "def stop(self) -> None:",
-    "def stop(self) -> None:\n        if not self.sent:\n            return",
+    "def stop(self, *why: Note) -> None:",
+    "def stop(self, *why: Note) -> None:\n        if not self.sent:\n            return",
 )
 _SENT_AGAIN = (
     "engine/turn.py",
@@ -60,7 +60,7 @@ FLAWS = (
         "soak: the click does not wait for the history",
         "engine/turn.py",
         "await self._conversation.commit(self.entry, sent)",
-        "self.bridge.history.save(sent, self._conversation.kind)",
+        "self.bridge.history.write(sent.id, self._conversation._saving(sent))",
         Soaked("every prompt in history", "--turns 12 --gap 1 --fault 'kill -9' --aim commit"),
     ),
     Flaw(
@@ -168,7 +168,7 @@ FLAWS = (
     Flaw(
         "promise 1, exact: a withdrawn answer is forwarded",
         "engine/runs.py",
-        "handle.call_off(notes.CALLED_OFF(window=event.turn.window))",
+        "handle.stop(notes.CALLED_OFF(window=event.turn.window))",
         "pass",
         "engine/test_amending.py::test_a_forward_is_called_off_and_the_retrys_answer_goes_instead",
     ),

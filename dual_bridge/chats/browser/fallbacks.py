@@ -1,4 +1,7 @@
-"""Noticing that a site keeps needing its page, across tabs and runs."""
+"""Noticing that a site keeps needing its page, across tabs and runs.
+
+The count is a file's length. It only decides on a note, so no disk error fails a turn.
+"""
 
 import contextlib
 from pathlib import Path
@@ -18,27 +21,19 @@ _PROBABLE_CHANGE = {
 }
 
 
-class Fallbacks:
-    """The count is a file's length. It only decides on a note, so no disk error fails a turn."""
+def reset(file: Path) -> None:
+    with contextlib.suppress(OSError):
+        file.unlink()
 
-    def __init__(self, profile: Profile, folder: Path) -> None:
-        self._profile = profile
-        self._file = folder / profile.name
 
-    def stream_worked(self) -> None:
-        with contextlib.suppress(OSError):
-            self._file.unlink()
-
-    def count(self, reason: PageReason) -> list[Note]:
-        """The probable change, once for each series of turns that needed the page."""
-        if reason not in _PROBABLE_CHANGE:
-            return []
-        count = 1
-        with contextlib.suppress(OSError):
-            count += self._file.stat().st_size
-        if count <= _TO_REPORT:
-            with contextlib.suppress(BridgeError):
-                write_private(self._file, "." * count)
-        if count != _TO_REPORT:
-            return []
-        return [_PROBABLE_CHANGE[reason](title=self._profile.title, site=self._profile.name)]
+def count(file: Path, reason: PageReason, site: Profile) -> list[Note]:
+    """The probable change, once for each series of turns that needed the page."""
+    if not (change := _PROBABLE_CHANGE.get(reason)):
+        return []
+    turns = 1
+    with contextlib.suppress(OSError):
+        turns += file.stat().st_size
+    if turns <= _TO_REPORT:
+        with contextlib.suppress(BridgeError):
+            write_private(file, "." * turns)
+    return [change(title=site.title, site=site.name)] if turns == _TO_REPORT else []

@@ -4,7 +4,7 @@ import math
 
 import trio
 
-from dual_bridge.chats.browser.live import AwaitingResume, LiveTurn, Slept
+from dual_bridge.chats.browser.live import AwaitingResume, LiveTurn
 from dual_bridge.chats.browser.page_turn import PageTurn
 from dual_bridge.chats.browser.turns import Turns
 from dual_bridge.chats.chat import Previews
@@ -60,4 +60,4 @@ async def _keep_deadlines(live: LiveTurn, turns: Turns) -> None:
             await live.changes.wait(_TICK_S)
             before, now = now, trio.current_time()
             if now - before > 2 * _TICK_S:
-                live.apply(Slept(now - before, now))
+                live.slept(now - before, now)

@@ -55,55 +55,20 @@ class Finished:
 State = Unrequested | Requested | Streaming | AwaitingResume | ReadingPage | Finished
 
 
-@dataclass(frozen=True, slots=True)
-class RequestSeen:
-    key: TurnKey
-
-
-@dataclass(frozen=True, slots=True)
-class BytesArrived:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class StreamBroke:
-    at: float
-    how: Break
-
-
-@dataclass(frozen=True, slots=True)
-class StreamFailed:
-    reason: PageReason
-    partial: Outcome
-
-
-@dataclass(frozen=True, slots=True)
-class Slept:
-    """This process did not run for a while, which counts against no deadline."""
-
-    seconds: float
-    until: float
-
-
-Event = RequestSeen | BytesArrived | StreamBroke | StreamFailed | Slept | Finished
-
-
-def next_state(state: State, event: Event) -> State:
-    match state, event:
-        case _, Finished() if not isinstance(state, Finished):
-            return event
-        case Unrequested(), RequestSeen(key):
-            return Requested(key)
-        case Requested(key) | AwaitingResume(key), BytesArrived():
-            return Streaming(key)
-        case AwaitingResume(key, how="reloaded"), StreamBroke(at):
-            return AwaitingResume(key, at, "reloaded")
-        case Requested(key) | Streaming(key) | AwaitingResume(key), StreamBroke(at, how):
-            return AwaitingResume(key, at, how)
-        case AwaitingResume(since=since) as waiting, Slept(seconds, until):
-            return replace(waiting, since=min(since + seconds, until))
-        case Requested() | Streaming() | AwaitingResume(), StreamFailed(reason, partial):
-            return ReadingPage(reason, partial)
+def next_state(state: State, wanted: State) -> State:
+    """The step to `wanted` if there is one, and else none."""
+    match state, wanted:
+        case Finished(), _:
+            return state
+        case AwaitingResume(how="reloaded"), AwaitingResume(key, since):
+            return AwaitingResume(key, since, "reloaded")
+        case (
+            (_, Finished())
+            | (Unrequested(), Requested())
+            | (Requested() | AwaitingResume(), Streaming())
+            | (Requested() | Streaming() | AwaitingResume(), AwaitingResume() | ReadingPage())
+        ):
+            return wanted
     return state
 
 
@@ -147,13 +112,17 @@ class LiveTurn:
     def outcome(self) -> Outcome | None:
         return self.state.outcome if isinstance(self.state, Finished) else None
 
-    def apply(self, event: Event) -> None:
-        before, self.state = self.state, next_state(self.state, event)
-        if isinstance(event, Slept):
-            self.began_at = min(self.began_at + event.seconds, event.until)
-            self.alive_at = min(self.alive_at + event.seconds, event.until)
-        elif self.state is not before:
+    def move_to(self, wanted: State) -> None:
+        before, self.state = self.state, next_state(self.state, wanted)
+        if self.state is not before:
             self.changes.announce()
+
+    def slept(self, seconds: float, until: float) -> None:
+        """This process did not run for a while, which counts against no deadline."""
+        self.began_at = min(self.began_at + seconds, until)
+        self.alive_at = min(self.alive_at + seconds, until)
+        if isinstance(self.state, AwaitingResume):
+            self.state = replace(self.state, since=min(self.state.since + seconds, until))
 
     def show(self, from_page: Answer | None) -> None:
         """There is more to preview: this from the page, or else whatever the decoder has."""

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 import trio
 
-from dual_bridge.chats.browser.fallbacks import Fallbacks
 from dual_bridge.chats.browser.login import Login
 from dual_bridge.chats.browser.place import Place
 from dual_bridge.chats.chat import ChatUpdate, Placement, StatusChanged
@@ -29,7 +28,7 @@ class Shared:
         self.placement = placement
         self.place = Place(profile)
         self.login = Login(guests=profile.guests)
-        self.fallbacks = Fallbacks(profile, config.paths.fallbacks_dir)
+        self.fallbacks_file = config.paths.fallbacks_dir / profile.name
         self.stranded_drafts: list[str] = []
         self.status = ChatStatus(title=profile.title, capture=profile.capture)
         self.changes = Changes()

@@ -7,16 +7,15 @@ from typing import TypeVar
 
 import trio
 
+from dual_bridge.chats.browser import fallbacks
 from dual_bridge.chats.browser.live import (
     AwaitingResume,
-    BytesArrived,
     Finished,
     LiveTurn,
     PageReason,
     ReadingPage,
-    RequestSeen,
-    StreamBroke,
-    StreamFailed,
+    Requested,
+    Streaming,
 )
 from dual_bridge.chats.browser.shared import Shared
 from dual_bridge.chats.chat import Amended, TabTurnEnded, TypedInTab
@@ -94,11 +93,11 @@ class Turns:
         self._abandon(live)
         shared = self.shared
         if outcome.confirmed and outcome.capture == "network":
-            shared.fallbacks.stream_worked()
+            fallbacks.reset(shared.fallbacks_file)
         elif reason and self.tap and not live.stop_pressed and live.origin != "joined":
-            live.notes += shared.fallbacks.count(reason)
+            live.notes += fallbacks.count(shared.fallbacks_file, reason, shared.profile)
         _log.info("turn %s ended %s, by %s", live.id, outcome.state, outcome.capture)
-        live.apply(Finished(outcome := _as_told(outcome, live)))
+        live.move_to(Finished(outcome := _as_told(outcome, live)))
         # The page's last report can be older than the turn, so a Stop may be yet to be told.
         self.live, self.lingering = None, True
         self.tab.look_again()
@@ -153,7 +152,7 @@ class Turns:
             self.tap.close_all()
         if (live := self.live) and live.key:
             live.marked = False
-            live.apply(StreamBroke(trio.current_time(), "reloaded"))
+            live.move_to(AwaitingResume(live.key, trio.current_time(), "reloaded"))
         else:
             self.give_up(errors.TAB_RELOADED())
 
@@ -216,7 +215,7 @@ class Turns:
             live.prompt = began.prompt or live.prompt
         live.stream, live.alive_at, live.from_page = stream, trio.current_time(), None
         live.request = item if isinstance(item, seen.Opened) else None
-        live.apply(RequestSeen(began.key))
+        live.move_to(Requested(began.key))
         _log.info("turn %s was requested (%s)", live.id, began.action)
         if not joined:
             login, live.sent_files = self.shared.login, began.files
@@ -226,14 +225,15 @@ class Turns:
         self.accept(live)
 
     def _advance(self, live: LiveTurn, update: seen.Alive | seen.Broken | seen.Ended) -> None:
+        now = trio.current_time()
         match update:
             case seen.Alive():
                 live.severed &= not isinstance(live.state, AwaitingResume)
-                live.alive_at = trio.current_time()
-                live.apply(BytesArrived())
+                live.alive_at = now
+                live.move_to(Streaming(update.key))
                 live.show(None)
             case seen.Broken(unheard=unheard):
-                live.apply(StreamBroke(trio.current_time(), "unheard" if unheard else "closed"))
+                live.move_to(AwaitingResume(update.key, now, "unheard" if unheard else "closed"))
             case seen.Ended(outcome=outcome):
                 self._decoded(live, outcome, "unreadable")
 
@@ -271,7 +271,7 @@ class Turns:
 
     def _read_page(self, live: LiveTurn, reason: PageReason, fallback: Outcome) -> None:
         _log.warning("turn %s: the stream is not enough (%s)", live.id, reason)
-        live.apply(StreamFailed(reason, fallback))
+        live.move_to(ReadingPage(reason, fallback))
         unprovable = reason == "no-marker" and (live.stop_pressed or not self.tab.profile.done)
         if live.off_page or unprovable:
             self.give_up()
