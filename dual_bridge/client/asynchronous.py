@@ -10,10 +10,10 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 import anyio
 
 from dual_bridge.client.bridge import BridgeClient, config_for, open_client
-from dual_bridge.client.portal import Remote, result_of
 from dual_bridge.client.results import Turn
 from dual_bridge.client.session import SessionClient
 from dual_bridge.client.stream import TurnStream
+from dual_bridge.portal import Remote, result_of
 
 C = TypeVar("C")
 R = TypeVar("R")
@@ -57,7 +57,7 @@ async def _turns_of(session: "AsyncSession", stream: TurnStream) -> AsyncIterato
         while turn := await session._call(lambda _client: stream.next()):
             yield turn
     except (cancelled, KeyboardInterrupt):
-        session._remote.start_if_open(lambda _client: stream.stop())
+        session._remote.start(lambda _client: stream.stop())
         raise
 
 
@@ -104,7 +104,8 @@ def _opening(
     async def call(
         self: "AsyncBridge", /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncIterator[AsyncSession]:
-        remote = self._remote.inside(lambda client: method(client, *args, **kwargs))
+        remote = Remote[SessionClient]()
+        remote.hold_inside(self._remote, lambda client: method(client, *args, **kwargs))
         async with _entered(remote) as client:
             yield AsyncSession(remote, client)
 
@@ -128,6 +129,6 @@ async def open_bridge(
     cdp: int | str | None = None, *, settings: Mapping[str, object] | None = None
 ) -> AsyncIterator[AsyncBridge]:
     """The twin of `connect` for `async with`."""
-    remote = Remote(open_client(config_for(cdp, settings))).run_in_thread()
+    remote = Remote[BridgeClient]().hold_in_thread(open_client(config_for(cdp, settings)))
     async with _entered(remote) as client:
         yield AsyncBridge(remote, client)

@@ -7,10 +7,10 @@ from contextlib import AbstractAsyncContextManager
 from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from dual_bridge.client.bridge import BridgeClient, config_for, open_client
-from dual_bridge.client.portal import Remote, result_of
 from dual_bridge.client.results import Turn
 from dual_bridge.client.session import SessionClient
 from dual_bridge.client.stream import TurnStream
+from dual_bridge.portal import Remote, result_of
 
 C = TypeVar("C")
 R = TypeVar("R")
@@ -60,7 +60,7 @@ def _turns_of(session: "Session", stream: TurnStream) -> Iterator[Turn]:
         while turn := session._call(lambda _client: stream.next()):
             yield turn
     except KeyboardInterrupt:
-        session._remote.start_if_open(lambda _client: stream.stop())
+        session._remote.start(lambda _client: stream.stop())
         raise
 
 
@@ -95,7 +95,8 @@ def _opening(
     method: Callable[Concatenate[BridgeClient, P], AbstractAsyncContextManager[SessionClient]],
 ) -> Callable[Concatenate["Bridge", P], Session]:
     def call(self: "Bridge", /, *args: P.args, **kwargs: P.kwargs) -> Session:
-        return Session(self._remote.inside(lambda client: method(client, *args, **kwargs)))
+        remote = Remote[SessionClient]()
+        return Session(remote.hold_inside(self._remote, lambda c: method(c, *args, **kwargs)))
 
     functools.update_wrapper(call, method)
     return call
@@ -119,6 +120,6 @@ def connect(
 
     `cdp` is the browser's debugging port or its URL. It is first used when a tab is needed.
     """
-    bridge = Bridge(Remote(open_client(config_for(cdp, settings))).run_in_thread())
+    bridge = Bridge(Remote[BridgeClient]().hold_in_thread(open_client(config_for(cdp, settings))))
     atexit.register(bridge.close)  # a notebook's last cell seldom does
     return bridge

@@ -4,8 +4,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec
 
-import trio
-
 from dual_bridge.core.errors.relay import CONSENT_REQUIRED
 from dual_bridge.core.events import Accepted, ConsentRequired, Error, Event
 from dual_bridge.core.model import new_id
@@ -26,11 +24,7 @@ class Command:
         self._method: Callable[..., Any] = method
         self._args, self._kwargs = args, kwargs
 
-    async def run(
-        self, session: Session, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
-    ) -> None:
-        """When `nursery.start` returns, the command has its place in the session's queue."""
-        task_status.started()
+    async def run(self, session: Session) -> None:
         reply: Event = Accepted(command_id=self.id)
         try:
             result = self._method(session, *self._args, **self._kwargs)

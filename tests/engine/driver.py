@@ -38,7 +38,12 @@ class Driver:
 
     async def send(self, command):
         """Without waiting for its reply."""
-        await self.calls.start(command.run, self.session)
+
+        async def run(task_status):
+            task_status.started()  # when `start` returns, the command has its place in the queue
+            await command.run(self.session)
+
+        await self.calls.start(run)
 
     async def do(self, command):
         """Its reply."""

@@ -256,3 +256,34 @@ def test_a_thread_that_dies_says_so_and_refuses_every_later_command(home, monkey
     thread.close()
     assert "start it again" in said.problem.message and "KeyError" in said.problem.message
     assert (refused.command_id, refused.problem) == (command.id, said.problem)
+
+
+def test_a_stop_just_before_the_threads_end_reaches_the_site(home):
+    chats, seen = FakeChats(), queue.Queue()
+    chats["qwen"].script(HANGS)
+    thread = BridgeThread(make_config(home), seen.put, chats=chats.open)
+    thread.start()
+    thread.send(Command(Session.send, HI, (1,)))
+    while not isinstance(seen.get(timeout=60), events.InjectionResult):
+        pass
+    thread.send(Command(Session.stop))
+    thread.close()
+    [turn] = [event.turn for event in seen.queue if isinstance(event, events.ResponseDone)]
+    assert (turn.state, chats["qwen"].stops) == ("stopped", 1)
+
+
+def test_a_session_that_cannot_open_answers_its_commands_and_spares_the_other(home, tmp_path):
+    seen, other = queue.Queue(), queue.Queue()
+    (file := tmp_path / "no folder").touch()
+    thread = BridgeThread(make_config(home), seen.put, chats=FakeChats().open)
+    beside = thread.beside(other.put, SessionOptions(save_files=file))
+    beside.send(early := Command(Session.announce))
+    thread.start()
+    beside.start()
+    refused = other.get(timeout=60)
+    thread.send(later := Command(Session.announce))
+    while (reply := seen.get(timeout=60)).command_id != later.id:
+        pass
+    thread.close()
+    assert (refused.command_id, type(reply)) == (early.id, events.Accepted)
+    assert "no folder" in refused.problem.message
