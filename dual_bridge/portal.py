@@ -18,11 +18,6 @@ R = TypeVar("R")
 _WAKE_S = 0.2  # on Windows, Ctrl+C does not interrupt a wait
 
 
-class _Closed(UsageError):
-    def __init__(self) -> None:
-        super().__init__(errors.CLOSED())
-
-
 class Remote(Generic[T]):
     """A context manager that is held open under trio, and the calls on its value.
 
@@ -92,7 +87,7 @@ class Remote(Generic[T]):
                 self._unbegun.append(run)
                 self._soon(self._begin)
             else:
-                future.set_exception(self.failure or _Closed())
+                future.set_exception(self.failure or UsageError(errors.CLOSED()))
         future.add_done_callback(done)
         return future
 
@@ -131,12 +126,13 @@ class Remote(Generic[T]):
 
     def _end(self, error: BaseException | None) -> None:
         """Nobody is left waiting. A failure goes to the entering, or else to the leaving."""
+        outer_left = isinstance(error, UsageError) and error.problem == errors.CLOSED()
         with self._lock:
-            self._is_open, self.failure = False, None if isinstance(error, _Closed) else error
+            self._is_open, self.failure = False, None if outer_left else error
         was_entered = self.entered.done()
         for future in (self.entered, *list(self._pending)):
             with suppress(InvalidStateError):
-                future.set_exception(self.failure or _Closed())
+                future.set_exception(self.failure or UsageError(errors.CLOSED()))
         with suppress(InvalidStateError):
             if self.failure and was_entered:
                 self.left.set_exception(self.failure)
