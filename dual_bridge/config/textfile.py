@@ -30,6 +30,8 @@ _ENCODINGS = [
 ]
 _ASCII = re.compile(rb"[\x01-\x7f]+")
 _CONTEXT = 30  # bytes
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+_BROKEN = re.compile("[\udc80-\udcff][\udc80-\udcbf]{0,2}")  # what is left of one character
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
@@ -37,7 +39,7 @@ _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 class Decoded(NamedTuple):
     text: str  # with plain newlines
     crlf: bool
-    guess: Note | None  # to be shown: the bytes were not Unicode
+    guess: Note | None  # to be shown
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
@@ -55,10 +57,12 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         raise UsageError(errors.FILE_NOT_TEXT(file=name)) from error
     if looks_binary(text):
         raise UsageError(errors.FILE_NOT_TEXT(file=name))
-    guessed = not encoding and not used.upper().startswith(("ASCII", "UTF"))
-    if guessed:
+    guess = None
+    if not encoding and not used.upper().startswith(("ASCII", "UTF")):
         _refuse_damaged_utf8(data, name)
-    guess = notes.READ_AS(file=name, encoding=used.upper()) if guessed else None
+        guess = notes.READ_AS(file=name, encoding=used.upper())
+    elif not encoding and used.upper().endswith(("LE", "BE")):
+        guess = notes.READ_UNMARKED(file=name, encoding=used.upper())
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), "\r\n" in text, guess)
 
 
@@ -67,16 +71,24 @@ def _encoding_of(data: bytes) -> str:
         return "UTF-8"
     import chardet
 
-    # A few words beside a lone accent tell its language; a page of them drowns a Russian comment.
-    sample = _ASCII.sub(lambda run: run[0][:_CONTEXT] + run[0][_CONTEXT:][-_CONTEXT:], data)
+    sample = _ASCII.sub(_shortened, data)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))
     return found["encoding"] or "UTF-8"
 
 
+def _shortened(run: re.Match[bytes]) -> bytes:
+    """A few words beside a lone accent tell its language; a page of them drowns a Russian comment.
+
+    The cut has an even length, since UTF-16 can look like ASCII too.
+    """
+    return run[0][:_CONTEXT] + run[0][_CONTEXT:][-_CONTEXT - len(run[0]) % 2 :]
+
+
 def _refuse_damaged_utf8(data: bytes, name: str) -> None:
     """One broken byte makes it fit some code page, in which all the rest would be garbled."""
-    whole = data.decode(errors="ignore")
-    if 3 * (len(data) - len(whole.encode())) <= len(whole) - len(whole.encode("ascii", "ignore")):
+    whole = _NOT_ASCII.findall(data.decode(errors="ignore"))
+    broken = _BROKEN.findall(data.decode(errors="surrogateescape"))
+    if data.startswith(codecs.BOM_UTF8) or 3 * len(broken) <= len(whole):
         decode(data, name, "UTF-8")
 
 

@@ -21,9 +21,8 @@ UNMARKED = ["utf-16-le", "utf-16-be"]
 NOTES = "These are the notes of the meeting.\n" * 50 + "{}\n" + "We will meet again soon.\n" * 50
 UNICODE = [
     *((text, name) for text in ("hi", "Привет", "你好，世界\n", "a😀\n") for name in MARKED),
-    *((text, name) for text in ("Why?\nПочему нет?\n", "a😀\n") for name in UNMARKED),
     ("上不上\nਪੰਜਾਬੀ\n上上", "utf-16"),
-    ("上" * 100 + "一 上", "utf-16"),
+    *((title + "═" * 40 + "\nGrüße 这\n", "utf-16") for title in ("", "Report\n", "结果：")),
     ('# coding: cp1251\n<meta charset="koi8-r">да', "utf-8"),
     ("Пароль: " + "x" * 300_000 + "я", "utf-8"),
     ("\x1b[31mred\x1b[0m\n", "utf-8"),
@@ -110,7 +109,12 @@ def test_utf8_with_a_broken_byte_is_not_garbled_as_a_code_page(rest):
 
 @pytest.mark.parametrize(
     "line",
-    ["Größe, Länge und Höhe der Tür ändern", "Zażółć gęślą jaźń", "先检查数据，再比较两个回答"],
+    [
+        "Größe, Länge und Höhe der Tür ändern",
+        "Zażółć gęślą jaźń",
+        "先检查数据",
+        "It’s “fine” — isn’t it…",
+    ],
 )
 def test_utf8_that_lost_any_one_byte_is_refused(line):
     data = NOTES.format(line).encode()
@@ -119,9 +123,16 @@ def test_utf8_that_lost_any_one_byte_is_refused(line):
             decode_text(data[:at] + data[at + 1 :], "f")
 
 
-def test_utf16_that_starts_with_an_empty_line_keeps_its_byte_order():
-    text = "\nhello world again\n"
-    assert decode_text(text.encode("utf-16-le"), "f") == text
+def test_a_byte_order_mark_is_believed_over_a_stray_byte():
+    with pytest.raises(UsageError, match="UTF-8 with broken bytes in line 2"):
+        decode_text("\ufeffname = café\n".encode() + b"caf\xe9 ok\n", "f")
+
+
+@pytest.mark.parametrize("encoding", UNMARKED)
+@pytest.mark.parametrize("text", ["Why?\r\nПочему нет?\r\n", "a😀\r\n", "\nhello world again\n"])
+def test_utf16_without_a_mark_is_detected_and_the_guess_is_told(text, encoding):
+    with pytest.warns(BridgeWarning, match=f"no byte order mark, .* {encoding.upper()}"):
+        assert decode_text(text.encode(encoding), "f") == text.replace("\r", "")
 
 
 def test_a_missing_huge_or_wrong_kind_of_file_is_named(tmp_path):

@@ -7,6 +7,11 @@ READ_AS = NoteWording(
     "{file} is not Unicode, and was read as {encoding}. "
     "If that is wrong, save it as UTF-8 or use --encoding.",
 )
+READ_UNMARKED = NoteWording(
+    "ENCODING_GUESSED",
+    "{file} has no byte order mark, and was read as {encoding}. "
+    "If that is wrong, save it as UTF-8 or use --encoding.",
+)
 SKIPPED_BINARY = NoteWording("FILES_SKIPPED", "Skipped, as not text: {files}.")
 SKIPPED_SECRET = NoteWording("FILES_SKIPPED", "Skipped, as likely secrets: {files}.")
 SKIPPED_LINK = NoteWording(
