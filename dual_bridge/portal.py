@@ -28,7 +28,7 @@ class Remote(Generic[T]):
     def __init__(self) -> None:
         self.entered = Future[T]()
         self.left = Future[None]()
-        self.failure: BaseException | None = None  # what ended it, or the one that it is inside
+        self.failure: BaseException | None = None
         self._leaving = trio.Event()
         self._outermost: Remote[Any] = self  # which keeps the order of the thread's calls
         self._last_begun = trio.Event()
@@ -87,7 +87,7 @@ class Remote(Generic[T]):
                 self._unbegun.append(run)
                 self._soon(self._begin)
             else:
-                future.set_exception(self.failure or UsageError(errors.CLOSED()))
+                future.set_exception(UsageError(errors.CLOSED()))
         future.add_done_callback(done)
         return future
 
@@ -126,18 +126,22 @@ class Remote(Generic[T]):
 
     def _end(self, error: BaseException | None) -> None:
         """Nobody is left waiting. A failure goes to the entering, or else to the leaving."""
-        outer_left = isinstance(error, UsageError) and error.problem == errors.CLOSED()
         with self._lock:
-            self._is_open, self.failure = False, None if outer_left else error
-        was_entered = self.entered.done()
-        for future in (self.entered, *list(self._pending)):
+            self._is_open, self.failure = False, None if is_closed(error) else error
+        for future in list(self._pending):
             with suppress(InvalidStateError):
-                future.set_exception(self.failure or UsageError(errors.CLOSED()))
-        with suppress(InvalidStateError):
-            if self.failure and was_entered:
-                self.left.set_exception(self.failure)
-            else:
-                self.left.set_result(None)
+                future.set_exception(UsageError(errors.CLOSED()))
+        if not self.entered.done():
+            self.entered.set_exception(error or UsageError(errors.CLOSED()))
+            self.left.set_result(None)
+        elif self.failure:
+            self.left.set_exception(self.failure)
+        else:
+            self.left.set_result(None)
+
+
+def is_closed(error: BaseException | None) -> bool:
+    return isinstance(error, UsageError) and error.problem == errors.CLOSED()
 
 
 def result_of(future: Future[R]) -> R:

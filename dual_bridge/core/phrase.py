@@ -51,6 +51,10 @@ class BridgeError(Exception):
     def __str__(self) -> str:
         return f"{self.problem.code}: {self.problem.message}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can leave a process pool. The default calls `__init__` with the code."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class UsageError(BridgeError):
     """Wrong usage or configuration: exit status 2."""

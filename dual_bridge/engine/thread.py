@@ -5,7 +5,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from dual_bridge.config.config import Config
-from dual_bridge.core.errors import window as errors
+from dual_bridge.core.errors.jobs import CLOSED
+from dual_bridge.core.errors.window import ENGINE_ENDED
 from dual_bridge.core.events import Error
 from dual_bridge.core.phrase import Problem
 from dual_bridge.engine.bridge import Bridge, OnEvent, OpenChats, open_bridge
@@ -14,7 +15,7 @@ from dual_bridge.engine.errors import problem_of
 from dual_bridge.engine.history import LAST_WRITE_S
 from dual_bridge.engine.options import SessionOptions
 from dual_bridge.engine.session import Session, open_session
-from dual_bridge.portal import Remote
+from dual_bridge.portal import Remote, is_closed
 
 CLOSE_S = LAST_WRITE_S + 3
 
@@ -27,6 +28,8 @@ class RemoteSession:
         self._open = partial(open_session, options=options, on_event=on_event)
         self._remote = Remote[Session]()
         self._remote.left.add_done_callback(partial(self._report, None))
+        self._rests_on: list[Remote[Any]] = [self._remote, bridge]
+        self._closed = False
         self._ending: list[Future[None]] = []  # what `close` waits for, once it is started
 
     @property
@@ -43,21 +46,27 @@ class RemoteSession:
 
     def close(self) -> None:
         """Wait until the open turns are ended, and the tabs let go."""
+        self._closed = True
         self._remote.leave()
         wait(self._ending, CLOSE_S)
 
     def beside(self, on_event: OnEvent, options: SessionOptions) -> "RemoteSession":
         """Another session of the same bridge."""
-        return RemoteSession(self._bridge, on_event, options)
+        other = RemoteSession(self._bridge, on_event, options)
+        other._rests_on += self._rests_on
+        return other
 
     def _report(self, command_id: str | None, done: Future[Any]) -> None:
-        if self._remote.failure and (done.exception() or not command_id):
-            self._on_event(Error(problem=self._problem, command_id=command_id))
+        error = done.exception()
+        if command_id and error and not is_closed(error):
+            self._on_event(Error(problem=problem_of(error), command_id=command_id))
+        elif (error or not command_id) and (self._remote.failure or not self._closed):
+            self._on_event(Error(problem=self._ended, command_id=command_id))
 
     @cached_property
-    def _problem(self) -> Problem:
-        assert self._remote.failure
-        return errors.ENGINE_ENDED(reason=problem_of(self._remote.failure).message)
+    def _ended(self) -> Problem:
+        failure = next((each.failure for each in self._rests_on if each.failure), None)
+        return ENGINE_ENDED(reason=(problem_of(failure) if failure else CLOSED()).message)
 
 
 class BridgeThread(RemoteSession):
@@ -74,12 +83,12 @@ class BridgeThread(RemoteSession):
         self._context = open_bridge(config, on_event, chats)
 
     def start(self) -> None:
+        """Closing this session closes the bridge, and waits until the last turns are stored."""
         super().start()
         self._remote.left.add_done_callback(lambda _: self._bridge.leave())
+        self._bridge.left.add_done_callback(self._bridge_left)
         self._ending.append(self._bridge.hold_in_thread(self._context).left)
 
-    def close(self) -> None:
-        """Close every session, and wait until the last turns are stored."""
-        super().close()
-        if self._bridge.failure and not self._remote.failure:
-            self._on_event(Error(problem=problem_of(self._bridge.failure)))
+    def _bridge_left(self, left: Future[None]) -> None:
+        if self._closed and (failure := left.exception()):  # else the session has told of it
+            self._on_event(Error(problem=problem_of(failure)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import pickle
 import re
 import signal
 import subprocess
@@ -117,6 +118,8 @@ def test_errors_are_exceptions_with_codes_and_the_session_goes_on(chats):
             with pytest.raises(dual_bridge.BridgeError) as raised:
                 call()
             assert raised.value.code == code
+            carried = pickle.loads(pickle.dumps(raised.value))  # as out of a process pool
+            assert (type(carried), vars(carried)) == (raised.type, vars(raised.value))
         assert [turn.text for turn in session.ask("Hi", to=2)] == ["chatgpt answer 1"]
     for closed in (lambda: session.ask("Hi"), bridge.session, bridge.conversations):
         with pytest.raises(dual_bridge.UsageError, match="is closed"):

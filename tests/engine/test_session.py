@@ -287,3 +287,18 @@ def test_a_session_that_cannot_open_answers_its_commands_and_spares_the_other(ho
     thread.close()
     assert (refused.command_id, type(reply)) == (early.id, events.Accepted)
     assert "no folder" in refused.problem.message
+
+
+def test_a_session_beside_one_that_failed_is_told_why(home, tmp_path):
+    seen, other = queue.Queue(), queue.Queue()
+    (file := tmp_path / "no folder").touch()
+    options = SessionOptions(save_files=file)
+    thread = BridgeThread(make_config(home), seen.put, options, FakeChats().open)
+    thread.start()
+    said = seen.get(timeout=60)
+    thread.close()
+    beside = thread.beside(other.put, SessionOptions())
+    beside.start()
+    beside.send(command := Command(Session.announce))
+    told = [(event.command_id, event.problem) for event in other.queue]
+    assert told == [(None, said.problem), (command.id, said.problem)]
