@@ -129,7 +129,7 @@ class Conversation:
         if len(known) < 2 or not self.settings.stores:
             return []
         since = next(iter(known.values())).turn.created_at
-        last = await self._history.read(lambda past: past.page(self.id, window, limit=_LOOKED_AT))
+        last = await self._history.peek(lambda past: past.page(self.id, window, limit=_LOOKED_AT))
         return [t for t in last if t.id not in known and t.arrived and t.created_at > since]
 
     def check_standing(self, turn_ids: Iterable[str]) -> None:

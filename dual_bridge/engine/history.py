@@ -39,6 +39,7 @@ class HistoryWriter:
         history.enabled = True  # what is stored, each conversation decides
         self._on_problem = on_problem
         self._history = history
+        self._reader = History(history.path)  # opened at first use
         self._waiting: dict[str, _Write] = {}
         self._latest: _Write | None = None
         self._alarm = trio.CancelScope()
@@ -60,6 +61,10 @@ class HistoryWriter:
     async def read(self, query: Callable[[History], T]) -> T:
         await self.flush()
         return await self._in_thread(query)
+
+    async def peek(self, query: Callable[[History], T]) -> T:
+        """Read what other programs have stored, without waiting behind our own writes."""
+        return await trio.to_thread.run_sync(query, self._reader, abandon_on_cancel=True)
 
     async def flush(self) -> None:
         self._ring_in(0)
@@ -90,6 +95,7 @@ class HistoryWriter:
             self._report(history_errors.BUSY(file=str(self._history.path)))
             raise
         if self._used:
+            await self.peek(History.close)
             await self._in_thread(History.close)
 
     async def _run(self, scope: trio.CancelScope) -> None:

@@ -112,6 +112,15 @@ async def test_a_long_lock_refuses_sends_and_loses_no_turn(home, monkeypatch):
     assert stored(home) == d.done
 
 
+async def test_a_prompt_is_filled_in_while_earlier_writes_still_wait(home):
+    async with recorded(home) as d:
+        await converse(d, "first")
+        with locked(home), trio.fail_after(database.BUSY_WAIT_S / 2):
+            [handle] = await d.session.send(Prompt(text="second"), [1])
+            await d.until(lambda: handle.turn.state == "preparing")
+        assert (await handle.wait()).state == "completed"
+
+
 async def test_a_last_write_that_is_given_up_is_reported(home, monkeypatch):
     monkeypatch.setattr(writer, "LAST_WRITE_S", 0)
     with ExitStack() as stack:
