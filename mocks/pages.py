@@ -24,7 +24,7 @@ _HEAD = (
 )
 
 
-def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
+def page_routes(site: MockSite, editors: Path | None, bundles: Path | None) -> list[BaseRoute]:
     async def chat(request: Request) -> Response:
         options = site.options
         lacks_cookie = options.login_cookie and options.login_cookie not in request.cookies
@@ -68,7 +68,8 @@ def page_routes(site: MockSite, editors: Path | None) -> list[BaseRoute]:
         return RedirectResponse(site.url + site.home_path, 302)
 
     async def own_file(request: Request) -> Response:
-        return _file(_FOLDER, request.path_params["path"])
+        path = request.path_params["path"]
+        return _file(bundles if bundles and path == f"{site.name}/page.js" else _FOLDER, path)
 
     async def editor(request: Request) -> Response:
         return _file(editors, request.path_params["path"]) if editors else Response(status_code=404)

@@ -28,10 +28,13 @@ def site_names() -> list[str]:
 
 
 class MockServer:
-    """`editors` is a folder with bundles of the real editors; without it, pages use plain ones."""
+    """`editors` is a folder with bundles of the real editors; without it, pages use plain ones.
 
-    def __init__(self, editors: Path | None = None) -> None:
-        self._editors = editors
+    `pages` has each site's `page.js` as one bundle, which loads for half the work of its modules.
+    """
+
+    def __init__(self, editors: Path | None = None, pages: Path | None = None) -> None:
+        self._folders = editors, pages
         self._running: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
         self._thread = threading.Thread(
             target=trio.run, args=[self._run], name="mocks", daemon=True
@@ -75,7 +78,7 @@ class MockServer:
                 config.errorlog = logging.getLogger("mocks")
                 # Chrome repeats a request when an idle connection closes under it.
                 config.keep_alive_timeout = config.keep_alive_max_requests = 10**7
-                routes = [*site.routes(), *page_routes(site, self._editors), *control_routes(site)]
+                routes = [*site.routes(), *page_routes(site, *self._folders), *control_routes(site)]
                 await nursery.start(
                     serve, cast(Any, _watched(site, Starlette(routes=routes))), config
                 )

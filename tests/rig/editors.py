@@ -1,4 +1,4 @@
-"""Bundles of the real editors, built when they are missing or stale."""
+"""Bundles of the real editors and the mocks' pages, built when they are missing or stale."""
 
 import shutil
 import subprocess
@@ -17,7 +17,7 @@ def built_editors():
     _BUNDLES.mkdir(exist_ok=True)
     lock_file, stamp = _ROOT / "package-lock.json", _BUNDLES / "built"
     with FileLock(_BUNDLES / "lock"):
-        if _is_stale(stamp, lock_file, *_SOURCES.glob("*.js")):
+        if _is_stale(stamp, lock_file, *_SOURCES.glob("*.js"), *_ROOT.glob("mocks/*/*.js")):
             if _is_stale(_ROOT / "node_modules" / ".package-lock.json", lock_file):
                 _npm("ci")
             _npm("run", "build")

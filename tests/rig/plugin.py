@@ -27,7 +27,8 @@ def plain_mock_server():
 
 @pytest.fixture(scope="session")
 def mock_server():
-    with MockServer(built_editors()) as server:
+    built = built_editors()
+    with MockServer(built, built / "pages") as server:
         yield server
 
 
