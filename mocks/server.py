@@ -30,11 +30,11 @@ def site_names() -> list[str]:
 class MockServer:
     """`editors` is a folder with bundles of the real editors; without it, pages use plain ones.
 
-    `pages` has each site's `page.js` as one bundle, which loads for half the work of its modules.
+    `pages` has each site's `page.js` as one bundle, which is cheaper to load than its modules.
     """
 
     def __init__(self, editors: Path | None = None, pages: Path | None = None) -> None:
-        self._folders = editors, pages
+        self._editors, self._pages = editors, pages
         self._running: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
         self._thread = threading.Thread(
             target=trio.run, args=[self._run], name="mocks", daemon=True
@@ -78,7 +78,8 @@ class MockServer:
                 config.errorlog = logging.getLogger("mocks")
                 # Chrome repeats a request when an idle connection closes under it.
                 config.keep_alive_timeout = config.keep_alive_max_requests = 10**7
-                routes = [*site.routes(), *page_routes(site, *self._folders), *control_routes(site)]
+                pages = page_routes(site, self._editors, self._pages)
+                routes = [*site.routes(), *pages, *control_routes(site)]
                 await nursery.start(
                     serve, cast(Any, _watched(site, Starlette(routes=routes))), config
                 )

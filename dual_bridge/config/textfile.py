@@ -30,7 +30,7 @@ _ENCODINGS = [
 ]
 _ASCII = re.compile(rb"[\x01-\x7f]+")
 _CONTEXT = 30  # bytes
-_NOT_ASCII = re.compile("[^\x00-\x7f]")
+_WHOLE = re.compile("[^\x00-\x7f\udc80-\udcff]")  # a character outside ASCII
 _BROKEN = re.compile("[\udc80-\udcff][\udc80-\udcbf]{0,2}")  # what is left of one character
 # Bell, backspace, form feed and escape do occur in logs and source files.
 _CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
@@ -86,8 +86,8 @@ def _shortened(run: re.Match[bytes]) -> bytes:
 
 def _refuse_damaged_utf8(data: bytes, name: str) -> None:
     """One broken byte makes it fit some code page, in which all the rest would be garbled."""
-    whole = _NOT_ASCII.findall(data.decode(errors="ignore"))
-    broken = _BROKEN.findall(data.decode(errors="surrogateescape"))
+    text = data.decode(errors="surrogateescape")
+    whole, broken = _WHOLE.findall(text), _BROKEN.findall(text)
     if data.startswith(codecs.BOM_UTF8) or 3 * len(broken) <= len(whole):
         decode(data, name, "UTF-8")
 

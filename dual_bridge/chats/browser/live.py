@@ -56,7 +56,7 @@ State = Unrequested | Requested | Streaming | AwaitingResume | ReadingPage | Fin
 
 
 def next_state(state: State, wanted: State) -> State:
-    """The step to `wanted` if there is one, and else none."""
+    """`wanted` if the table allows that step, or else `state`. Callers pass the turn's own key."""
     match state, wanted:
         case Finished(), _:
             return state
